@@ -1,0 +1,41 @@
+//! Axis-aligned boxes.
+
+use glam::{Vec3, Vec3A, Vec3Swizzles};
+
+/// Boxes grow by this share of their coordinates, and rays by this share of their origin's. That covers the rounding
+/// of every intersection test, so no route through a tree loses a hit that brute force finds.
+pub const PADDING: f32 = 1e-6;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Bounds {
+    pub min: Vec3A,
+    pub max: Vec3A,
+}
+
+impl Bounds {
+    pub const EMPTY: Self = Self { min: Vec3A::INFINITY, max: Vec3A::NEG_INFINITY };
+
+    #[inline]
+    pub fn around(center: Vec3, reach: Vec3) -> Self {
+        let (center, reach) = (Vec3A::from(center), Vec3A::from(reach));
+        Self { min: center - reach, max: center + reach }
+    }
+
+    #[inline]
+    pub fn union(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    #[inline]
+    pub fn padded(self) -> Self {
+        let padding = PADDING * self.min.abs().max(self.max.abs()).max_element();
+        Self { min: self.min - padding, max: self.max + padding }
+    }
+
+    /// Half the surface area: in proportion to the chance that a random ray meets the box.
+    #[inline]
+    pub fn area(self) -> f32 {
+        let size = (self.max - self.min).max(Vec3A::ZERO);
+        size.dot(size.yzx())
+    }
+}

@@ -1,0 +1,126 @@
+//! A binary tree of boxes over primitives. Each back end lays it out in its own way.
+
+mod split;
+
+use glam::{Vec3A, Vec4};
+use rayon::prelude::*;
+
+use crate::Bounds;
+use crate::primitive::Primitive;
+
+/// The most primitives in a leaf. A leaf is tested at once, so it costs the same however full it is.
+pub const LEAF_SIZE: usize = 16;
+/// Up to this many primitives are cheaper to test against every ray than to find through a tree.
+const MAX_LOOSE: usize = 8;
+/// Smaller subtrees are built by one thread.
+pub const PARALLEL_SIZE: usize = 4096;
+/// Below this depth, nodes are halved by count, which bounds the recursion whatever the geometry.
+const MAX_SAH_DEPTH: u32 = 64;
+
+pub struct Node {
+    pub bounds: Bounds,
+    /// The node's range of [`Tree::order`]. Within a leaf, the indices ascend.
+    pub first: u32,
+    pub count: u32,
+    pub children: Option<Box<[Node; 2]>>,
+}
+
+pub struct Tree {
+    pub root: Node,
+    /// Indices of primitives, leaf by leaf.
+    pub order: Vec<u32>,
+}
+
+/// The primitives of one table, divided by how rays find them.
+pub struct Layout {
+    /// Indices of those that every ray is tested against.
+    pub loose: Vec<u32>,
+    pub tree: Option<Tree>,
+}
+
+/// A primitive's box and index in 32 bytes.
+#[derive(Clone, Copy)]
+struct Item {
+    /// `w` holds the index, under an exponent that keeps it clear of slow subnormal arithmetic.
+    min: Vec4,
+    max: Vec3A,
+}
+
+impl Item {
+    const EXPONENT: u32 = 0x4000_0000;
+
+    #[inline]
+    fn new(bounds: Bounds, index: usize) -> Self {
+        Self { min: bounds.min.extend(f32::from_bits(index as u32 | Self::EXPONENT)), max: bounds.max }
+    }
+
+    #[inline]
+    fn index(&self) -> u32 {
+        self.min.w.to_bits() & !Self::EXPONENT
+    }
+
+    #[inline]
+    fn bounds(&self) -> Bounds {
+        Bounds { min: Vec3A::from_vec4(self.min), max: self.max }
+    }
+
+    /// Twice the centre, which sorts the same.
+    #[inline]
+    fn center(&self) -> Vec3A {
+        Vec3A::from_vec4(self.min) + self.max
+    }
+}
+
+impl Layout {
+    pub fn new<P: Primitive>(rows: &[P]) -> Self {
+        let item = |(index, row): (usize, &P)| Item::new(row.bounds().map_or(Bounds::EMPTY, Bounds::padded), index);
+        let mut items: Vec<Item> = rows.par_iter().with_min_len(PARALLEL_SIZE).enumerate().map(item).collect();
+        let mut loose = loose_indices(&items);
+        loose.sort_unstable();
+        for &index in loose.iter().rev() {
+            items.swap_remove(index as usize);
+        }
+        Self { loose, tree: (!items.is_empty()).then(|| Tree::build(items)) }
+    }
+}
+
+/// The unbounded primitives, and the few that dwarf the rest: those would swell every box above them.
+fn loose_indices(items: &[Item]) -> Vec<u32> {
+    let mut loose = Vec::new();
+    let mut largest: Vec<(f32, u32)> = Vec::new();
+    for item in items {
+        let area = item.bounds().area();
+        if item.min.x > item.max.x {
+            loose.push(item.index());
+        } else if largest.get(MAX_LOOSE).is_none_or(|&(least, _)| area > least) {
+            largest.insert(largest.partition_point(|&(other, _)| other >= area), (area, item.index()));
+            largest.truncate(MAX_LOOSE + 1);
+        }
+    }
+    let ordinary = largest.get(MAX_LOOSE).map_or(0.0, |&(area, _)| area);
+    loose.extend(largest.iter().take(MAX_LOOSE).filter(|&&(area, _)| area >= 10.0 * ordinary).map(|&(_, index)| index));
+    loose
+}
+
+impl Tree {
+    fn build(mut items: Vec<Item>) -> Self {
+        let root = build_node(&mut items, 0, 0);
+        Self { root, order: items.par_iter().with_min_len(PARALLEL_SIZE).map(Item::index).collect() }
+    }
+}
+
+fn build_node(items: &mut [Item], first: usize, depth: u32) -> Node {
+    let count = items.len();
+    if count <= LEAF_SIZE {
+        items.sort_unstable_by_key(Item::index);
+        let bounds = items.iter().map(Item::bounds).fold(Bounds::EMPTY, Bounds::union);
+        return Node { bounds, first: first as u32, count: count as u32, children: None };
+    }
+    let middle = (depth < MAX_SAH_DEPTH).then(|| split::partition(items)).flatten().unwrap_or(count / 2);
+    let (left, right) = items.split_at_mut(middle);
+    let mut left = || build_node(left, first, depth + 1);
+    let mut right = || build_node(right, first + middle, depth + 1);
+    let (left, right) = if count > PARALLEL_SIZE { rayon::join(left, right) } else { (left(), right()) };
+    let bounds = left.bounds.union(right.bounds);
+    Node { bounds, first: first as u32, count: count as u32, children: Some(Box::new([left, right])) }
+}

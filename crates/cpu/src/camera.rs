@@ -1,0 +1,91 @@
+//! The first stage: rays from the camera.
+
+use tsuya_compile::View;
+use tsuya_compile::primitive::id;
+use tsuya_film::{TILE_PIXELS, TILE_SIDE};
+
+use crate::lanes::*;
+use crate::random::Dimension;
+use crate::ray::{FAR, Hit, Ray, Rays};
+use crate::warp;
+use crate::wave::{WAVE, Wave};
+
+/// Rays are made in squares of this many pixels a side, row of squares by row, so that a block of lanes is a narrow beam.
+pub const CELL_SIDE: u32 = 4;
+
+/// Where in their pixels the samples lie.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Placement {
+    Random,
+    /// The centre, then three points that balance about it, then random ones. A few samples give even edges.
+    CenterFirst,
+}
+
+/// Fills `rays` and `slots` with the camera rays of `wave`.
+#[simd]
+pub fn generate<S: Simd>(
+    simd: S,
+    view: &View,
+    wave: &Wave,
+    placement: Placement,
+    rays: &mut Rays,
+    slots: &mut Column<u32, WAVE>,
+) {
+    let mut at = 0;
+    for row in 0..wave.height.div_ceil(CELL_SIDE) {
+        for column in 0..wave.width.div_ceil(CELL_SIDE) {
+            for block in 0..wave.samples {
+                let slot = slots_in_cell(simd, wave, block) + CELL_SIDE * (row * TILE_SIDE as u32 + column);
+                let ray = camera_ray(view, wave, slot, placement);
+                slots.store(at, slot);
+                rays.origin.store(at, ray.origin);
+                rays.direction.store(at, ray.direction);
+                rays.left.store(at, ray.left);
+                rays.set_hit(at, Hit { distance: float(simd, FAR), id: uint(simd, id::NONE) });
+                at += LANES;
+            }
+        }
+    }
+    rays.len = at;
+}
+
+/// A pixel's samples are side by side, and the pixels of a cell follow Morton's curve.
+#[inline(always)]
+fn slots_in_cell<S: Simd>(simd: S, wave: &Wave, block: u32) -> Uint<S> {
+    let place = lane_numbers(simd) + block * LANES as u32;
+    let (pixel, sample) = (place >> wave.samples.ilog2(), place & (wave.samples - 1));
+    let (x, y) = ((pixel & 1) | ((pixel >> 1) & 2), ((pixel >> 1) & 1) | ((pixel >> 2) & 2));
+    (sample << TILE_PIXELS.ilog2()) | (y << TILE_SIDE.ilog2()) | x
+}
+
+#[inline(always)]
+fn camera_ray<S: Simd>(view: &View, wave: &Wave, slot: Uint<S>, placement: Placement) -> Ray<S> {
+    let simd = slot.token();
+    let random = wave.random(slot, 0);
+    let (mut within_x, mut within_y) = random.pair(Dimension::Pixel);
+    if placement == Placement::CenterFirst {
+        for (sample, (x, y)) in (0..).zip([(0.5, 0.5), (0.125, 0.375), (0.75, 0.25), (0.625, 0.875)]) {
+            let fixed = wave.sample(slot).simd_eq(uint(simd, sample));
+            (within_x, within_y) = (fixed.select(float(simd, x), within_x), fixed.select(float(simd, y), within_y));
+        }
+    }
+    let (pixel_x, pixel_y) = wave.pixel(slot);
+    let x = (to_float(pixel_x) - view.principal.x + within_x) * view.pixel_size.x;
+    let y = (to_float(pixel_y) - view.principal.y + within_y) * view.pixel_size.y;
+
+    // In the camera's frame, the ray runs from (start, 0) along (slope, 1).
+    let zero = float(simd, 0.0);
+    let (mut start, mut slope) = if view.orthographic { ([x, y], [zero, zero]) } else { ([zero, zero], [x, y]) };
+    if view.lens_radius > 0.0 {
+        let (lens_x, lens_y) = warp::disk(random.pair(Dimension::Lens));
+        let tilt = -view.lens_radius / view.focus;
+        start = [lens_x.mul_add(view.lens_radius, start[0]), lens_y.mul_add(view.lens_radius, start[1])];
+        slope = [lens_x.mul_add(tilt, slope[0]), lens_y.mul_add(tilt, slope[1])];
+    }
+    let (right, down) = (Vector::splat(simd, view.right), Vector::splat(simd, view.down));
+    Ray {
+        origin: Vector::splat(simd, view.eye) + (right * start[0]).along(down, start[1]),
+        direction: Vector::splat(simd, view.forward).along(right, slope[0]).along(down, slope[1]).normalize(),
+        left: uint(simd, id::NONE),
+    }
+}

@@ -1,0 +1,106 @@
+//! The columns that queues are made of.
+
+use bytemuck::Zeroable;
+
+use super::*;
+
+/// `N` values, where `N` is a power of two, and room after them for a store that overhangs.
+#[derive(Zeroable)]
+#[repr(C, align(64))]
+pub struct Column<T, const N: usize> {
+    values: [T; N],
+    overhang: [T; LANES],
+}
+
+impl<T: Copy, const N: usize> Column<T, N> {
+    // Indices wrap or saturate instead of being checked, which keeps branches out of the hot loops.
+    #[inline(always)]
+    pub fn get(&self, index: usize) -> T {
+        self.values[index % N]
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, index: usize, value: T) {
+        self.values[index % N] = value;
+    }
+
+    #[inline(always)]
+    #[expect(unsafe_code, reason = "a window may span both fields")]
+    fn window(&self, at: usize) -> &[T; LANES] {
+        // SAFETY: `repr(C)` puts N + LANES values in a row, and the window starts at N at the latest.
+        unsafe { &*std::ptr::from_ref(self).cast::<T>().add(at.min(N)).cast() }
+    }
+
+    #[inline(always)]
+    #[expect(unsafe_code, reason = "a window may span both fields")]
+    fn window_mut(&mut self, at: usize) -> &mut [T; LANES] {
+        // SAFETY: as in `window`, under an exclusive borrow.
+        unsafe { &mut *std::ptr::from_mut(self).cast::<T>().add(at.min(N)).cast() }
+    }
+}
+
+macro_rules! lane_access {
+    ($element:ty, $lanes:ident) => {
+        impl<const N: usize> Column<$element, N> {
+            #[inline(always)]
+            pub fn load<S: Simd>(&self, simd: S, at: usize) -> $lanes<S> {
+                $lanes::load_array_ref(simd, self.window(at))
+            }
+
+            #[inline(always)]
+            pub fn store<S: Simd>(&mut self, at: usize, values: $lanes<S>) {
+                values.store_array(self.window_mut(at));
+            }
+
+            /// Stores the lanes of `mask` one after another, and spoils the rest of the window.
+            #[inline(always)]
+            pub fn pack<S: Simd>(&mut self, at: usize, values: $lanes<S>, mask: Mask<S>) {
+                pack(values.bitcast(), mask, bytemuck::cast_mut(self.window_mut(at)));
+            }
+        }
+    };
+}
+
+lane_access!(f32, Float);
+lane_access!(u32, Uint);
+
+#[inline(always)]
+fn pack<S: Simd>(values: Uint<S>, mask: Mask<S>, window: &mut [u32; LANES]) {
+    values.compress(mask).store_array(window);
+}
+
+#[derive(Zeroable)]
+pub struct Column3<const N: usize>(pub [Column<f32, N>; 3]);
+
+impl<const N: usize> Column3<N> {
+    #[inline(always)]
+    pub fn load<S: Simd>(&self, simd: S, at: usize) -> Vector<S> {
+        Vector::new(self.0[0].load(simd, at), self.0[1].load(simd, at), self.0[2].load(simd, at))
+    }
+
+    /// One entry in every lane.
+    #[inline(always)]
+    pub fn splat<S: Simd>(&self, simd: S, index: usize) -> Vector<S> {
+        Vector::splat(simd, glam::Vec3::new(self.0[0].get(index), self.0[1].get(index), self.0[2].get(index)))
+    }
+
+    #[inline(always)]
+    pub fn store<S: Simd>(&mut self, at: usize, vector: Vector<S>) {
+        self.0[0].store(at, vector.x);
+        self.0[1].store(at, vector.y);
+        self.0[2].store(at, vector.z);
+    }
+
+    #[inline(always)]
+    pub fn pack<S: Simd>(&mut self, at: usize, vector: Vector<S>, mask: Mask<S>) {
+        self.0[0].pack(at, vector.x, mask);
+        self.0[1].pack(at, vector.y, mask);
+        self.0[2].pack(at, vector.z, mask);
+    }
+}
+
+/// Where each block of lanes starts in a queue of `len` entries.
+#[inline(always)]
+pub fn blocks(len: usize) -> impl Iterator<Item = usize> {
+    (0..len.div_ceil(LANES)).map(|block| block * LANES)
+}

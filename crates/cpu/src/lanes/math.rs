@@ -1,0 +1,94 @@
+//! Elementary functions in lanes, good to about one part in a million.
+
+use std::f32::consts::{FRAC_1_SQRT_2, LN_2, PI};
+
+use super::*;
+
+/// Horner's rule; the highest power comes first.
+#[inline(always)]
+pub fn polynomial<S: Simd, const N: usize>(x: Float<S>, coefficients: [f32; N]) -> Float<S> {
+    let mut sum = float(x.token(), coefficients[0]);
+    for &coefficient in &coefficients[1..] {
+        sum = sum.mul_add(x, coefficient);
+    }
+    sum
+}
+
+/// The nearest integer, as a float and in the low bits of a word. For magnitudes below 2²².
+#[inline(always)]
+fn round<S: Simd>(x: Float<S>) -> (Float<S>, Uint<S>) {
+    const SHIFT: f32 = 12_582_912.0;
+    let shifted = x + SHIFT;
+    (shifted - SHIFT, shifted.to_bits())
+}
+
+/// The root of `x`, or 0 where rounding has made it negative.
+#[inline(always)]
+pub fn safe_sqrt<S: Simd>(x: Float<S>) -> Float<S> {
+    x.max(0.0).sqrt()
+}
+
+/// 1 / x, with zero taken as a tiny number of the same sign. Its product with any scene distance is finite.
+#[inline(always)]
+pub fn safe_recip<S: Simd>(x: Float<S>) -> Float<S> {
+    x.abs().max(1e-20).copysign(x).recip()
+}
+
+/// The sine and cosine of an angle given in whole turns.
+#[inline(always)]
+pub fn sin_cos_turns<S: Simd>(turns: Float<S>) -> (Float<S>, Float<S>) {
+    let (halves, parity) = round(turns * 2.0);
+    let angle = (turns * 2.0 - halves) * PI;
+    let square = angle * angle;
+    // Taylor series within a quarter turn of zero; each half turn changes both signs.
+    let sin =
+        angle * polynomial(square, [-1.0 / 39_916_800.0, 1.0 / 362_880.0, -1.0 / 5040.0, 1.0 / 120.0, -1.0 / 6.0, 1.0]);
+    let cos = polynomial(square, [-1.0 / 3_628_800.0, 1.0 / 40_320.0, -1.0 / 720.0, 1.0 / 24.0, -0.5, 1.0]);
+    (Float::from_bits(sin.to_bits() ^ (parity << 31)), Float::from_bits(cos.to_bits() ^ (parity << 31)))
+}
+
+/// For positive `x`. It stays accurate near 1, where a large power magnifies every error.
+#[inline(always)]
+pub fn log2<S: Simd>(x: Float<S>) -> Float<S> {
+    let exponent = (x.to_bits() - FRAC_1_SQRT_2.to_bits()).cast_signed() >> 23;
+    let mantissa = Float::from_bits(x.to_bits() - (exponent << 23).cast_unsigned());
+    // ln m = 2 atanh((m - 1) / (m + 1))
+    let ratio = (mantissa - 1.0) / (mantissa + 1.0);
+    let atanh = ratio * polynomial(ratio * ratio, [1.0 / 7.0, 1.0 / 5.0, 1.0 / 3.0, 1.0]);
+    atanh.mul_add(2.0 / LN_2, exponent.to_float::<Float<S>>())
+}
+
+/// Zero below 2⁻¹⁰⁰.
+#[inline(always)]
+pub fn exp2<S: Simd>(x: Float<S>) -> Float<S> {
+    let bounded = x.max(-100.0).min(126.0);
+    let (whole, bits) = round(bounded);
+    let series = polynomial((bounded - whole) * LN_2, [1.0 / 720.0, 1.0 / 120.0, 1.0 / 24.0, 1.0 / 6.0, 0.5, 1.0, 1.0]);
+    x.simd_lt(-100.0).select(float(x.token(), 0.0), Float::from_bits(series.to_bits() + (bits << 23)))
+}
+
+/// max(base, 0) to a power that is not negative; 0⁰ is 1.
+#[inline(always)]
+pub fn pow<S: Simd>(base: Float<S>, power: Float<S>) -> Float<S> {
+    exp2(power * base.simd_gt(0.0).select(log2(base), float(base.token(), -1e30)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::level::at_every_level;
+
+    #[test]
+    fn functions_match_the_standard_library() {
+        at_every_level!(|simd| for step in 0..=2000 {
+            let x = step as f32 / 2000.0;
+            let (sin, cos) = sin_cos_turns(float(simd, x));
+            let (true_sin, true_cos) = (f64::from(x) * std::f64::consts::TAU).sin_cos();
+            assert!((f64::from(sin[0]) - true_sin).abs() < 1e-6 && (f64::from(cos[0]) - true_cos).abs() < 1e-6, "{x}");
+            for power in [0.0, 0.01, 1.0 / 3.0, 1.0, 30.0, 5000.0] {
+                let ours = pow(float(simd, x), float(simd, power))[0];
+                assert!((ours - x.powf(power)).abs() < 1e-6, "{x} ^ {power} gave {ours}");
+            }
+        });
+    }
+}

@@ -1,0 +1,111 @@
+//! Rays in lanes and in queues.
+
+use bytemuck::Zeroable;
+use tsuya_compile::primitive::id;
+
+use crate::lanes::*;
+use crate::wave::WAVE;
+
+/// The distance of a ray that goes on for ever.
+pub const FAR: f32 = f32::MAX;
+
+#[derive(Clone, Copy)]
+pub struct Ray<S: Simd> {
+    pub origin: Vector<S>,
+    /// Of unit length.
+    pub direction: Vector<S>,
+    /// The id of the primitive that the ray starts on, with the side that it starts into; or [`id::NONE`].
+    pub left: Uint<S>,
+}
+
+/// The nearest hit so far, or how far the ray reaches and [`id::NONE`].
+#[derive(Clone, Copy)]
+pub struct Hit<S: Simd> {
+    pub distance: Float<S>,
+    pub id: Uint<S>,
+}
+
+impl<S: Simd> Hit<S> {
+    #[inline(always)]
+    pub fn found(&self) -> Mask<S> {
+        self.id.simd_ne(id::NONE)
+    }
+
+    /// Takes the other hit where it is real and nearer. Ties go to the lower id, so the order of tests never matters.
+    #[inline(always)]
+    pub fn keep_nearer(&mut self, (other, real): (Self, Mask<S>)) {
+        let tied = other.distance.simd_eq(self.distance) & other.id.simd_lt(self.id);
+        let nearer = real & (other.distance.simd_lt(self.distance) | tied);
+        *self = Self { distance: nearer.select(other.distance, self.distance), id: nearer.select(other.id, self.id) };
+    }
+}
+
+/// A queue of rays with their hits.
+#[derive(Zeroable)]
+pub struct Rays<const N: usize = WAVE> {
+    pub origin: Column3<N>,
+    pub direction: Column3<N>,
+    pub left: Column<u32, N>,
+    pub distance: Column<f32, N>,
+    pub id: Column<u32, N>,
+    pub len: usize,
+}
+
+impl<const N: usize> Rays<N> {
+    /// The lanes of the block at `at` that hold a ray.
+    #[inline(always)]
+    pub fn live<S: Simd>(&self, simd: S, at: usize) -> Mask<S> {
+        first_lanes(simd, self.len - at)
+    }
+
+    #[inline(always)]
+    pub fn ray<S: Simd>(&self, simd: S, at: usize) -> Ray<S> {
+        Ray {
+            origin: self.origin.load(simd, at),
+            direction: self.direction.load(simd, at),
+            left: self.left.load(simd, at),
+        }
+    }
+
+    /// One ray in every lane.
+    #[inline(always)]
+    pub fn splat<S: Simd>(&self, simd: S, index: usize) -> Ray<S> {
+        let (origin, direction) = (self.origin.splat(simd, index), self.direction.splat(simd, index));
+        Ray { origin, direction, left: uint(simd, self.left.get(index)) }
+    }
+
+    #[inline(always)]
+    pub fn hit<S: Simd>(&self, simd: S, at: usize) -> Hit<S> {
+        Hit { distance: self.distance.load(simd, at), id: self.id.load(simd, at) }
+    }
+
+    #[inline(always)]
+    pub fn set_hit<S: Simd>(&mut self, at: usize, hit: Hit<S>) {
+        self.distance.store(at, hit.distance);
+        self.id.store(at, hit.id);
+    }
+
+    /// Appends rays that are yet to be traced.
+    #[inline(always)]
+    pub fn push<S: Simd>(&mut self, ray: &Ray<S>, reach: Float<S>, mask: Mask<S>) {
+        self.left.pack(self.len, ray.left, mask);
+        self.push_traced(ray, Hit { distance: reach, id: uint(reach.token(), id::NONE) }, mask);
+    }
+
+    /// Appends rays with their hits, for which it no longer matters what they left.
+    #[inline(always)]
+    pub fn push_traced<S: Simd>(&mut self, ray: &Ray<S>, hit: Hit<S>, mask: Mask<S>) {
+        let at = self.len;
+        self.origin.pack(at, ray.origin, mask);
+        self.direction.pack(at, ray.direction, mask);
+        self.distance.pack(at, hit.distance, mask);
+        self.id.pack(at, hit.id, mask);
+        self.len = at + count(mask);
+    }
+
+    /// Whether another block might not fit.
+    #[inline(always)]
+    pub fn is_full(&self) -> bool {
+        self.len > N - LANES
+    }
+}

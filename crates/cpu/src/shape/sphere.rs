@@ -1,0 +1,66 @@
+//! Spheres.
+
+use tsuya_compile::primitive::{Sphere, id};
+
+use super::{Contact, Fields, ROUNDING, Shape, Spheres, is_inside, with_side};
+use crate::lanes::math::safe_sqrt;
+use crate::lanes::*;
+use crate::ray::{Hit, Ray};
+
+/// The roots of |origin + t direction - center|² = radius² are `middle` ± √`discriminant`.
+struct Quadratic<S: Simd> {
+    middle: Float<S>,
+    discriminant: Float<S>,
+    /// From the centre to the ray's nearest point.
+    nearest: Vector<S>,
+}
+
+/// The textbook's b² - 4ac cancels for a small, far sphere; this form doesn't (Haines et al. 2019, "Precision
+/// improvements for ray/sphere intersection").
+#[inline(always)]
+fn quadratic<S: Simd>(center: Vector<S>, radius: Float<S>, ray: &Ray<S>) -> Quadratic<S> {
+    let from_center = ray.origin - center;
+    let middle = -from_center.dot(ray.direction);
+    let nearest = from_center.along(ray.direction, middle);
+    Quadratic { middle, discriminant: radius.mul_sub(radius, nearest.length_squared()), nearest }
+}
+
+impl Shape for Sphere {
+    const WORDS: usize = 4;
+
+    #[inline(always)]
+    fn intersect<S: Simd>(fields: &impl Fields<S>, ids: Uint<S>, ray: &Ray<S>, spheres: Spheres) -> (Hit<S>, Mask<S>) {
+        let (center, radius) = fields.group(0);
+        let Quadratic { middle, discriminant, .. } = quadratic(center, radius, ray);
+        let half_chord = safe_sqrt(discriminant);
+        // A ray that leaves a sphere outward can't meet it again, and one that leaves inward meets only the far root.
+        let inside = middle.simd_le(half_chord) | ray.left.simd_eq(ids | id::INSIDE);
+        let distance = inside.select(middle + half_chord, middle - half_chord);
+        let mut real = discriminant.simd_ge(0.0) & distance.simd_gt(0.0) & ray.left.simd_ne(ids);
+        if spheres == Spheres::WithoutInside {
+            real &= !inside;
+        }
+        (Hit { distance, id: with_side(ids, inside) }, real)
+    }
+
+    #[inline(always)]
+    fn corners<S: Simd>(fields: &impl Fields<S>) -> Option<(Vector<S>, Vector<S>)> {
+        let (center, radius) = fields.group(0);
+        Some((center - Vector::all(radius.abs()), center + Vector::all(radius.abs())))
+    }
+
+    #[inline(always)]
+    fn contact<S: Simd>(fields: &impl Fields<S>, ray: &Ray<S>, hit: &Hit<S>) -> Contact<S> {
+        let (center, radius) = fields.group(0);
+        let Quadratic { discriminant, nearest, .. } = quadratic(center, radius, ray);
+        let (inside, half_chord) = (is_inside(hit), safe_sqrt(discriminant));
+        // Built from the centre, the point is on the sphere however far the ray has come.
+        let outward = nearest.along(ray.direction, inside.select(half_chord, -half_chord)).normalize();
+        Contact {
+            point: center.along(outward, radius.abs()),
+            normal: outward.flip(inside),
+            front: inside ^ radius.simd_gt(0.0),
+            clearance: (center.abs().dot(outward.abs()) + radius.abs()) * ROUNDING,
+        }
+    }
+}

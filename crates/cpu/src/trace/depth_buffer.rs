@@ -1,0 +1,122 @@
+//! Hidden surfaces in object order: each primitive is tested against the pixels that it may cover, and a hit is kept
+//! where it is nearer than the buffer's. The buffer is the hit distances of a tile's rays.
+
+use glam::{UVec2, Vec2};
+use rayon::prelude::*;
+use tsuya_compile::View;
+use tsuya_compile::primitive::{Primitives, id};
+use tsuya_film::TILE_SIDE;
+
+use crate::camera::CELL_SIDE;
+use crate::lanes::*;
+use crate::ray::Rays;
+use crate::shape::{Shape, Spheres, Splat, for_each_kind};
+use crate::wave::Wave;
+
+const CELLS_ACROSS_TILE: u32 = TILE_SIDE as u32 / CELL_SIDE;
+/// A primitive over more tiles than this is listed once for the image, which bounds the lists' memory.
+const MAX_LISTED_TILES: u32 = 16;
+
+/// A primitive and the first and last cells of the image that it may cover.
+#[derive(Clone, Copy)]
+struct Footprint {
+    index: u32,
+    first: [u16; 2],
+    last: [u16; 2],
+}
+
+/// What may be seen of one run of a table.
+struct Bins {
+    by_tile: Vec<Vec<Footprint>>,
+    large: Vec<Footprint>,
+}
+
+/// The primitives of one view, listed by the tiles that they may cover.
+pub struct DepthBuffer {
+    spheres: Vec<Bins>,
+    cylinders: Vec<Bins>,
+    flats: Vec<Bins>,
+    tiles_across: u32,
+}
+
+impl DepthBuffer {
+    pub fn new(primitives: &Primitives, view: &View, size: UVec2) -> Self {
+        Self {
+            spheres: bin(&primitives.spheres.rows, view, size),
+            cylinders: bin(&primitives.cylinders.rows, view, size),
+            flats: bin(&primitives.flats.rows, view, size),
+            tiles_across: size.x.div_ceil(TILE_SIDE as u32),
+        }
+    }
+
+    /// `rays` are the camera rays of `wave`, through a pinhole.
+    pub fn trace<S: Simd>(&self, simd: S, primitives: &Primitives, wave: &Wave, rays: &mut Rays) {
+        let tile = (wave.y / TILE_SIDE as u32 * self.tiles_across + wave.x / TILE_SIDE as u32) as usize;
+        for_each_kind!(|runs = self, table = primitives| for bins in runs {
+            draw(simd, &table.rows, &bins.by_tile[tile], wave, rays);
+            draw(simd, &table.rows, &bins.large, wave, rays);
+        });
+    }
+}
+
+fn bin<P: Shape>(rows: &[P], view: &View, size: UVec2) -> Vec<Bins> {
+    let tiles = size.map(|side| side.div_ceil(TILE_SIDE as u32));
+    let run = rows.len().div_ceil(rayon::current_num_threads()).max(tiles.element_product() as usize);
+    let bin_run = |(number, rows): (usize, &[P])| {
+        let mut bins = Bins { by_tile: vec![Vec::new(); tiles.element_product() as usize], large: Vec::new() };
+        for (index, row) in ((number * run) as u32..).zip(rows) {
+            let Some((first, last)) = cells(row, view, size) else { continue };
+            let footprint =
+                Footprint { index, first: first.as_u16vec2().to_array(), last: last.as_u16vec2().to_array() };
+            let (first, last) = (first / CELLS_ACROSS_TILE, last / CELLS_ACROSS_TILE);
+            if (last - first + 1).element_product() > MAX_LISTED_TILES {
+                bins.large.push(footprint);
+                continue;
+            }
+            for y in first.y..=last.y {
+                for x in first.x..=last.x {
+                    bins.by_tile[(y * tiles.x + x) as usize].push(footprint);
+                }
+            }
+        }
+        bins
+    };
+    rows.par_chunks(run).enumerate().map(bin_run).collect()
+}
+
+/// The first and last cells that a primitive may cover, if any.
+#[inline]
+fn cells<P: Shape>(row: &P, view: &View, size: UVec2) -> Option<(UVec2, UVec2)> {
+    /// In pixels, for the rounding of the projection.
+    const MARGIN: f32 = 0.05;
+    let (low, high) = match row.bounds() {
+        Some(bounds) => view.project(bounds)?,
+        None => (Vec2::ZERO, size.as_vec2()),
+    };
+    let (low, high) = (low - MARGIN, high + MARGIN);
+    let cell = |point: Vec2| point.as_uvec2().min(size - 1) / CELL_SIDE;
+    (high.cmpge(Vec2::ZERO).all() && low.cmple(size.as_vec2()).all()).then(|| (cell(low), cell(high)))
+}
+
+#[simd]
+fn draw<S: Simd, P: Shape>(simd: S, rows: &[P], footprints: &[Footprint], wave: &Wave, rays: &mut Rays) {
+    let (left, top) = (wave.x / CELL_SIDE, wave.y / CELL_SIDE);
+    let (across, down) = (wave.width.div_ceil(CELL_SIDE), wave.height.div_ceil(CELL_SIDE));
+    for (place, &Footprint { index, first, last }) in footprints.iter().enumerate() {
+        if let Some(ahead) = footprints.get(place + 8) {
+            prefetch(rows.as_ptr().wrapping_add(ahead.index as usize).cast(), size_of::<P>());
+        }
+        let (fields, ids) = (Splat(simd, &rows[index as usize]), uint(simd, id::new(P::KIND, index)));
+        for y in top.max(first[1].into())..(top + down).min(u32::from(last[1]) + 1) {
+            for x in left.max(first[0].into())..(left + across).min(u32::from(last[0]) + 1) {
+                let cell = (y - top) * across + (x - left);
+                for block in cell * wave.samples..(cell + 1) * wave.samples {
+                    let at = block as usize * LANES;
+                    let mut hit = rays.hit(simd, at);
+                    hit.keep_nearer(P::intersect(&fields, ids, &rays.ray(simd, at), Spheres::WithoutInside));
+                    rays.set_hit(at, hit);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,233 @@
+//! Walks many unrelated rays through a tree at once.
+//!
+//! One ray is tested against a whole node or leaf in lanes. Rays take turns, a step each, and wait in a list for the
+//! kind of step that they need next. So no branch depends on what a ray hits, and the memory that one ray needs
+//! arrives while the others work.
+
+use bytemuck::Zeroable;
+use tsuya_compile::PADDING;
+
+use super::stack::Stack;
+use super::wide::{LEAF, Node, WideTree};
+use super::{Query, beam};
+use crate::lanes::math::safe_recip;
+use crate::lanes::*;
+use crate::ray::{Ray, Rays};
+use crate::shape::{Shape, Spheres};
+
+/// How many rays are in flight.
+const BATCH: usize = 128;
+
+/// Ray numbers within the batch.
+#[derive(Zeroable)]
+struct List {
+    rays: Column<u32, { 2 * BATCH }>,
+    len: usize,
+}
+
+/// A ray's form for box tests: it crosses the plane at `p` at the distance `p * scale + shift`.
+#[derive(Zeroable)]
+struct Slabs {
+    scale: Column3<BATCH>,
+    near_shift: Column3<BATCH>,
+    far_shift: Column3<BATCH>,
+}
+
+/// A thread's working memory for tracing.
+#[derive(Zeroable)]
+pub struct Stream {
+    slabs: Slabs,
+    stacks: [Stack; BATCH],
+    sizes: Column<u32, BATCH>,
+    /// The child that each ray visits next.
+    next: Column<u32, BATCH>,
+    at_node: List,
+    at_leaf: List,
+    choosing: List,
+}
+
+/// What stays the same while a batch is traced.
+struct Walk<'a, P> {
+    tree: &'a WideTree<P>,
+    rays: &'a mut Rays,
+    /// The batch's first place in `rays`.
+    first: usize,
+    sphere_rule: Spheres,
+}
+
+impl Stream {
+    #[simd]
+    pub(super) fn trace<S: Simd, P: Shape>(
+        &mut self,
+        simd: S,
+        tree: &WideTree<P>,
+        rays: &mut Rays,
+        query: Query,
+        sphere_rule: Spheres,
+    ) {
+        for first in (0..rays.len).step_by(BATCH) {
+            for at in blocks(BATCH.min(rays.len - first)) {
+                let (ray, mut hit) = (rays.ray(simd, first + at), rays.hit(simd, first + at));
+                if query == Query::NearestInBeams {
+                    let finished = beam::trace(simd, tree, &ray, &mut hit, sphere_rule, &mut self.stacks[0]);
+                    rays.set_hit(first + at, hit);
+                    if finished {
+                        continue;
+                    }
+                }
+                self.admit(tree, at, &ray, hit.distance, rays.live(simd, first + at));
+            }
+            let mut walk = Walk { tree, rays, first, sphere_rule };
+            if query == Query::Any {
+                self.run::<S, P, true>(simd, &mut walk)
+            } else {
+                self.run::<S, P, false>(simd, &mut walk)
+            }
+        }
+    }
+
+    /// Starts the rays that meet the tree's bounds at its root.
+    #[inline(always)]
+    fn admit<S: Simd, P>(&mut self, tree: &WideTree<P>, at: usize, ray: &Ray<S>, reach: Float<S>, live: Mask<S>) {
+        let simd = reach.token();
+        let padding = ray.origin.abs().max_element() * PADDING;
+        let (mut near, mut far) = (float(simd, 0.0), reach);
+        for (axis, (origin, direction)) in ray.origin.axes().into_iter().zip(ray.direction.axes()).enumerate() {
+            let scale = safe_recip(direction);
+            let padding = padding.copysign(scale);
+            let (near_shift, far_shift) = ((-padding - origin) * scale, (padding - origin) * scale);
+            self.slabs.scale.0[axis].store(at, scale);
+            self.slabs.near_shift.0[axis].store(at, near_shift);
+            self.slabs.far_shift.0[axis].store(at, far_shift);
+            let (least, greatest) = (scale * tree.bounds.min[axis], scale * tree.bounds.max[axis]);
+            (near, far) = (near.max(least.min(greatest) + near_shift), far.min(least.max(greatest) + far_shift));
+        }
+        let enters = live & near.simd_le(far);
+        self.sizes.store(at, uint(simd, 0));
+        self.next.store(at, uint(simd, 0));
+        self.at_node.rays.pack(self.at_node.len, lane_numbers(simd) + at as u32, enters);
+        self.at_node.len += count(enters);
+    }
+
+    #[simd]
+    fn run<S: Simd, P: Shape, const ANY: bool>(&mut self, simd: S, walk: &mut Walk<P>) {
+        while self.at_node.len + self.at_leaf.len + self.choosing.len > 0 {
+            self.visit_nodes::<S, P, ANY>(simd, walk);
+            self.visit_leaves::<S, P, ANY>(simd, walk);
+            self.choose(simd, walk);
+        }
+    }
+
+    #[inline(always)]
+    fn visit_nodes<S: Simd, P: Shape, const ANY: bool>(&mut self, simd: S, walk: &mut Walk<P>) {
+        let (nodes, mut choosing) = (&walk.tree.nodes[..], self.choosing.len);
+        for place in 0..self.at_node.len {
+            let ray = self.at_node.rays.get(place) as usize % BATCH;
+            let (child, mut size) = (self.next.get(ray), self.sizes.get(ray) as usize);
+            if Stack::has_room(size) {
+                let node = &nodes[child as usize];
+                let (distances, entered) = self.slabs.enter(simd, ray, node, walk.rays.distance.get(walk.first + ray));
+                size = self.stacks[ray].push(size, distances, Uint::load_array_ref(simd, &node.children), entered);
+            } else if self.slabs.descend::<S, P, ANY>(simd, walk, ray, child) {
+                size = 0;
+            }
+            self.sizes.set(ray, size as u32);
+            self.choosing.rays.set(choosing, ray as u32);
+            choosing += usize::from(size > 0);
+        }
+        self.choosing.len = choosing;
+    }
+
+    #[inline(always)]
+    fn visit_leaves<S: Simd, P: Shape, const ANY: bool>(&mut self, simd: S, walk: &mut Walk<P>) {
+        let mut choosing = self.choosing.len;
+        for place in 0..self.at_leaf.len {
+            let ray = self.at_leaf.rays.get(place) as usize % BATCH;
+            let blocked = walk.test_leaf::<S, ANY>(simd, ray, self.next.get(ray));
+            self.choosing.rays.set(choosing, ray as u32);
+            choosing += usize::from((self.sizes.get(ray) > 0) & !blocked);
+        }
+        self.choosing.len = choosing;
+    }
+
+    #[inline(always)]
+    fn choose<S: Simd, P: Shape>(&mut self, simd: S, walk: &Walk<P>) {
+        let (mut at_node, mut at_leaf, mut choosing) = (0, 0, 0);
+        let large = walk.tree.is_large();
+        for place in 0..self.choosing.len {
+            let ray = self.choosing.rays.get(place) as usize % BATCH;
+            let reach = walk.rays.distance.get(walk.first + ray);
+            let (child, within, size) = self.stacks[ray].pop(simd, self.sizes.get(ray) as usize, reach);
+            if large {
+                walk.tree.prefetch(std::hint::select_unpredictable(within, child, 0));
+            }
+            self.sizes.set(ray, size as u32);
+            self.next.set(ray, child);
+            self.at_node.rays.set(at_node, ray as u32);
+            self.at_leaf.rays.set(at_leaf, ray as u32);
+            self.choosing.rays.set(choosing, ray as u32);
+            at_node += usize::from(within & (child & LEAF == 0));
+            at_leaf += usize::from(within & (child & LEAF != 0));
+            choosing += usize::from(!within & (size > 0));
+        }
+        (self.at_node.len, self.at_leaf.len, self.choosing.len) = (at_node, at_leaf, choosing);
+    }
+}
+
+impl Slabs {
+    /// How far away one ray enters each child of `node`, and which it enters within `reach`.
+    #[inline(always)]
+    fn enter<S: Simd>(&self, simd: S, ray: usize, node: &Node, reach: f32) -> (Float<S>, Mask<S>) {
+        let (mut near, mut far) = (float(simd, 0.0), float(simd, reach));
+        for (axis, planes) in node.planes.iter().enumerate() {
+            let scale = self.scale.0[axis].get(ray);
+            let backward = usize::from(scale.is_sign_negative());
+            near = Float::load_array_ref(simd, &planes[backward])
+                .mul_add(scale, self.near_shift.0[axis].get(ray))
+                .max(near);
+            far = Float::load_array_ref(simd, &planes[1 - backward])
+                .mul_add(scale, self.far_shift.0[axis].get(ray))
+                .min(far);
+        }
+        (near, near.simd_le(far))
+    }
+
+    /// Plain recursion, for a ray whose stack is full. Returns whether the ray is blocked.
+    #[cold]
+    #[inline(never)]
+    #[simd]
+    fn descend<S: Simd, P: Shape, const ANY: bool>(&self, simd: S, walk: &mut Walk<P>, ray: usize, child: u32) -> bool {
+        if child & LEAF != 0 {
+            return walk.test_leaf::<S, ANY>(simd, ray, child);
+        }
+        let node = &walk.tree.nodes[child as usize];
+        let (_, entered) = self.enter(simd, ray, node, walk.rays.distance.get(walk.first + ray));
+        set_lanes(entered).any(|lane| self.descend::<S, P, ANY>(simd, walk, ray, node.children[lane]))
+    }
+}
+
+impl<P: Shape> Walk<'_, P> {
+    /// Keeps the leaf's nearest hit if it is the ray's best. Returns whether that ends a search for any hit.
+    #[inline(always)]
+    fn test_leaf<S: Simd, const ANY: bool>(&mut self, simd: S, ray: usize, child: u32) -> bool {
+        let (leaf, index) = (self.tree.leaf(simd, child), self.first + ray);
+        let (hit, real) = P::intersect(&leaf, leaf.ids(), &self.rays.splat(simd, index), self.sphere_rule);
+        let (real, reach, best_id) = (real & leaf.live(), self.rays.distance.get(index), self.rays.id.get(index));
+        if ANY {
+            let blocked = (real & hit.distance.simd_le(reach)).any_true();
+            let blocked_bits = u32::from(blocked).wrapping_neg();
+            self.rays.distance.set(index, f32::from_bits(reach.to_bits() | (blocked_bits << 31)));
+            self.rays.id.set(index, best_id & !blocked_bits);
+            return blocked;
+        }
+        // Positive floats sort as their bits do. Ids ascend within a leaf, so of equal hits the first lane is the one.
+        let distances = real.select(hit.distance.to_bits().cast_signed(), Int::splat(simd, i32::MAX));
+        let nearest = distances.reduce_min();
+        let lane = distances.simd_eq(nearest).to_bitmask().trailing_zeros() as usize % LANES;
+        let rank = |distance: u32, id: u32| u64::from(distance) << 32 | u64::from(id);
+        let best = rank(nearest as u32, hit.id[lane]).min(rank(reach.to_bits(), best_id));
+        self.rays.distance.set(index, f32::from_bits((best >> 32) as u32));
+        self.rays.id.set(index, best as u32);
+        false
+    }
+}

@@ -1,0 +1,37 @@
+//! From uniform numbers in the unit square to points and directions.
+
+use crate::lanes::math::{pow, safe_sqrt, sin_cos_turns};
+use crate::lanes::*;
+
+pub type Square<S> = (Float<S>, Float<S>);
+
+/// The unit direction with a given cosine to z, turned about z.
+#[inline(always)]
+pub fn direction<S: Simd>(cosine: Float<S>, turns: Float<S>) -> Vector<S> {
+    let sine = safe_sqrt((-cosine).mul_add(cosine, 1.0));
+    let (y, x) = sin_cos_turns(turns);
+    Vector::new(x * sine, y * sine, cosine)
+}
+
+/// Uniform on the unit disk. Squares about the centre become rings, so evenly spread points stay so
+/// (Shirley and Chiu 1997).
+#[inline(always)]
+pub fn disk<S: Simd>((u, v): Square<S>) -> (Float<S>, Float<S>) {
+    let (a, b) = (u.mul_sub(2.0, 1.0), v.mul_sub(2.0, 1.0));
+    let wide = a.abs().simd_gt(b.abs());
+    let (radius, across) = (wide.select(a, b), wide.select(b, a));
+    let (sin, cos) = sin_cos_turns(across * math::safe_recip(radius) * 0.125);
+    (radius * wide.select(cos, sin), radius * wide.select(sin, cos))
+}
+
+/// Uniform in the unit ball.
+#[inline(always)]
+pub fn ball<S: Simd>((u, v): Square<S>, w: Float<S>) -> Vector<S> {
+    direction(u.mul_sub(2.0, 1.0), v) * pow(w, float(w.token(), 1.0 / 3.0))
+}
+
+/// About z, with density (n + 1) cosⁿ / 2π.
+#[inline(always)]
+pub fn cosine_power<S: Simd>((u, v): Square<S>, n: Float<S>) -> Vector<S> {
+    direction(pow(-u + 1.0, (n + 1.0).recip()), v)
+}

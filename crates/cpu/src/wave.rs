@@ -1,0 +1,106 @@
+//! The unit of work: some samples of every pixel in a tile, and the light that each of them gathers.
+
+use bytemuck::Zeroable;
+use tsuya_film::{Plane, TILE_PIXELS, TILE_SIDE, Tile};
+
+use crate::lanes::*;
+use crate::random::Random;
+
+/// The most samples of one pixel in a wave.
+pub const WAVE_SAMPLES: u32 = 16;
+/// The most paths in a wave.
+pub const WAVE: usize = TILE_PIXELS * WAVE_SAMPLES as usize;
+
+/// A sample's *slot* is its number within the wave times [`TILE_PIXELS`], plus its pixel's place in the tile.
+#[derive(Clone, Copy)]
+pub struct Wave {
+    pub x: u32,
+    pub y: u32,
+    pub width: u32,
+    pub height: u32,
+    pub first_sample: u32,
+    /// A power of two.
+    pub samples: u32,
+    pub seed: u64,
+}
+
+impl Wave {
+    /// The next samples of `tile`, at most `limit` of them.
+    pub fn next(tile: &Tile, limit: u32, seed: u64) -> Self {
+        let [x, y, width, height] = [tile.x, tile.y, tile.width, tile.height].map(|value| value as u32);
+        Self { x, y, width, height, first_sample: *tile.samples, samples: 1 << limit.min(WAVE_SAMPLES).ilog2(), seed }
+    }
+
+    #[inline(always)]
+    pub fn pixel<S: Simd>(&self, slot: Uint<S>) -> (Uint<S>, Uint<S>) {
+        let last = TILE_SIDE as u32 - 1;
+        ((slot & last) + self.x, ((slot >> TILE_SIDE.ilog2()) & last) + self.y)
+    }
+
+    #[inline(always)]
+    pub fn sample<S: Simd>(&self, slot: Uint<S>) -> Uint<S> {
+        (slot >> TILE_PIXELS.ilog2()) + self.first_sample
+    }
+
+    #[inline(always)]
+    pub fn random<S: Simd>(&self, slot: Uint<S>, bounce: u32) -> Random<S> {
+        let (x, y) = self.pixel(slot);
+        Random::new((y << 16) | x, self.sample(slot), self.seed, bounce)
+    }
+}
+
+/// What each sample of a wave has gathered. Paths end in any order, so each has a sum of its own.
+#[derive(Zeroable)]
+pub struct Sums {
+    color: Column3<WAVE>,
+    alpha: Column<f32, WAVE>,
+}
+
+impl Sums {
+    #[simd]
+    pub fn clear<S: Simd>(&mut self, simd: S, wave: &Wave) {
+        for at in blocks(wave.samples as usize * TILE_PIXELS) {
+            self.color.store(at, Vector::zero(simd));
+            self.alpha.store(at, float(simd, 1.0));
+        }
+    }
+
+    #[inline(always)]
+    pub fn add<S: Simd>(&mut self, slots: Uint<S>, light: Vector<S>, mask: Mask<S>) {
+        // Adding zero from the idle lanes is cheaper than a loop whose length the CPU can't predict.
+        let light = light.only(mask);
+        let (slots, light) = std::hint::black_box((slots.to_array(), [*light.x, *light.y, *light.z]));
+        for (lane, slot) in slots.into_iter().enumerate() {
+            for (column, values) in self.color.0.iter_mut().zip(&light) {
+                column.set(slot as usize, column.get(slot as usize) + values[lane]);
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn make_transparent<S: Simd>(&mut self, slots: Uint<S>, mask: Mask<S>) {
+        for lane in set_lanes(mask) {
+            self.alpha.set(slots[lane] as usize, 0.0);
+        }
+    }
+
+    /// Folds the samples into their pixels' means in index order, and counts those dropped for not being finite.
+    #[simd]
+    pub fn fold<S: Simd>(&self, simd: S, wave: &Wave, means: &mut [Plane]) -> u64 {
+        let mut dropped = 0;
+        for sample in 0..wave.samples {
+            let share = 1.0 / (wave.first_sample + sample + 1) as f32;
+            for pixel in blocks(TILE_PIXELS) {
+                let at = sample as usize * TILE_PIXELS + pixel;
+                let (color, alpha) = (self.color.load(simd, at), self.alpha.load(simd, at));
+                let valid = (color.x + color.y + color.z).is_finite();
+                dropped += count(!valid) as u64;
+                for (plane, value) in means.iter_mut().zip([color.x, color.y, color.z, alpha]) {
+                    let mean = Float::from_slice(simd, &plane[pixel..][..LANES]);
+                    valid.select((value - mean).mul_add(share, mean), mean).store_slice(&mut plane[pixel..][..LANES]);
+                }
+            }
+        }
+        dropped
+    }
+}

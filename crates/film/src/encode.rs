@@ -1,0 +1,72 @@
+//! Images as the bytes of a file.
+
+use std::io::{self, Cursor};
+use std::path::Path;
+
+use ::image::codecs::jpeg::JpegEncoder;
+use ::image::codecs::png::PngEncoder;
+use ::image::codecs::pnm::{PnmEncoder, PnmSubtype, SampleEncoding};
+use ::image::{ExtendedColorType, ImageEncoder};
+use exr::prelude::{self as openexr, WritableImage};
+use tsuya_scene::Transfer;
+
+use crate::Image;
+
+const JPEG_QUALITY: u8 = 95;
+
+/// A kind of image file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Format {
+    /// 8 bits a channel, with alpha where the image has any.
+    Png,
+    /// 8 bits a channel, lossy.
+    Jpeg,
+    /// Linear 32-bit floats, with alpha and every pass.
+    Exr,
+    /// 8 bits a channel, binary (`P6`).
+    Ppm,
+}
+
+impl Format {
+    /// The format that a path's extension names, in either letter case.
+    pub fn from_path(path: impl AsRef<Path>) -> Option<Self> {
+        match path.as_ref().extension()?.to_ascii_lowercase().to_str()? {
+            "png" => Some(Self::Png),
+            "jpg" | "jpeg" => Some(Self::Jpeg),
+            "exr" => Some(Self::Exr),
+            "ppm" => Some(Self::Ppm),
+            _ => None,
+        }
+    }
+}
+
+pub fn encode(image: &Image, format: Format, transfer: Transfer) -> io::Result<Vec<u8>> {
+    let mut file = Vec::new();
+    match format {
+        Format::Png => encode_bytes(PngEncoder::new(&mut file), image, transfer, !image.is_opaque()),
+        Format::Jpeg => encode_bytes(JpegEncoder::new_with_quality(&mut file, JPEG_QUALITY), image, transfer, false),
+        Format::Ppm => {
+            let encoder = PnmEncoder::new(&mut file).with_subtype(PnmSubtype::Pixmap(SampleEncoding::Binary));
+            encode_bytes(encoder, image, transfer, false)
+        }
+        Format::Exr => encode_exr(image, &mut file),
+    }?;
+    Ok(file)
+}
+
+fn encode_bytes(encoder: impl ImageEncoder, image: &Image, transfer: Transfer, with_alpha: bool) -> io::Result<()> {
+    let layout = if with_alpha { ExtendedColorType::Rgba8 } else { ExtendedColorType::Rgb8 };
+    let bytes = image.to_bytes(transfer, with_alpha);
+    encoder.write_image(&bytes, image.width as u32, image.height as u32, layout).map_err(io::Error::other)
+}
+
+fn encode_exr(image: &Image, file: &mut Vec<u8>) -> io::Result<()> {
+    let channel =
+        |(name, values): (&str, &[f32])| openexr::AnyChannel::new(name, openexr::FlatSamples::F32(values.to_vec()));
+    let channels = openexr::AnyChannels::sort(image.channels().map(channel).collect());
+    let attributes = openexr::LayerAttributes::default();
+    let layer =
+        openexr::Layer::new((image.width, image.height), attributes, openexr::Encoding::SMALL_LOSSLESS, channels);
+    openexr::Image::from_layer(layer).write().to_buffered(Cursor::new(file)).map_err(io::Error::other)
+}

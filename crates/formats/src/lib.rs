@@ -1,0 +1,47 @@
+//! Internal to tsuya. Reads files into scenes, with messages that point at what is wrong.
+
+#![forbid(unsafe_code)]
+
+mod message;
+mod ply;
+mod scene_file;
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+pub use message::{Error, printable};
+use tsuya_scene::{Camera, Scene, Settings};
+
+/// What an input file holds.
+pub struct Loaded {
+    pub scene: Scene,
+    pub camera: Camera,
+    pub settings: Settings,
+    pub warnings: Vec<String>,
+    /// Every file that was read.
+    pub files: Vec<PathBuf>,
+}
+
+pub fn load(path: &Path) -> Result<Loaded, Error> {
+    if path.is_file() && !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
+        return Err(Error::in_file(
+            path,
+            "is not a scene file, whose name ends in .toml; `tsuya new` lists some to start from",
+        ));
+    }
+    let bytes =
+        read(path, scene_file::MAX_BYTES).map_err(|error| Error::in_file(path, format!("can't be read: {error}")))?;
+    scene_file::parse(path, &encoding_rs::UTF_8.decode(&bytes).0)
+}
+
+/// Reads a whole file, unless it is longer than `limit`.
+fn read(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+    let metadata = fs::metadata(path)?;
+    if !metadata.is_file() {
+        return Err(io::Error::other(if metadata.is_dir() { "it is a folder" } else { "it is not a regular file" }));
+    }
+    if metadata.len() > limit {
+        return Err(io::Error::other(format!("it is larger than the limit of {} MiB", limit >> 20)));
+    }
+    fs::read(path)
+}

@@ -1,0 +1,175 @@
+//! A PLY file's header: the elements, how many there are of each, and their properties.
+
+use std::ops::Range;
+
+use super::words::{Word, Words};
+use crate::Error;
+use crate::message::{Source, quoted, suggest};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Encoding {
+    Ascii,
+    LittleEndian,
+    BigEndian,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Scalar {
+    I8,
+    U8,
+    I16,
+    U16,
+    I32,
+    U32,
+    I64,
+    U64,
+    F32,
+    F64,
+}
+
+const ENCODINGS: [(&str, Encoding); 3] = [
+    ("ascii", Encoding::Ascii),
+    ("binary_little_endian", Encoding::LittleEndian),
+    ("binary_big_endian", Encoding::BigEndian),
+];
+
+const SCALARS: [(&str, Scalar); 18] = [
+    ("char", Scalar::I8),
+    ("uchar", Scalar::U8),
+    ("short", Scalar::I16),
+    ("ushort", Scalar::U16),
+    ("int", Scalar::I32),
+    ("uint", Scalar::U32),
+    ("float", Scalar::F32),
+    ("double", Scalar::F64),
+    ("int8", Scalar::I8),
+    ("uint8", Scalar::U8),
+    ("int16", Scalar::I16),
+    ("uint16", Scalar::U16),
+    ("int32", Scalar::I32),
+    ("uint32", Scalar::U32),
+    ("int64", Scalar::I64),
+    ("uint64", Scalar::U64),
+    ("float32", Scalar::F32),
+    ("float64", Scalar::F64),
+];
+
+impl Scalar {
+    pub fn size(self) -> usize {
+        match self {
+            Self::I8 | Self::U8 => 1,
+            Self::I16 | Self::U16 => 2,
+            Self::I32 | Self::U32 | Self::F32 => 4,
+            Self::I64 | Self::U64 | Self::F64 => 8,
+        }
+    }
+}
+
+pub struct Property {
+    /// In lower case.
+    pub name: String,
+    pub scalar: Scalar,
+    /// For a list, the type of its length.
+    pub length: Option<Scalar>,
+}
+
+pub struct Element {
+    /// In lower case.
+    pub name: String,
+    pub count: usize,
+    /// Where the count is written.
+    pub span: Range<usize>,
+    pub properties: Vec<Property>,
+}
+
+impl Element {
+    /// The place of the first of `names` that is a single number.
+    pub fn find(&self, names: &[&str]) -> Option<usize> {
+        let place =
+            |name| self.properties.iter().position(|property| property.name == name && property.length.is_none());
+        names.iter().copied().find_map(place)
+    }
+}
+
+pub struct Header {
+    pub encoding: Encoding,
+    pub elements: Vec<Element>,
+    /// Where the data starts.
+    pub end: usize,
+}
+
+pub fn parse(source: Source) -> Result<Header, Error> {
+    let mut words = Words::new(source.bytes, if source.bytes.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 });
+    words.skip_blank_lines();
+    if !words.next().is_some_and(|word| word.is("ply")) {
+        let mend = "a PLY file starts with the line `ply`, and is not compressed or saved as UTF-16";
+        return Err(source.error(0..0, "this is not a PLY file", mend));
+    }
+    let (mut encoding, mut elements) = (None, Vec::<Element>::new());
+    loop {
+        words.end_line();
+        words.skip_blank_lines();
+        let mut line = Line { source, words: &mut words };
+        let keyword = line.word("`end_header`; the file may be cut off")?;
+        match keyword.lower_case().as_str() {
+            "comment" | "obj_info" => {}
+            "format" => encoding = Some(line.one_of("format", &ENCODINGS)?),
+            "element" => elements.push(line.element()?),
+            "property" => {
+                let orphan =
+                    || source.error(keyword.span(), "this property has no element", "put an `element` line above it");
+                elements.last_mut().ok_or_else(orphan)?.properties.push(line.property()?);
+            }
+            "end_header" => {
+                let missing =
+                    || source.error(keyword.span(), "the header has no format", "add a line like `format ascii 1.0`");
+                words.end_line();
+                return Ok(Header { encoding: encoding.ok_or_else(missing)?, elements, end: words.place() });
+            }
+            other => {
+                let mend = suggest(other, &["format", "comment", "element", "property", "end_header"]);
+                return Err(source.error(keyword.span(), format!("unknown header line {}", quoted(other)), mend));
+            }
+        }
+    }
+}
+
+struct Line<'a, 'b> {
+    source: Source<'a>,
+    words: &'b mut Words<'a>,
+}
+
+impl<'a> Line<'a, '_> {
+    fn word(&mut self, expected: &str) -> Result<Word<'a>, Error> {
+        let word = self.words.next();
+        let place = self.words.place();
+        word.ok_or_else(|| self.source.error(place..place, "the header is incomplete", format!("expected {expected}")))
+    }
+
+    fn one_of<T: Copy>(&mut self, what: &str, choices: &[(&str, T)]) -> Result<T, Error> {
+        let word = self.word(&format!("a {what}"))?;
+        choices.iter().find(|(name, _)| word.is(name)).map(|&(_, choice)| choice).ok_or_else(|| {
+            let (text, names) = (word.lower_case(), choices.iter().map(|&(name, _)| name).collect::<Vec<_>>());
+            self.source.error(word.span(), format!("unknown {what} {}", quoted(&text)), suggest(&text, &names))
+        })
+    }
+
+    fn element(&mut self) -> Result<Element, Error> {
+        let (name, count) = (self.word("the element's name")?.lower_case(), self.word("how many there are")?);
+        let unusable = || self.source.error(count.span(), "this is not a count", "give a whole number, like 100");
+        Ok(Element { name, count: count.parse().ok_or_else(unusable)?, span: count.span(), properties: Vec::new() })
+    }
+
+    fn property(&mut self) -> Result<Property, Error> {
+        let mut length = None;
+        if self.words.clone().next().is_some_and(|word| word.is("list")) {
+            self.words.next();
+            length = Some(self.one_of("type", &SCALARS)?);
+        }
+        Ok(Property {
+            scalar: self.one_of("type", &SCALARS)?,
+            name: self.word("the property's name")?.lower_case(),
+            length,
+        })
+    }
+}

@@ -1,0 +1,90 @@
+//! The scene file: TOML, as `docs/scene-file.md` describes it.
+
+mod lights;
+mod materials;
+mod objects;
+mod setup;
+mod table;
+mod value;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use table::{Table, Value};
+use toml::de::DeTable;
+use tsuya_scene::{Scene, Settings};
+use value::{FromValue, Tables};
+
+use crate::message::Source;
+use crate::{Error, Loaded};
+
+/// Parsing takes some twenty times a file's size in memory. Bulk data belongs in PLY files.
+pub const MAX_BYTES: u64 = 128 << 20;
+const VERSION: u32 = 1;
+
+/// The scene so far.
+#[derive(Default)]
+struct Builder<'a> {
+    scene: Scene,
+    named_materials: BTreeMap<&'a str, usize>,
+    warnings: Vec<String>,
+    files: Vec<PathBuf>,
+}
+
+pub fn parse(path: &Path, text: &str) -> Result<Loaded, Error> {
+    let source = Source { path, bytes: text.as_bytes() };
+    let document = DeTable::parse(text).map_err(|error| {
+        let mend = "this is TOML: text goes in quotes, numbers look like 0.5, and a key is given once";
+        source.error(error.span().unwrap_or_default(), error.message(), mend)
+    })?;
+    let mut root = Table::new(source, 0..0, document.get_ref());
+    // A later version may have other keys, so this comes before any complaint about them.
+    let version = root.value("version");
+    if let Some(version) = version
+        && u32::read(version)? != VERSION
+    {
+        return Err(
+            version.error("this tsuya reads only `version = 1`", "write that, or get a newer tsuya for a newer file")
+        );
+    }
+    let (image, render, camera) = (root.optional("image")?, root.optional("render")?, root.optional("camera")?);
+    let (background, materials) = (root.optional("background")?, root.optional::<Table>("materials")?);
+    let (Tables(lights), Tables(objects)) =
+        (root.or("lights", Tables::default())?, root.or("objects", Tables::default())?);
+    root.finish()?;
+    version.ok_or_else(|| root.error("`version` is missing", "start the file with `version = 1`"))?;
+
+    let mut settings = Settings::default();
+    image.map_or(Ok(()), |image| setup::image(image, &mut settings))?;
+    render.map_or(Ok(()), |render| setup::render(render, &mut settings))?;
+    let no_camera = || root.error("the scene has no camera", "add a `[camera]` table with the points `from` and `at`");
+    let camera = setup::camera(camera.ok_or_else(no_camera)?)?;
+
+    let mut builder = Builder { files: vec![path.to_owned()], ..Builder::default() };
+    builder.scene.background = background.map(lights::background).transpose()?.unwrap_or_default();
+    builder.scene.lights = lights.into_iter().map(lights::light).collect::<Result<_, _>>()?;
+    for entry in materials.iter().flat_map(Table::entries) {
+        let index = builder.material(entry)?;
+        builder.named_materials.insert(entry.key, index);
+    }
+    objects.into_iter().try_for_each(|object| builder.object(object))?;
+    let Builder { scene, warnings, files, .. } = builder;
+    Ok(Loaded { scene, camera, settings, warnings, files })
+}
+
+impl Builder<'_> {
+    /// Reads the file that `name` gives, relative to the scene file.
+    fn read(&mut self, name: Value, limit: u64) -> Result<(PathBuf, Vec<u8>), Error> {
+        let folder = name.source.path.parent().unwrap_or(Path::new(""));
+        // Windows users write backslashes, and their scenes should work everywhere.
+        let path = folder.join(<&str>::read(name)?.replace('\\', "/"));
+        let bytes = crate::read(&path, limit).map_err(|error| {
+            name.error(
+                format!("{} can't be read: {error}", path.display()),
+                "a path starts from the scene file's folder",
+            )
+        })?;
+        self.files.push(path.clone());
+        Ok((path, bytes))
+    }
+}

@@ -1,0 +1,37 @@
+//! `[image]`, `[render]` and `[camera]`.
+
+use tsuya_scene::{Camera, Settings};
+
+use super::table::Table;
+use crate::Error;
+
+pub fn image(mut table: Table, settings: &mut Settings) -> Result<(), Error> {
+    settings.width = table.or("width", settings.width)?;
+    settings.height = table.or("height", settings.height)?;
+    settings.filter = table.choice("filter")?.unwrap_or_default();
+    settings.transfer = table.choice("transfer")?.unwrap_or_default();
+    table.check(settings.validate())
+}
+
+pub fn render(mut table: Table, settings: &mut Settings) -> Result<(), Error> {
+    settings.method = table.choice("method")?.unwrap_or_default();
+    settings.samples = table.optional("samples")?;
+    settings.max_depth = table.or("max_depth", settings.max_depth)?;
+    settings.shadows = table.or("shadows", settings.shadows)?;
+    settings.visibility = table.choice("visibility")?;
+    table.check(settings.validate())
+}
+
+pub fn camera(mut table: Table) -> Result<Camera, Error> {
+    let default = Camera::look_at(table.required("from")?, table.required("at")?);
+    let camera = Camera {
+        up: table.or("up", default.up)?,
+        projection: table.choice("projection")?.unwrap_or_default(),
+        fov: table.or("fov", default.fov)?,
+        height: table.optional("height")?,
+        aperture: table.or("aperture", default.aperture)?,
+        focus: table.optional("focus")?,
+        ..default
+    };
+    table.check(camera.validate()).map(|()| camera)
+}

@@ -1,0 +1,132 @@
+//! TOML values as the scene's types.
+
+use glam::Vec3;
+use toml::de::DeValue;
+use tsuya_scene::color::srgb_to_linear;
+use tsuya_scene::{Color, Named};
+
+use super::table::{Table, Value};
+use crate::Error;
+use crate::message::{quoted, suggest};
+
+pub trait FromValue<'a>: Sized {
+    /// A value of this type as a user would write it.
+    const EXAMPLE: &'static str;
+
+    fn read(value: Value<'a>) -> Result<Self, Error>;
+}
+
+fn number(value: Value) -> Option<f64> {
+    match value.toml.get_ref() {
+        DeValue::Float(float) => float.as_str().parse().ok(),
+        DeValue::Integer(integer) if integer.radix() == 10 => integer.as_str().parse().ok(),
+        DeValue::Integer(integer) => {
+            u64::from_str_radix(integer.as_str(), integer.radix()).ok().map(|whole| whole as f64)
+        }
+        _ => None,
+    }
+}
+
+impl FromValue<'_> for f32 {
+    const EXAMPLE: &'static str = "1.5";
+
+    fn read(value: Value) -> Result<Self, Error> {
+        number(value).map(|number| number as f32).ok_or_else(|| value.mismatch("a number", "1.5, without quotes"))
+    }
+}
+
+impl FromValue<'_> for u32 {
+    const EXAMPLE: &'static str = "16";
+
+    fn read(value: Value) -> Result<Self, Error> {
+        match number(value).filter(|number| number.fract() == 0.0 && *number >= 0.0) {
+            Some(whole) if whole <= f64::from(u32::MAX) => Ok(whole as u32),
+            Some(_) => Err(value.error(format!("{} is far too large", quoted(value.key)), "give a smaller number")),
+            None => Err(value.mismatch("a positive whole number", "16, without quotes")),
+        }
+    }
+}
+
+impl FromValue<'_> for bool {
+    const EXAMPLE: &'static str = "true";
+
+    fn read(value: Value) -> Result<Self, Error> {
+        value.toml.get_ref().as_bool().ok_or_else(|| value.mismatch("true or false", "true, without quotes"))
+    }
+}
+
+impl<'a> FromValue<'a> for &'a str {
+    const EXAMPLE: &'static str = "\"name\"";
+
+    fn read(value: Value<'a>) -> Result<Self, Error> {
+        value.toml.get_ref().as_str().ok_or_else(|| value.mismatch("text in quotes", Self::EXAMPLE))
+    }
+}
+
+/// A point or direction. A colour is an [`Rgb`].
+impl FromValue<'_> for Vec3 {
+    const EXAMPLE: &'static str = "[0, 1, 0]";
+
+    fn read(value: Value) -> Result<Self, Error> {
+        three_numbers(value).ok_or_else(|| value.mismatch("three numbers", Self::EXAMPLE))
+    }
+}
+
+fn three_numbers(value: Value) -> Option<Vec3> {
+    let [x, y, z] = &value.toml.get_ref().as_array()?[..] else { return None };
+    Some(glam::DVec3::new(number(value.part(x))?, number(value.part(y))?, number(value.part(z))?).as_vec3())
+}
+
+#[derive(Default)]
+pub struct Rgb(pub Color);
+
+impl FromValue<'_> for Rgb {
+    const EXAMPLE: &'static str = "[0.8, 0.4, 0.1]";
+
+    fn read(value: Value) -> Result<Self, Error> {
+        let grey = || number(value).map(|grey| Color::splat(grey as f32));
+        let color = three_numbers(value).or_else(grey).or_else(|| hexadecimal(value.toml.get_ref().as_str()?));
+        color.map(Rgb).ok_or_else(|| value.mismatch("a colour", "[0.8, 0.4, 0.1], 0.5 for grey, or \"#e7aa59\""))
+    }
+}
+
+fn hexadecimal(text: &str) -> Option<Color> {
+    let digits = text
+        .strip_prefix('#')
+        .filter(|digits| digits.len() == 6 && digits.bytes().all(|digit| digit.is_ascii_hexdigit()))?;
+    let [_, bytes @ ..] = u32::from_str_radix(digits, 16).ok()?.to_be_bytes();
+    Some(Color::from_array(bytes.map(|byte| srgb_to_linear(f32::from(byte) / 255.0))))
+}
+
+/// One of an enum's names.
+pub fn choice<T: Named>(value: Value) -> Result<T, Error> {
+    let word = <&str>::read(value)?;
+    T::from_name(word).ok_or_else(|| {
+        let names: Vec<&str> = T::ALL.iter().map(|choice| choice.name()).collect();
+        value.error(format!("unknown {} {}", value.key, quoted(word)), suggest(word, &names))
+    })
+}
+
+impl<'a> FromValue<'a> for Table<'a> {
+    const EXAMPLE: &'static str = "{ ... }";
+
+    fn read(value: Value<'a>) -> Result<Self, Error> {
+        let example = format!("`[{0}]` on a line of its own, or `{0} = {{ ... }}`", value.key);
+        let entries = value.toml.get_ref().as_table().ok_or_else(|| value.mismatch("a table", &example))?;
+        Ok(Table::new(value.source, value.toml.span(), entries))
+    }
+}
+
+/// The tables of a `[[list]]`.
+#[derive(Default)]
+pub struct Tables<'a>(pub Vec<Table<'a>>);
+
+impl<'a> FromValue<'a> for Tables<'a> {
+    const EXAMPLE: &'static str = "[{ ... }]";
+
+    fn read(value: Value<'a>) -> Result<Self, Error> {
+        let example = format!("`[[{}]]`, with double brackets, above each one", value.key);
+        let items = value.toml.get_ref().as_array().ok_or_else(|| value.mismatch("a list of tables", &example))?;
+        items.iter().map(|item| Table::read(value.part(item))).collect::<Result<_, _>>().map(Tables)
+    }
+}

@@ -1,0 +1,57 @@
+//! Linear colour, and the curves between it and bytes.
+
+/// Linear RGB with the primaries of sRGB.
+pub type Color = glam::Vec3;
+
+crate::named_enum! {
+    /// The curve that turns linear light into the bytes of an 8-bit image.
+    #[derive(Default)]
+    #[non_exhaustive]
+    pub enum Transfer {
+        /// What screens expect.
+        #[default]
+        Srgb = "srgb",
+        /// No curve.
+        Linear = "linear",
+        /// The square root, as in *Ray Tracing in One Weekend*.
+        Gamma2 = "gamma2",
+    }
+}
+
+pub fn to_byte(linear: f32, transfer: Transfer) -> u8 {
+    let linear = linear.clamp(0.0, 1.0);
+    match transfer {
+        Transfer::Srgb => (255.0 * linear_to_srgb(linear) + 0.5) as u8,
+        Transfer::Linear => (255.0 * linear + 0.5) as u8,
+        Transfer::Gamma2 => (256.0 * linear.sqrt().min(0.999)) as u8,
+    }
+}
+
+/// IEC 61966-2-1.
+pub fn srgb_to_linear(encoded: f32) -> f32 {
+    if encoded <= 0.04045 { encoded / 12.92 } else { ((encoded + 0.055) / 1.055).powf(2.4) }
+}
+
+pub fn linear_to_srgb(linear: f32) -> f32 {
+    if linear <= 0.003_130_8 { linear * 12.92 } else { 1.055 * linear.powf(1.0 / 2.4) - 0.055 }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_srgb_byte_survives_a_round_trip() {
+        for byte in 0..=255 {
+            assert_eq!(to_byte(srgb_to_linear(f32::from(byte) / 255.0), Transfer::Srgb), byte);
+        }
+        assert!((srgb_to_linear(128.0 / 255.0) - 0.2159).abs() < 1e-4);
+    }
+
+    #[test]
+    fn values_outside_the_range_clamp() {
+        for transfer in [Transfer::Srgb, Transfer::Linear, Transfer::Gamma2] {
+            assert_eq!([-1.0, 1.0, 1e9].map(|value| to_byte(value, transfer)), [0, 255, 255]);
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! How a picture is made.
+
+use crate::Transfer;
+use crate::check::{self, Checked, Invalid};
+
+crate::named_enum! {
+    /// The way light is simulated.
+    #[derive(Default)]
+    #[non_exhaustive]
+    pub enum Method {
+        /// Path tracing: light bounces between surfaces.
+        #[default]
+        Path = "path",
+        /// Ray casting with Phong shading and shadows.
+        Phong = "phong",
+    }
+}
+
+crate::named_enum! {
+    /// How [`Method::Phong`] finds the nearest surface in each pixel. Both ways give the same image.
+    #[non_exhaustive]
+    pub enum Visibility {
+        /// Ray by ray, through a tree of bounding boxes.
+        Tree = "tree",
+        /// Object by object, keeping the nearest hit of each pixel.
+        DepthBuffer = "depth-buffer",
+    }
+}
+
+crate::named_enum! {
+    /// How the light around a pixel's centre is weighed.
+    #[derive(Default)]
+    #[non_exhaustive]
+    pub enum Filter {
+        /// The mean over the pixel's square.
+        #[default]
+        Box = "box",
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Settings {
+    pub width: u32,
+    pub height: u32,
+    pub filter: Filter,
+    pub transfer: Transfer,
+    pub method: Method,
+    /// By default, the method's own count.
+    pub samples: Option<u32>,
+    /// The most segments in a path.
+    pub max_depth: u32,
+    pub shadows: bool,
+    /// By default, the faster.
+    pub visibility: Option<Visibility>,
+    pub seed: u64,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            width: 960,
+            height: 540,
+            filter: Filter::default(),
+            transfer: Transfer::default(),
+            method: Method::default(),
+            samples: None,
+            max_depth: 16,
+            shadows: true,
+            visibility: None,
+            seed: 0,
+        }
+    }
+}
+
+impl Settings {
+    /// JPEG's limit, and what fits in half of a pixel's 32-bit key.
+    pub const MAX_SIDE: u32 = 65_535;
+    pub const MAX_PIXELS: u64 = 16_384 * 16_384;
+    /// Past this, one more sample hardly moves an `f32` mean.
+    pub const MAX_SAMPLES: u32 = 1 << 20;
+    pub const MAX_DEPTH: u32 = 65_536;
+
+    pub fn sample_count(&self) -> u32 {
+        self.samples.unwrap_or(match self.method {
+            Method::Path => 64,
+            Method::Phong => 4,
+        })
+    }
+
+    pub fn validate(&self) -> Checked {
+        check::within("width", self.width, 1..=Self::MAX_SIDE)?;
+        check::within("height", self.height, 1..=Self::MAX_SIDE)?;
+        if u64::from(self.width) * u64::from(self.height) > Self::MAX_PIXELS {
+            let key = if self.width >= self.height { "width" } else { "height" };
+            let problem = format!("makes an image of {}x{}, which is too large", self.width, self.height);
+            return Err(Invalid::new(key, problem, "an image has at most as many pixels as 16384x16384"));
+        }
+        check::within("samples", self.sample_count(), 1..=Self::MAX_SAMPLES)?;
+        check::within("max_depth", self.max_depth, 1..=Self::MAX_DEPTH)
+    }
+}

@@ -1,0 +1,105 @@
+//! `tsuya new`: the examples of `scenes/`, built into the binary.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use tsuya_formats::printable;
+
+use crate::arguments::New;
+use crate::console::{self, Failure};
+use crate::{cover, interrupt, outputs};
+
+/// A file's name and contents.
+type File = (&'static str, &'static [u8]);
+
+struct Starter {
+    /// Its file's stem: a number, a hyphen and its name.
+    stem: &'static str,
+    text: &'static str,
+    /// The files that it names.
+    needs: &'static [File],
+}
+
+macro_rules! starters {
+    ($($stem:literal $(needs $($file:literal)+)?,)+) => {
+        &[$(Starter {
+            stem: $stem,
+            text: include_str!(concat!("../../../scenes/", $stem, ".toml")),
+            needs: &[$($(($file, include_bytes!(concat!("../../../scenes/", $file)))),+)?],
+        }),+]
+    };
+}
+
+const STARTERS: &[Starter] = starters![
+    "01-phong",
+    "02-lights",
+    "03-depth-buffer",
+    "04-shapes",
+    "05-orthographic",
+    "06-particles" needs "spiral.ply",
+    "07-diffuse",
+    "08-metal",
+    "09-glass",
+    "10-depth-limit",
+    "11-defocus",
+    "12-both-methods",
+    "13-cover",
+];
+
+impl Starter {
+    fn name(&self) -> &'static str {
+        self.stem.split_once('-').map_or(self.stem, |(_, name)| name)
+    }
+
+    /// The comment on its first line.
+    fn summary(&self) -> &'static str {
+        self.text.lines().next().unwrap_or_default().trim_start_matches("# ")
+    }
+}
+
+pub fn run(arguments: &New) -> Result<(), Failure> {
+    let Some(name) = &arguments.name else { return list() };
+    let starter =
+        STARTERS.iter().find(|starter| [starter.name(), starter.stem].contains(&name.trim_end_matches(".toml")));
+    let starter = starter.ok_or_else(|| {
+        let names: Vec<&str> = STARTERS.iter().map(Starter::name).collect();
+        Failure::usage(format!("there is no starter scene named `{name}`: choose from {}", names.join(", ")))
+    })?;
+    let text = match arguments.seed {
+        Some(seed) if starter.name() == "cover" => cover::scene_file(seed),
+        Some(_) => return Err(Failure::usage("only `cover` is random: leave out --seed")),
+        None => starter.text.to_owned(),
+    };
+    let path = arguments.output.clone().unwrap_or_else(|| format!("{}.toml", starter.name()).into());
+    if outputs::is_stdout(&path) && starter.needs.is_empty() {
+        return console::write_to_stdout(text.as_bytes());
+    } else if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
+        return Err(Failure::usage(format!("`{name}` needs a file whose name ends in .toml")));
+    }
+    let mut files = vec![(path.clone(), text.as_bytes())];
+    files.extend(starter.needs.iter().map(|&(name, contents)| (path.with_file_name(name), contents)));
+    write_new(&files)?;
+    console::say(printable(format!("wrote {0}; render it with: tsuya render {0}", path.display())));
+    Ok(())
+}
+
+fn list() -> Result<(), Failure> {
+    let lines: String =
+        STARTERS.iter().map(|starter| format!("  {:<14}{}\n", starter.name(), starter.summary())).collect();
+    console::write_to_stdout(
+        format!("Starter scenes, in the order to read them:\n\n{lines}\nWrite one with: tsuya new NAME\n").as_bytes(),
+    )
+}
+
+/// Writes nothing if that would replace different contents, which may be the user's edits.
+fn write_new(files: &[(PathBuf, &[u8])]) -> Result<(), Failure> {
+    let is_same = |path: &Path, contents: &[u8]| path.is_file() && fs::read(path).is_ok_and(|old| old == contents);
+    let wanted: Vec<_> = files.iter().filter(|(path, contents)| !is_same(path, contents)).collect();
+    if let Some((path, _)) = wanted.iter().find(|(path, _)| path.symlink_metadata().is_ok()) {
+        return Err(Failure::unwritable(path, "it already exists; move it away, or choose another place with `-o`"));
+    }
+    wanted.iter().try_for_each(|(path, contents)| {
+        interrupt::postponed(|| tsuya_film::output::write(path, contents))
+            .map_err(|error| Failure::unwritable(path, error))
+    })
+}

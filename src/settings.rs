@@ -1,0 +1,106 @@
+//! How a picture is made.
+
+use crate::{Filter, Method, Pass, SimdLevel, Transfer, Visibility};
+
+/// The size, method and effort of a render. By default: 960x540, path traced with 64 samples, on all cores.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Settings {
+    pub(crate) inner: tsuya_scene::Settings,
+    pub(crate) passes: Vec<Pass>,
+    pub(crate) threads: usize,
+    pub(crate) simd: Option<SimdLevel>,
+}
+
+impl Settings {
+    pub(crate) fn of(inner: tsuya_scene::Settings) -> Self {
+        Self { inner, ..Self::default() }
+    }
+
+    /// Sets the image's size in pixels.
+    pub fn with_size(mut self, width: u32, height: u32) -> Self {
+        (self.inner.width, self.inner.height) = (width, height);
+        self
+    }
+
+    /// Chooses between path tracing and ray casting.
+    pub fn with_method(mut self, method: Method) -> Self {
+        self.inner.method = method;
+        self
+    }
+
+    /// Sets the samples in each pixel, which are otherwise 64, or 4 under [`Method::Phong`].
+    pub fn with_samples(mut self, samples: u32) -> Self {
+        self.inner.samples = Some(samples);
+        self
+    }
+
+    /// Sets the most segments in a path, which are otherwise 16.
+    pub fn with_max_depth(mut self, max_depth: u32) -> Self {
+        self.inner.max_depth = max_depth;
+        self
+    }
+
+    /// Whether the ray caster draws shadows, as it does by default.
+    pub fn with_shadows(mut self, shadows: bool) -> Self {
+        self.inner.shadows = shadows;
+        self
+    }
+
+    /// Sets how the ray caster finds hidden surfaces, which is otherwise the faster way.
+    pub fn with_visibility(mut self, visibility: Visibility) -> Self {
+        self.inner.visibility = Some(visibility);
+        self
+    }
+
+    /// Sets the pixel filter.
+    pub fn with_filter(mut self, filter: Filter) -> Self {
+        self.inner.filter = filter;
+        self
+    }
+
+    /// Sets the curve of 8-bit files.
+    pub fn with_transfer(mut self, transfer: Transfer) -> Self {
+        self.inner.transfer = transfer;
+        self
+    }
+
+    /// Picks the noise. One seed always gives the same pixels on one kind of machine.
+    pub fn with_seed(mut self, seed: u64) -> Self {
+        self.inner.seed = seed;
+        self
+    }
+
+    /// Adds a pass to the image.
+    pub fn with_pass(mut self, pass: Pass) -> Self {
+        self.passes.push(pass);
+        self
+    }
+
+    /// Sets the number of threads; 0 is one for each core. It never changes the picture.
+    pub fn with_threads(mut self, threads: usize) -> Self {
+        self.threads = threads;
+        self
+    }
+
+    /// Sets the vector instructions, which are otherwise the fastest that the CPU has.
+    pub fn with_simd(mut self, level: SimdLevel) -> Self {
+        self.simd = Some(level);
+        self
+    }
+
+    /// The width and height in pixels.
+    pub fn size(&self) -> [u32; 2] {
+        [self.inner.width, self.inner.height]
+    }
+
+    /// Path tracing or ray casting.
+    pub fn method(&self) -> Method {
+        self.inner.method
+    }
+
+    /// The samples in each pixel.
+    pub fn samples(&self) -> u32 {
+        self.inner.sample_count()
+    }
+}
