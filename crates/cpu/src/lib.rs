@@ -92,3 +92,44 @@ impl Picture<'_> {
         outcomes.into_iter().try_fold(0, |sum, outcome| ControlFlow::Continue(sum + outcome?))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use glam::Vec3;
+    use tsuya_scene::{Camera, Color, Light, Material, Object, Scene, Shape, Sky};
+
+    use super::*;
+
+    #[test]
+    fn samples_rendered_in_any_ranges_give_the_same_bits() {
+        let mut scene = Scene::default();
+        scene.background.sky = Sky::Gradient { bottom: Color::ONE, top: Color::Z };
+        scene.lights.push(Light::Point { position: Vec3::new(1.0, 3.0, 2.0), intensity: Color::splat(9.0) });
+        for index in 0..30 {
+            let (color, center) = (Color::splat(0.7), Vec3::new(index as f32 * 0.2 - 3.0, (index as f32).sin(), 0.0));
+            let materials = [Material::default(), Material::Metal { color, fuzz: 0.4 }];
+            let material = scene.add_material(materials[index % 2].clone());
+            scene.objects.push(Object { shape: Shape::Sphere { center, radius: 0.4 }, material });
+        }
+        let view = View::new(&Camera::look_at(Vec3::Z * 5.0, Vec3::ZERO), 33, 17);
+        for (method, level) in SimdLevel::available().flat_map(|level| [(Method::Path, level), (Method::Phong, level)])
+        {
+            let cpu = Cpu::new(
+                Tables::new(&scene),
+                &Settings { width: 33, height: 17, method, ..Settings::default() },
+                level,
+            );
+            let bits = |stops: &[u32]| {
+                let mut film = Film::new(33, 17, &[]).unwrap();
+                for &stop in stops {
+                    let dropped = cpu.picture(view).render(&mut film, stop, &|_| ControlFlow::Continue(()));
+                    assert_eq!(dropped, ControlFlow::Continue(0));
+                }
+                let image = film.develop().unwrap();
+                image.channels().flat_map(|(_, values)| values).map(|value| value.to_bits()).collect::<Vec<_>>()
+            };
+            assert!(bits(&[16]) == bits(&[8, 16]) && bits(&[16]) == bits(&[1, 6, 13, 16]), "{method} at {level}");
+            assert!(bits(&[16]) != bits(&[15]));
+        }
+    }
+}

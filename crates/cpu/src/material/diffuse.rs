@@ -45,3 +45,32 @@ impl<S: Simd> Material<S> for Diffuse<S> {
         Evaluated { value: self.color * density, density }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::level::at_every_level;
+    use crate::warp::Square;
+
+    impl<S: Simd> Draws<S> for Square<S> {
+        fn direction(&self) -> Square<S> {
+            *self
+        }
+
+        fn lobe(&self) -> Float<S> {
+            self.0
+        }
+    }
+
+    /// The square's border is where the sphere's point would be opposite to the normal.
+    #[test]
+    fn no_draw_cancels_the_normal() {
+        let draws = [0.0, 0.5, 1.0_f32.next_down()];
+        at_every_level!(|simd| for (u, v, ball) in (0..18).map(|at| (draws[at % 3], draws[at / 3 % 3], at >= 9)) {
+            let up = Vector::splat(simd, glam::Vec3::Z);
+            let diffuse = Diffuse { color: up, ball: Mask::splat(simd, ball) };
+            let direction = diffuse.sample(up, &(float(simd, u), float(simd, v))).direction;
+            assert!((direction.length_squared()[0] - 1.0).abs() < 1e-5 && direction.z[0] > 0.0, "{u}, {v}");
+        });
+    }
+}

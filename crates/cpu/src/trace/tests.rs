@@ -1,1 +1,145 @@
+//! Holds every route through a tree to brute force, on seeded random scenes.
 
+use fastrand::Rng;
+use glam::Vec3;
+use tsuya_compile::Tables;
+use tsuya_scene::{Material, Object, Scene, Shape as Solid};
+
+use super::*;
+use crate::level::at_every_level;
+use crate::ray::{FAR, Hit, Ray};
+
+fn point(random: &mut Rng) -> Vec3 {
+    Vec3::new(random.f32(), random.f32(), random.f32()) * 2.0 - 1.0
+}
+
+/// On a coarse grid, so that rays start on the faces of boxes, and shapes coincide.
+fn grid_point(random: &mut Rng) -> Vec3 {
+    (point(random) * 4.0).round() / 4.0
+}
+
+/// Along an axis, with zeros of either sign beside it.
+fn axis(random: &mut Rng) -> Vec3 {
+    Vec3::AXES[random.usize(..3)] * point(random).signum()
+}
+
+fn solid(random: &mut Rng, at: Vec3, size: f32, direction: fn(&mut Rng) -> Vec3) -> Solid {
+    let (u, v) = (direction(random).normalize() * size, direction(random).normalize() * size);
+    match random.u8(..6) {
+        0 => Solid::Sphere { center: at, radius: if random.bool() { size } else { -size } },
+        1 => Solid::Cylinder { from: at, to: at + u, radius: size / 2.0, caps: random.bool() },
+        2 => Solid::Quad { corner: at, u, v },
+        3 => Solid::Disk { center: at, normal: u, radius: size },
+        4 => Solid::Box { min: at, max: at + size },
+        _ => Solid::Sphere { center: at, radius: size / 2.0 },
+    }
+}
+
+fn compile(solids: impl Iterator<Item = Solid>) -> Primitives {
+    let objects = solids.filter(|shape| shape.validate().is_ok()).map(|shape| Object { shape, material: 0 }).collect();
+    Tables::new(&Scene { objects, materials: vec![Material::default()], ..Scene::default() }).primitives
+}
+
+#[simd]
+fn brute_force<S: Simd, P: Shape>(simd: S, rows: &[P], ray: &Ray<S>, hit: &mut Hit<S>, rule: Spheres) {
+    for (index, row) in (0..).zip(rows) {
+        hit.keep_nearer(P::intersect(&Splat(simd, row), uint(simd, id::new(P::KIND, index)), ray, rule));
+    }
+}
+
+/// `lines` are origins, directions and how far they reach.
+fn assert_agreement(primitives: &Primitives, lines: &[(Vec3, Vec3, f32)]) {
+    let (mut rays, mut stream) = (bytemuck::zeroed_box::<Rays>(), bytemuck::zeroed_box::<Stream>());
+    for rule in [Spheres::WithInside, Spheres::WithoutInside] {
+        let tracer = Tracer::new(primitives, rule);
+        at_every_level!(|simd| {
+            let fill = |rays: &mut Rays| {
+                rays.len = 0;
+                for &(origin, direction, reach) in lines {
+                    let (origin, direction) = (Vector::splat(simd, origin), Vector::splat(simd, direction.normalize()));
+                    rays.push(
+                        &Ray { origin, direction, left: uint(simd, id::NONE) },
+                        float(simd, reach),
+                        first_lanes(simd, 1),
+                    );
+                }
+            };
+            fill(&mut rays);
+            for at in blocks(rays.len) {
+                let (ray, mut hit) = (rays.ray(simd, at), rays.hit(simd, at));
+                for_each_kind!(|table = primitives| brute_force(simd, &table.rows, &ray, &mut hit, rule));
+                rays.set_hit(at, hit);
+            }
+            let expected: Vec<_> = (0..rays.len).map(|at| (rays.id.get(at), rays.distance.get(at))).collect();
+            assert!(expected.iter().filter(|(hit, _)| *hit != id::NONE).count() > lines.len() / 50, "too few hits");
+            for query in [Query::Nearest, Query::NearestInBeams, Query::Any] {
+                fill(&mut rays);
+                tracer.trace(simd, &mut rays, query, &mut stream);
+                for (at, &(hit, distance)) in expected.iter().enumerate() {
+                    if query == Query::Any {
+                        assert_eq!(rays.id.get(at) == id::NONE, hit == id::NONE, "{:?}", lines[at]);
+                    } else {
+                        assert_eq!((rays.id.get(at), rays.distance.get(at)), (hit, distance), "{:?}", lines[at]);
+                    }
+                }
+            }
+        });
+    }
+}
+
+#[test]
+fn random_rays_in_random_scenes_of_any_scale_and_place() {
+    for seed in 0..12 {
+        let random = &mut Rng::with_seed(seed);
+        let scale = [1.0, 1e-6, 1e6][seed as usize % 3];
+        let (center, count) = (point(random) * scale * [0.0, 1e3][seed as usize % 2], random.usize(30..1500));
+        let floor = Solid::Plane { point: center - scale, normal: Vec3::Y };
+        let solids = (0..count).map(|_| {
+            let (at, size) = (center + point(random) * scale, (0.02 + random.f32().powi(30)) * scale);
+            solid(random, at, size, point)
+        });
+        let primitives = compile(solids.chain([floor]));
+        let line = |index: usize| (center + point(random) * 1.5 * scale, point(random), [FAR, scale][index % 2]);
+        assert_agreement(&primitives, &(0..1001).map(line).collect::<Vec<_>>());
+    }
+}
+
+#[test]
+fn narrow_beams_from_near_and_far() {
+    for seed in 0..8 {
+        let random = &mut Rng::with_seed(seed);
+        let primitives = compile((0..1000).map(|_| {
+            let at = point(random);
+            solid(random, at, 0.05, point)
+        }));
+        let (eye, mut lines) = (point(random) * [1.0, 5.0, 1e4][seed as usize % 3], Vec::new());
+        for _ in 0..64 {
+            let target = point(random);
+            lines.extend((0..LANES).map(|_| (eye, target + 0.02 * point(random) - eye, FAR)));
+        }
+        assert_agreement(&primitives, &lines);
+    }
+}
+
+#[test]
+fn rays_along_the_axes_from_the_faces_of_flat_boxes() {
+    for seed in 0..8 {
+        let random = &mut Rng::with_seed(seed);
+        let primitives = compile((0..400).map(|_| {
+            let at = grid_point(random);
+            solid(random, at, 0.25, axis)
+        }));
+        let lines: Vec<_> = (0..1024).map(|_| (grid_point(random), axis(random), FAR)).collect();
+        assert_agreement(&primitives, &lines);
+    }
+}
+
+#[test]
+fn thousands_of_overlapping_or_equal_shapes_overflow_no_stack() {
+    for spread in [0.0, 0.01] {
+        let random = &mut Rng::with_seed(0);
+        let primitives = compile((0..20_000).map(|_| Solid::Sphere { center: point(random) * spread, radius: 1.0 }));
+        let lines: Vec<_> = (0..100).map(|_| (point(random) * 1.5, point(random), FAR)).collect();
+        assert_agreement(&primitives, &lines);
+    }
+}

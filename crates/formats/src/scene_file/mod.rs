@@ -21,6 +21,7 @@ use crate::{Error, Loaded};
 /// Parsing takes some twenty times a file's size in memory. Bulk data belongs in PLY files.
 pub const MAX_BYTES: u64 = 128 << 20;
 const VERSION: u32 = 1;
+const BACKSLASH_MEND: &str = "in double quotes a backslash starts an escape: write a path with / or in single quotes";
 
 /// The scene so far.
 #[derive(Default)]
@@ -34,7 +35,10 @@ struct Builder<'a> {
 pub fn parse(path: &Path, text: &str) -> Result<Loaded, Error> {
     let source = Source { path, bytes: text.as_bytes() };
     let document = DeTable::parse(text).map_err(|error| {
-        let mend = "this is TOML: text goes in quotes, numbers look like 0.5, and a key is given once";
+        let basics = "this is TOML: text goes in quotes, numbers look like 0.5, and a key is given once";
+        let escaped =
+            error.span().is_some_and(|span| text.as_bytes()[span.start.saturating_sub(2)..span.start].contains(&b'\\'));
+        let mend = if escaped { BACKSLASH_MEND } else { basics };
         source.error(error.span().unwrap_or_default(), error.message(), mend)
     })?;
     let mut root = Table::new(source, 0..0, document.get_ref());
@@ -76,8 +80,12 @@ impl Builder<'_> {
     /// Reads the file that `name` gives, relative to the scene file.
     fn read(&mut self, name: Value, limit: u64) -> Result<(PathBuf, Vec<u8>), Error> {
         let folder = name.source.path.parent().unwrap_or(Path::new(""));
+        let text = <&str>::read(name)?;
+        if text.contains(char::is_control) {
+            return Err(name.error("this path has a control character", BACKSLASH_MEND));
+        }
         // Windows users write backslashes, and their scenes should work everywhere.
-        let path = folder.join(<&str>::read(name)?.replace('\\', "/"));
+        let path = folder.join(text.replace('\\', "/"));
         let bytes = crate::read(&path, limit).map_err(|error| {
             name.error(
                 format!("{} can't be read: {error}", path.display()),

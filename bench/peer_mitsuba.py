@@ -1,0 +1,77 @@
+"""Render a benchmark scene with Mitsuba 3 (Embree). MI_VARIANT picks llvm_ad_rgb (default) or scalar_rgb."""
+
+import os
+import time
+
+import mitsuba as mi
+import numpy as np
+
+import scenes
+from scenes import Rendered, Table
+
+mi.set_variant(os.environ.get("MI_VARIANT", "llvm_ad_rgb"))
+
+
+def rgb(color: list[float]) -> Table:
+    return {"type": "rgb", "value": list(map(float, color))}
+
+
+def bsdf(m: Table) -> Table:
+    if m["type"] == "glass":
+        return {"type": "dielectric", "int_ior": m["ior"], "ext_ior": 1.0}
+    if m["type"] in ("metal", "conductor"):
+        alpha = m["roughness"] ** 2 if "roughness" in m else 0.4 * m["fuzz"]
+        rough = {"type": "roughconductor", "distribution": "ggx", "alpha": alpha} if alpha else {"type": "conductor"}
+        return {**rough, "specular_reflectance": rgb(m["color"])}
+    return {"type": "twosided", "side": {"type": "diffuse", "reflectance": rgb(m.get("color", [0, 0, 0]))}}
+
+
+def shape(item: Table) -> Table:
+    if item["type"] == "sphere":
+        geometry = {"type": "sphere", "center": item["center"], "radius": item["radius"]}
+    elif item["type"] == "quad":
+        u, v, matrix = np.array(item["u"]) / 2, np.array(item["v"]) / 2, np.eye(4)
+        matrix[:3] = np.stack([u, v, np.cross(u, v), item["corner"] + u + v], 1)
+        geometry = {"type": "rectangle", "to_world": mi.ScalarTransform4f(matrix)}
+    else:
+        geometry = {"type": "ply", "filename": str(item["file"]), "face_normals": not item.get("smooth", True)}
+    if item["material"]["type"] == "emissive":
+        geometry["emitter"] = {"type": "area", "radiance": rgb(item["material"]["radiance"])}
+    return {**geometry, "bsdf": bsdf(item["material"])}
+
+
+def render(scene: Table, seed: int) -> Rendered:
+    view, samples = scene["camera"], scene["render"]["samples"]
+    if samples not in (4**n for n in range(1, 10)):
+        raise SystemExit("Mitsuba's low-discrepancy sampler rounds the sample count up to a power of 4: give it one")
+    lens: Table = {"type": "perspective"}
+    if view.get("aperture"):
+        lens = {"type": "thinlens", "aperture_radius": view["aperture"] / 2, "focus_distance": view["focus"]}
+    size = {key: scene["image"][key] for key in ("width", "height")}
+    description = {
+        "type": "scene",
+        "integrator": {"type": "path", "max_depth": scene["render"]["max_depth"]},
+        "sensor": {
+            **lens,
+            "fov": view["fov"],
+            "fov_axis": "y",
+            "to_world": mi.ScalarTransform4f().look_at(view["from"], view["at"], view.get("up", [0, 1, 0])),
+            "film": {"type": "hdrfilm", **size, "filter": {"type": "box"}},
+            "sampler": {"type": "ldsampler", "sample_count": samples},
+        },
+        **{f"shape{i}": shape(item) for i, item in enumerate(scene["objects"])},
+    }
+    sky = scenes.environment(scene["background"])
+    if sky is not None:
+        # Mitsuba has -z at the image's left edge; the scene format has it at the centre.
+        turn = mi.ScalarTransform4f().rotate([0, 1, 0], 180)
+        description["sky"] = {"type": "envmap", "bitmap": mi.Bitmap(sky), "to_world": turn}
+    start = time.perf_counter()
+    loaded = mi.load_dict(description)
+    built = time.perf_counter()
+    image = np.array(mi.render(loaded, seed=seed))
+    return image, built - start, time.perf_counter() - built
+
+
+if __name__ == "__main__":
+    scenes.main(render)

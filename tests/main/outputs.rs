@@ -1,0 +1,104 @@
+//! Image files, and the files that were there before.
+
+use crate::support::*;
+
+fn backdrop(keys: &str, image_keys: &str) -> Folder {
+    let camera = "camera = { from = [0, 0, 1], at = [0, 0, 0] }";
+    Folder::with_scene(&format!(
+        "version = 1\n{camera}\n[background]\n{keys}\n[image]\nwidth = 8\nheight = 4\n{image_keys}"
+    ))
+}
+
+fn first_pixel(folder: &Folder, name: &str) -> [u8; 4] {
+    let image = image::open(folder.path(name)).unwrap().into_rgba8();
+    assert_eq!(image.dimensions(), (8, 4));
+    image.get_pixel(0, 0).0
+}
+
+#[test]
+fn each_transfer_curve_is_applied_once_and_never_to_exr() {
+    for (transfer, byte) in [("", 188), ("transfer = 'gamma2'", 181), ("transfer = 'linear'", 128)] {
+        let folder = backdrop("color = 0.5", transfer);
+        folder.run("render scene.toml -o a.png -o a.JPG -o a.ppm -o a.exr", 0);
+        for name in ["a.png", "a.JPG", "a.ppm"] {
+            assert_eq!(first_pixel(&folder, name), [byte, byte, byte, 255], "{name} with {transfer}");
+        }
+        assert_eq!(read_exr(folder.path("a.exr"))["G"], [0.5; 32]);
+    }
+}
+
+#[test]
+fn a_hexadecimal_colour_comes_back_as_its_bytes() {
+    let folder = backdrop("color = '#80FF0a'", "");
+    folder.run("render scene.toml", 0);
+    assert_eq!(first_pixel(&folder, "scene.png"), [0x80, 0xff, 0x0a, 255]);
+    assert_near(center(&folder.render())[0], 0.2159, 1e-4);
+}
+
+#[test]
+fn a_transparent_background_has_no_alpha() {
+    let folder = backdrop("color = 0.5\ntransparent = true", "");
+    folder.run("render scene.toml", 0);
+    assert_eq!(first_pixel(&folder, "scene.png"), [0; 4]);
+}
+
+#[test]
+fn exr_has_colour_alpha_and_the_passes_asked_for() {
+    let folder = Folder::with_scene(SMALL_SCENE);
+    folder.run("render scene.toml --size 5x5 --passes z,distance -o a.exr", 0);
+    let channels = read_exr(folder.path("a.exr"));
+    let mut names: Vec<_> = channels.keys().collect();
+    names.sort();
+    assert_eq!(names, ["A", "B", "G", "R", "Z", "distance"]);
+    assert_eq!([channels["Z"][12], channels["distance"][12], channels["Z"][0]], [4.0, 4.0, f32::INFINITY]);
+}
+
+#[test]
+fn a_dash_writes_ppm_to_standard_output_and_nothing_else() {
+    let folder = Folder::with_scene(SMALL_SCENE);
+    let piped = folder.run("render scene.toml -o - -o a.ppm", 0).stdout;
+    assert!(piped.starts_with(b"P6"));
+    assert_eq!(piped, folder.read("a.ppm"));
+}
+
+#[test]
+fn an_output_that_cannot_be_written_is_found_before_the_render() {
+    let folder = Folder::with_scene(SMALL_SCENE);
+    folder.write("taken.png/inside", "");
+    // This render would take days.
+    let endless = "render scene.toml --size 8000x8000 --samples 1000000 -o fine.png -o";
+    folder.fails(&format!("{endless} missing/a.png"), 1, &["missing/a.png", "folder does not exist"]);
+    folder.fails(&format!("{endless} taken.png"), 1, &["taken.png", "it is a folder"]);
+    assert_eq!(folder.names(), ["scene.toml", "taken.png"]);
+}
+
+#[test]
+fn a_failure_leaves_an_earlier_image_as_it_was() {
+    let folder = Folder::with_scene(&SMALL_SCENE.replace("radius", "radios"));
+    folder.write("scene.png", "earlier");
+    folder.run("render scene.toml", 1);
+    assert_eq!(folder.read("scene.png"), b"earlier");
+    assert_eq!(folder.names(), ["scene.png", "scene.toml"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_write_that_fails_halfway_leaves_an_earlier_image_as_it_was() {
+    let folder = Folder::with_scene(SMALL_SCENE);
+    folder.write("a.ppm", "earlier");
+    let script = "trap '' XFSZ; ulimit -f 1; exec \"$0\" render scene.toml --size 200x200 -o a.ppm";
+    let mut shell = std::process::Command::new("sh");
+    let output = shell.args(["-c", script, env!("CARGO_BIN_EXE_tsuya")]).current_dir(folder.path("")).output().unwrap();
+    assert_eq!(output.status.code(), Some(1));
+    assert_eq!(folder.read("a.ppm"), b"earlier");
+    assert_eq!(folder.names(), ["a.ppm", "scene.toml"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn an_input_is_never_overwritten_under_another_name() {
+    let folder = Folder::with_scene(SMALL_SCENE);
+    std::os::unix::fs::symlink("scene.toml", folder.path("scene.png")).unwrap();
+    folder.fails("render scene.toml", 1, &["one of the input files"]);
+    assert_eq!(folder.read("scene.toml"), SMALL_SCENE.as_bytes());
+}

@@ -1,0 +1,86 @@
+//! Pictures from independent renderers: see `tests/reference/README.md`.
+
+use std::collections::HashMap;
+
+use tsuya::{Image, Pass, Scene, Visibility};
+
+use crate::support::*;
+
+type Channels = HashMap<String, Vec<f32>>;
+
+fn reference(name: &str) -> (Scene, Channels) {
+    let path = project_file("tests/reference").join(name);
+    (Scene::load(path.with_extension("toml")).unwrap(), read_exr(path.with_extension("exr")))
+}
+
+fn block_means(values: &[f32], width: usize) -> Vec<f32> {
+    let block = |rows: &[f32], left: usize| rows.chunks(width).flat_map(|row| &row[left..left + 8]).sum::<f32>() / 64.0;
+    values.chunks_exact(8 * width).flat_map(|rows| (0..width / 8).map(move |column| block(rows, 8 * column))).collect()
+}
+
+fn block_error(image: &Image, reference: &Channels) -> f32 {
+    let width = image.size()[0] as usize;
+    let errors = ["R", "G", "B"].map(|name| {
+        let pairs = block_means(channel(image, name), width).into_iter().zip(block_means(&reference[name], width));
+        pairs.map(|(ours, theirs)| (ours - theirs).powi(2) / (theirs * theirs + 0.01)).collect::<Vec<_>>()
+    });
+    mean(&errors.concat()).sqrt()
+}
+
+fn traced(name: &str, mean_tolerance: f32, block_tolerance: f32) {
+    let (scene, reference) = reference(name);
+    at_every_level(&scene, scene.settings(), |image| {
+        assert_eq!(channel(image, "R").len(), reference["R"].len());
+        let ours: f32 = ["R", "G", "B"].map(|name| mean(channel(image, name))).iter().sum();
+        let theirs: f32 = ["R", "G", "B"].map(|name| mean(&reference[name])).iter().sum();
+        assert_near(ours / theirs, 1.0, mean_tolerance);
+        assert_near(block_error(image, &reference), 0.0, block_tolerance);
+    });
+}
+
+fn cast(name: &str) {
+    let (scene, reference) = reference(name);
+    let pixels = reference["R"].len();
+    let share = |agrees: &dyn Fn(usize) -> bool| (0..pixels).filter(|&at| agrees(at)).count() as f32 / pixels as f32;
+    for visibility in [Visibility::Tree, Visibility::DepthBuffer] {
+        let settings = scene.settings().clone().with_pass(Pass::Distance).with_visibility(visibility);
+        at_every_level(&scene, &settings, |image| {
+            let pair = |name, at: usize| (channel(image, name)[at], reference[name][at]);
+            let colors =
+                share(&|at| ["R", "G", "B"].map(|name| pair(name, at)).iter().all(|(a, b)| (a - b).abs() <= 0.002));
+            let distances = share(&|at| {
+                let (ours, theirs) = pair("distance", at);
+                ours == theirs || (ours / theirs - 1.0).abs() <= 1e-4
+            });
+            assert!(
+                colors >= 0.998 && distances >= 0.998,
+                "{visibility}: {colors} of colours, {distances} of distances"
+            );
+        });
+    }
+}
+
+fn book(name: &str) {
+    traced(name, 0.003, 0.008);
+}
+
+macro_rules! references {
+    ($($test:ident: $check:ident,)+) => {$(
+        #[test]
+        fn $test() {
+            $check(&stringify!($test).replace('_', "-"));
+        }
+    )+};
+}
+
+references! {
+    phong_spheres: cast,
+    phong_shapes: cast,
+    diffuse_lambert: book,
+    diffuse_ball: book,
+    metal_fuzz: book,
+    glass_hollow: book,
+    defocus: book,
+    depth_limit: book,
+    cover: book,
+}

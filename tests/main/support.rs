@@ -1,0 +1,185 @@
+//! What the tests share.
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Output;
+
+use exr::prelude::read_first_flat_layer_from_file;
+use tsuya::{Background, Camera, Image, Renderer, Scene, Settings, SimdLevel};
+
+pub const WHITE: [f32; 3] = [1.0; 3];
+pub const ORIGIN: [f32; 3] = [0.0; 3];
+pub const UP: [f32; 3] = [0.0, 1.0, 0.0];
+
+/// A scene file that renders at once. Tests append to it, or replace parts of it.
+pub const SMALL_SCENE: &str = r#"version = 1
+
+[image]
+width = 24
+height = 16
+
+[render]
+samples = 4
+
+[camera]
+from = [0, 0, 5]
+at = [0, 0, 0]
+
+[background]
+color = 0.5
+
+[materials.clay]
+type = "diffuse"
+color = [0.8, 0.4, 0.2]
+
+[[objects]]
+type = "sphere"
+center = [0, 0, 0]
+radius = 1
+material = "clay"
+"#;
+
+pub fn project_file(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(name)
+}
+
+pub fn sized(width: u32, height: u32, samples: u32) -> Settings {
+    Settings::default().with_size(width, height).with_samples(samples)
+}
+
+/// An empty scene under a uniform background of radiance 1.
+pub fn furnace(camera: Camera) -> Scene {
+    let mut scene = Scene::new(camera);
+    scene.set_background(Background::color(WHITE));
+    scene
+}
+
+/// Requires every sample to be finite.
+pub fn render(scene: &Scene, settings: &Settings) -> Image {
+    let image = Renderer::new(scene, settings).unwrap().render(scene.camera()).unwrap();
+    assert_eq!(image.invalid_samples(), 0);
+    image
+}
+
+pub fn at_every_level(scene: &Scene, settings: &Settings, check: impl Fn(&Image)) {
+    for level in SimdLevel::available() {
+        println!("at level {level}");
+        check(&render(scene, &settings.clone().with_simd(level)));
+    }
+}
+
+pub fn channel<'a>(image: &'a Image, name: &str) -> &'a [f32] {
+    image.channel(name).unwrap()
+}
+
+pub fn mean(values: &[f32]) -> f32 {
+    (values.iter().map(|&value| f64::from(value)).sum::<f64>() / values.len() as f64) as f32
+}
+
+pub fn center(image: &Image) -> [f32; 4] {
+    image.pixel(image.size()[0] / 2, image.size()[1] / 2)
+}
+
+pub fn bits(image: &Image) -> Vec<u32> {
+    let channels = ["R", "G", "B", "A", "distance", "Z"].into_iter().filter_map(|name| image.channel(name));
+    channels.flatten().map(|value| value.to_bits()).collect()
+}
+
+#[track_caller]
+pub fn assert_near(actual: f32, expected: f32, tolerance: f32) {
+    assert!((actual - expected).abs() <= tolerance, "{actual} is not within {tolerance} of {expected}");
+}
+
+#[track_caller]
+pub fn assert_all_near(values: &[f32], expected: f32, tolerance: f32) {
+    for &value in values {
+        assert_near(value, expected, tolerance);
+    }
+}
+
+pub fn read_exr(path: impl AsRef<Path>) -> HashMap<String, Vec<f32>> {
+    let path = path.as_ref();
+    let file = read_first_flat_layer_from_file(path).unwrap_or_else(|error| panic!("{}: {error}", path.display()));
+    let channels = file.layer_data.channel_data.list.iter();
+    channels.map(|channel| (channel.name.to_string(), channel.sample_data.values_as_f32().collect())).collect()
+}
+
+/// A scratch folder to run the command in.
+pub struct Folder(tempfile::TempDir);
+
+impl Folder {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    /// With `text` in `scene.toml`.
+    pub fn with_scene(text: &str) -> Self {
+        let folder = Self::new();
+        folder.write("scene.toml", text);
+        folder
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), contents).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> Vec<u8> {
+        fs::read(self.path(name)).unwrap()
+    }
+
+    pub fn names(&self) -> Vec<String> {
+        let entries = fs::read_dir(&self.0).unwrap();
+        let mut names: Vec<_> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        names.sort();
+        names
+    }
+
+    pub fn load(&self) -> Scene {
+        Scene::load(self.path("scene.toml")).unwrap_or_else(|error| panic!("{error}"))
+    }
+
+    /// Renders `scene.toml` as it stands.
+    pub fn render(&self) -> Image {
+        let scene = self.load();
+        render(&scene, scene.settings())
+    }
+
+    /// `arguments` are separated by spaces.
+    pub fn command(&self, arguments: &str) -> std::process::Command {
+        let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_tsuya"));
+        command.current_dir(&self.0).args(arguments.split_whitespace());
+        command
+    }
+
+    #[track_caller]
+    pub fn run(&self, arguments: &str, status: i32) -> Output {
+        let output = self.command(arguments).output().unwrap();
+        assert_eq!(
+            output.status.code(),
+            Some(status),
+            "tsuya {arguments}: {}",
+            String::from_utf8_lossy(&output.stderr)
+        );
+        output
+    }
+
+    /// Requires the exit status, and each of `phrases` in the message.
+    #[track_caller]
+    pub fn fails(&self, arguments: &str, status: i32, phrases: &[&str]) {
+        let message = String::from_utf8(self.run(arguments, status).stderr).unwrap();
+        for phrase in phrases {
+            assert!(message.contains(phrase), "`{phrase}` is not in:\n{message}");
+        }
+    }
+
+    #[track_caller]
+    pub fn json(&self, arguments: &str) -> serde_json::Value {
+        serde_json::from_slice(&self.run(&format!("{arguments} --json"), 0).stdout).unwrap()
+    }
+}
