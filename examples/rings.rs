@@ -14,7 +14,7 @@ fn main() -> Result<(), tsuya::Error> {
     scene.set_background(Background::gradient([0.7; 3], [0.3, 0.45, 0.7]));
     scene.add_light(Light::directional([1.0, -1.5, -0.5], [0.6, 0.55, 0.45]));
     scene.add(Shape::plane([0.0; 3], [0.0, 1.0, 0.0]), Material::diffuse([0.5; 3]));
-    scene.add(Shape::sphere([0.0, 1.0, 0.0], 1.0), Material::metal([0.9, 0.75, 0.5], 0.05));
+    scene.add(Shape::sphere([0.0, 1.0, 0.0], 1.0), Material::metal([0.9, 0.75, 0.5], 0.0));
     for (beads, ring, size) in [(14, 1.6, 0.3), (36, 2.4, 0.17)] {
         for bead in 0..beads {
             let (sin, cos) = (bead as f32 / beads as f32 * TAU).sin_cos();

@@ -57,6 +57,7 @@ fn every_encoding_and_way_of_saving_gives_the_same_picture() {
         binary("little", f32::to_le_bytes),
         binary("big", f32::to_be_bytes),
         format!("\u{feff}{}", POINTS.replace('\n', " \r\n\r\n")).into_bytes(),
+        POINTS.replace('\n', "\r").into_bytes(),
         POINTS.to_uppercase().replace(' ', "\t").trim_end().into(),
         POINTS.replace("float", "float64").replace("element", "comment é\nelement").into_bytes(),
         POINTS.replace("end_header", "element face 0\nproperty list uchar int vertex_indices\nend_header").into_bytes(),

@@ -161,6 +161,10 @@ pub struct Primitives {
 }
 
 impl Primitives {
+    pub fn count(&self) -> usize {
+        self.spheres.rows.len() + self.cylinders.rows.len() + self.flats.rows.len()
+    }
+
     pub(crate) fn add(&mut self, shape: &Shape, material: Handle) {
         match *shape {
             Shape::Sphere { center, radius } => self.spheres.add([Sphere { center, radius }], material),

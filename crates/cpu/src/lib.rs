@@ -30,6 +30,9 @@ use tsuya_film::Film;
 use tsuya_scene::{Method, Settings, Visibility};
 use worker::Worker;
 
+/// Up to about here the depth buffer is the faster. Beyond, the tree gains by never visiting what is hidden.
+const FEW_PRIMITIVES: usize = 4096;
+
 /// A scene that is ready to be rendered from any view. Its work runs on the current rayon pool.
 pub struct Cpu {
     tables: Tables,
@@ -53,8 +56,8 @@ impl Cpu {
     pub fn new(tables: Tables, settings: &Settings, level: SimdLevel) -> Self {
         let phong = settings.method == Method::Phong;
         let casts_shadows = settings.shadows && !tables.lights.punctual.is_empty();
-        // Where shadows need the tree anyway, it is the quicker way for camera rays too.
-        let faster = if casts_shadows { Visibility::Tree } else { Visibility::DepthBuffer };
+        let few = tables.primitives.count() <= FEW_PRIMITIVES;
+        let faster = if few { Visibility::DepthBuffer } else { Visibility::Tree };
         let visibility = if phong { settings.visibility.unwrap_or(faster) } else { Visibility::Tree };
         let traced =
             if casts_shadows || visibility == Visibility::Tree { &tables.primitives } else { &Primitives::default() };

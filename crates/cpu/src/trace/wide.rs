@@ -113,7 +113,7 @@ fn widen(top: &tree::Node, nodes: &mut Vec<Node>) -> u32 {
     let index = nodes.len();
     nodes.push(Node { planes: [[[f32::INFINITY; LANES], [f32::NEG_INFINITY; LANES]]; 3], children: [0; LANES] });
     for (lane, member) in members[..size].iter().enumerate() {
-        let leaf = LEAF | member.first << SIZE_BITS | (member.count - 1) % LEAF_SIZE as u32;
+        let leaf = LEAF | member.first << SIZE_BITS | ((member.count - 1) % LEAF_SIZE as u32);
         nodes[index].children[lane] = if member.children.is_some() { widen(member, nodes) } else { leaf };
         for (axis, [least, greatest]) in nodes[index].planes.iter_mut().enumerate() {
             (least[lane], greatest[lane]) = (member.bounds.min[axis], member.bounds.max[axis]);

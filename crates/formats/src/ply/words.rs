@@ -53,8 +53,9 @@ impl<'a> Words<'a> {
 
     /// Moves to the start of the next line, and not a byte further: binary data may follow.
     pub fn end_line(&mut self) {
-        self.skip(|byte| byte != b'\n');
-        self.place = self.bytes.len().min(self.place + 1);
+        self.skip(|byte| !ends_line(byte));
+        let length = if self.bytes[self.place..].starts_with(b"\r\n") { 2 } else { 1 };
+        self.place = self.bytes.len().min(self.place + length);
     }
 }
 
@@ -62,9 +63,13 @@ impl<'a> Iterator for Words<'a> {
     type Item = Word<'a>;
 
     fn next(&mut self) -> Option<Word<'a>> {
-        self.skip(|byte| byte != b'\n' && byte.is_ascii_whitespace());
+        self.skip(|byte| !ends_line(byte) && byte.is_ascii_whitespace());
         let start = self.place;
         self.skip(|byte| !byte.is_ascii_whitespace());
         (self.place > start).then(|| Word { bytes: &self.bytes[start..self.place], start })
     }
+}
+
+fn ends_line(byte: u8) -> bool {
+    matches!(byte, b'\n' | b'\r')
 }
