@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
-use crate::{Error, ErrorKind, Format, Transfer};
+use crate::{Error, ErrorKind, Format, ToneMapping, Transfer};
 
 /// A picture in linear light, with the passes that were asked for.
 #[derive(Clone)]
 pub struct Image {
     pub(crate) inner: tsuya_film::Image,
-    pub(crate) transfer: Transfer,
+    pub(crate) curves: (ToneMapping, Transfer),
     pub(crate) invalid_samples: u64,
 }
 
@@ -41,7 +41,7 @@ impl Image {
 
     /// The bytes of an image file.
     pub fn encode(&self, format: Format) -> Result<Vec<u8>, Error> {
-        tsuya_film::encode(&self.inner, format, self.transfer)
+        tsuya_film::encode(&self.inner, format, self.curves)
             .map_err(|error| Error::new(ErrorKind::Output, format!("the image can't be encoded: {error}")))
     }
 

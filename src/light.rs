@@ -1,6 +1,8 @@
 //! Lights, and the background.
 
-use tsuya_scene::Sky;
+use tsuya_scene::{Cone, Environment, Sky};
+
+use crate::Texture;
 
 /// A light. Its intensity is the radiance that a white diffuse surface facing it sends back.
 #[derive(Clone, Debug)]
@@ -15,12 +17,28 @@ impl Light {
 
     /// Parallel light that travels along `direction`.
     pub fn directional(direction: [f32; 3], intensity: [f32; 3]) -> Self {
-        Self(tsuya_scene::Light::Directional { direction: direction.into(), intensity: intensity.into() })
+        Self::sun(direction, intensity, 0.0)
+    }
+
+    /// The same from a disk that is `angle` degrees across, which softens shadows. The real sun's is 0.53.
+    pub fn sun(direction: [f32; 3], intensity: [f32; 3], angle: f32) -> Self {
+        Self(tsuya_scene::Light::Directional { direction: direction.into(), intensity: intensity.into(), angle })
     }
 
     /// Light from a point. It has `intensity` at distance 1, and falls off with the distance squared.
     pub fn point(position: [f32; 3], intensity: [f32; 3]) -> Self {
-        Self(tsuya_scene::Light::Point { position: position.into(), intensity: intensity.into() })
+        Self(tsuya_scene::Light::Point { position: position.into(), intensity: intensity.into(), cone: None })
+    }
+
+    /// A point that shines along `direction`, and fades between two angles from it.
+    pub fn spot(
+        position: [f32; 3],
+        direction: [f32; 3],
+        intensity: [f32; 3],
+        [inner_angle, outer_angle]: [f32; 2],
+    ) -> Self {
+        let cone = Some(Cone { direction: direction.into(), inner_angle, outer_angle });
+        Self(tsuya_scene::Light::Point { position: position.into(), intensity: intensity.into(), cone })
     }
 }
 
@@ -42,6 +60,13 @@ impl Background {
     /// From one colour straight down to another straight up.
     pub fn gradient(bottom: [f32; 3], top: [f32; 3]) -> Self {
         Self::of(Sky::Gradient { bottom: bottom.into(), top: top.into() })
+    }
+
+    /// An equirectangular image with -z at its centre, times `intensity`, and turned about y by `degrees`. Of the
+    /// texture's settings, only [`Texture::with_nearest`] counts.
+    pub fn image(Texture(texture): Texture, intensity: f32, degrees: f32) -> Self {
+        let (intensity, nearest) = (glam::Vec3::splat(intensity), texture.nearest);
+        Self::of(Sky::Image(Environment { image: texture.image, intensity, rotation: degrees, nearest }))
     }
 
     /// Whether camera rays that miss get an alpha of 0.

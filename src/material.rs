@@ -1,48 +1,232 @@
 //! What surfaces are made of.
 
-use tsuya_scene::Material as Inner;
+use std::sync::Arc;
 
-use crate::{Fresnel, Scatter};
+use glam::Vec3;
+use tsuya_scene::{Body, Bsdf, Facets, Glow, Material as Inner, Principled, Relief};
 
-/// How a surface treats light. Every material works under both methods.
+use crate::{Fresnel, Input, Scatter, Texture};
+
+/// How a surface treats light. Every material works under both methods, and clones share their data.
+///
+/// A `with_` method leaves a material unchanged if it is of a kind that lacks the property.
 #[derive(Clone, Debug, Default)]
 #[must_use]
-pub struct Material(pub(crate) Inner);
+pub struct Material(pub(crate) Arc<Inner>);
+
+fn inner(input: impl Into<Input>) -> tsuya_scene::Input {
+    input.into().0
+}
+
+fn rough(roughness: impl Into<Input>) -> Facets {
+    Facets { roughness: inner(roughness), ..Facets::default() }
+}
 
 impl Material {
+    fn of(bsdf: Bsdf, color: impl Into<Input>) -> Self {
+        Self(Arc::new(Inner::new(bsdf, inner(color))))
+    }
+
     /// Phong's model: a diffuse `color`, and a `specular` highlight that narrows as `shininess` grows.
-    pub fn phong(color: [f32; 3], specular: [f32; 3], shininess: f32) -> Self {
-        Self(Inner::Phong { color: color.into(), specular: specular.into(), shininess })
+    pub fn phong(color: impl Into<Input>, specular: impl Into<Input>, shininess: impl Into<Input>) -> Self {
+        Self::of(Bsdf::Phong { specular: inner(specular), shininess: inner(shininess) }, color)
     }
 
     /// A matte surface that follows Lambert's law.
-    pub fn diffuse(color: [f32; 3]) -> Self {
-        Self(Inner::Diffuse { color: color.into(), scatter: Scatter::default() })
+    pub fn diffuse(color: impl Into<Input>) -> Self {
+        Self::of(Bsdf::Diffuse(Scatter::default()), color)
     }
 
     /// A mirror, blurred by a `fuzz` from 0 to 1.
-    pub fn metal(color: [f32; 3], fuzz: f32) -> Self {
-        Self(Inner::Metal { color: color.into(), fuzz })
+    pub fn metal(color: impl Into<Input>, fuzz: impl Into<Input>) -> Self {
+        Self::of(Bsdf::Metal { fuzz: inner(fuzz) }, color)
     }
 
-    /// Clear glass with the index of refraction `ior`.
-    pub fn glass(ior: f32) -> Self {
-        Self(Inner::Glass { ior, fresnel: Fresnel::default() })
+    /// Clear, smooth glass with the index of refraction `ior`.
+    pub fn glass(ior: impl Into<Input>) -> Self {
+        let body = Body { ior: inner(ior), ..Body::default() };
+        Self::of(Bsdf::Glass { body, fresnel: Fresnel::default(), facets: Facets::default() }, 1.0)
     }
 
-    /// Sets how a diffuse material scatters. Other materials are unchanged.
-    pub fn with_scatter(mut self, choice: Scatter) -> Self {
-        if let Inner::Diffuse { scatter, .. } = &mut self.0 {
-            *scatter = choice;
-        }
+    /// A metal that reflects `color` head-on, with a GGX `roughness` from 0 to 1.
+    pub fn conductor(color: impl Into<Input>, roughness: impl Into<Input>) -> Self {
+        Self::of(Bsdf::Conductor { index: None, facets: rough(roughness) }, color)
+    }
+
+    /// A metal with the complex index of refraction `eta` + i `k`.
+    pub fn complex_conductor(eta: impl Into<Input>, k: impl Into<Input>, roughness: impl Into<Input>) -> Self {
+        Self::of(Bsdf::Conductor { index: Some([inner(eta), inner(k)]), facets: rough(roughness) }, 1.0)
+    }
+
+    /// glTF's material. It starts as a plastic with a roughness of 0.5.
+    pub fn principled(color: impl Into<Input>) -> Self {
+        Self::of(Bsdf::Principled(Box::default()), color)
+    }
+
+    /// A lamp that shines from its front and reflects nothing.
+    pub fn emissive(radiance: impl Into<Input>) -> Self {
+        Self(Arc::new(Inner::emissive(inner(radiance))))
+    }
+
+    /// Shows `color` whatever the light, and lights nothing.
+    pub fn unlit(color: impl Into<Input>) -> Self {
+        Self(Arc::new(Inner::new(Bsdf::None, inner(color)).unlit()))
+    }
+
+    /// `amount` is the share of `second`, from 0 to 1. Emission, relief and alpha belong to the parts.
+    pub fn mix(first: Self, second: Self, amount: impl Into<Input>) -> Self {
+        Self::of(Bsdf::Mix { parts: [first.0, second.0], amount: inner(amount) }, 0.0)
+    }
+
+    fn edit(mut self, change: impl FnOnce(&mut Inner)) -> Self {
+        change(Arc::make_mut(&mut self.0));
         self
     }
 
-    /// Sets how much glass reflects. Other materials are unchanged.
-    pub fn with_fresnel(mut self, choice: Fresnel) -> Self {
-        if let Inner::Glass { fresnel, .. } = &mut self.0 {
-            *fresnel = choice;
-        }
-        self
+    fn edit_facets(self, change: impl FnOnce(&mut Facets)) -> Self {
+        self.edit(|material| {
+            if let Bsdf::Glass { facets, .. } | Bsdf::Conductor { facets, .. } = &mut material.bsdf {
+                change(facets);
+            }
+        })
+    }
+
+    fn edit_body(self, change: impl FnOnce(&mut Body)) -> Self {
+        self.edit(|material| match &mut material.bsdf {
+            Bsdf::Glass { body, .. } => change(body),
+            Bsdf::Principled(principled) => change(&mut principled.body),
+            _ => {}
+        })
+    }
+
+    fn edit_principled(self, change: impl FnOnce(&mut Principled)) -> Self {
+        self.edit(|material| {
+            if let Bsdf::Principled(principled) = &mut material.bsdf {
+                change(principled);
+            }
+        })
+    }
+
+    /// Sets the colour, which tints glass and a complex conductor.
+    pub fn with_color(self, color: impl Into<Input>) -> Self {
+        self.edit(|material| material.color = inner(color))
+    }
+
+    /// Sets how a diffuse material scatters.
+    pub fn with_scatter(self, choice: Scatter) -> Self {
+        self.edit(|material| {
+            if let Bsdf::Diffuse(scatter) = &mut material.bsdf {
+                *scatter = choice;
+            }
+        })
+    }
+
+    /// Sets how much glass reflects.
+    pub fn with_fresnel(self, choice: Fresnel) -> Self {
+        self.edit(|material| {
+            if let Bsdf::Glass { fresnel, .. } = &mut material.bsdf {
+                *fresnel = choice;
+            }
+        })
+    }
+
+    /// Sets the roughness of glass, a conductor or a principled material, from 0 to 1. GGX's alpha is its square.
+    pub fn with_roughness(self, roughness: impl Into<Input>) -> Self {
+        let roughness = inner(roughness);
+        self.edit_facets(|facets| facets.roughness = roughness.clone())
+            .edit_principled(|principled| principled.roughness = roughness)
+    }
+
+    /// Makes glass or a conductor smoother across the tangent, by an `amount` from 0 to 1. The tangent runs along u,
+    /// turned toward v by `degrees`.
+    pub fn with_anisotropy(self, amount: impl Into<Input>, degrees: impl Into<Input>) -> Self {
+        self.edit_facets(|facets| (facets.anisotropy, facets.rotation) = (inner(amount), inner(degrees)))
+    }
+
+    /// Whether rough glass or a conductor puts back the light that bounces between facets, as it does by default.
+    pub fn with_compensation(self, compensate: bool) -> Self {
+        self.edit_facets(|facets| facets.compensate = compensate)
+    }
+
+    /// Sets the index of refraction of glass or a principled material.
+    pub fn with_ior(self, ior: impl Into<Input>) -> Self {
+        self.edit_body(|body| body.ior = inner(ior))
+    }
+
+    /// Whether glass or a principled material is a sheet, which doesn't bend light and lets shadow rays through.
+    pub fn with_thin(self, thin: bool) -> Self {
+        self.edit_body(|body| body.thin = thin)
+    }
+
+    /// Makes the inside of glass or a principled material turn white light into `color` over `distance`.
+    pub fn with_attenuation(self, color: [f32; 3], distance: f32) -> Self {
+        self.edit_body(|body| (body.attenuation_color, body.attenuation_distance) = (color.into(), distance))
+    }
+
+    /// Sets how much of a principled material is metal, from 0 to 1.
+    pub fn with_metallic(self, metallic: impl Into<Input>) -> Self {
+        self.edit_principled(|principled| principled.metallic = inner(metallic))
+    }
+
+    /// Sets how much of what is not metal in a principled material is glass, from 0 to 1.
+    pub fn with_transmission(self, transmission: impl Into<Input>) -> Self {
+        self.edit_principled(|principled| principled.transmission = inner(transmission))
+    }
+
+    /// Scales the gloss of what is not metal in a principled material, and tints it head-on.
+    pub fn with_specular(self, amount: impl Into<Input>, color: impl Into<Input>) -> Self {
+        self.edit_principled(|principled| {
+            (principled.specular, principled.specular_color) = (inner(amount), inner(color))
+        })
+    }
+
+    /// Varnishes a principled material.
+    pub fn with_clearcoat(self, amount: impl Into<Input>, roughness: impl Into<Input>) -> Self {
+        self.edit_principled(|principled| {
+            (principled.clearcoat, principled.clearcoat_roughness) = (inner(amount), inner(roughness))
+        })
+    }
+
+    /// Gives the varnish a normal map of its own.
+    pub fn with_clearcoat_normal_map(self, map: Texture, strength: f32) -> Self {
+        self.edit_principled(|principled| principled.clearcoat_normal = Some(inner(map).scaled(Vec3::splat(strength))))
+    }
+
+    /// Gives a principled material the sheen of cloth.
+    pub fn with_sheen(self, color: impl Into<Input>, roughness: impl Into<Input>) -> Self {
+        self.edit_principled(|principled| {
+            (principled.sheen_color, principled.sheen_roughness) = (inner(color), inner(roughness))
+        })
+    }
+
+    /// Makes it a lamp as well.
+    pub fn with_emission(self, radiance: impl Into<Input>) -> Self {
+        self.edit(|material| material.emission = inner(radiance))
+    }
+
+    /// Whether it shines from its back as well as its front.
+    pub fn with_two_sided(self, two_sided: bool) -> Self {
+        let glow = if two_sided { Glow::BothSides } else { Glow::Front };
+        if self.0.glow == Glow::Unlit { self } else { self.edit(|material| material.glow = glow) }
+    }
+
+    /// Sets how much of the surface is there, from 0 to 1. The alpha of a mesh's colours multiplies this.
+    pub fn with_alpha(self, alpha: impl Into<Input>) -> Self {
+        self.edit(|material| (material.alpha, material.alpha_cutoff) = (Some(inner(alpha)), None))
+    }
+
+    /// Cuts the surface away where `alpha` is below `cutoff`, and leaves the rest whole.
+    pub fn with_alpha_mask(self, alpha: impl Into<Input>, cutoff: f32) -> Self {
+        self.edit(|material| (material.alpha, material.alpha_cutoff) = (Some(inner(alpha)), Some(cutoff)))
+    }
+
+    /// Tilts the normal by a tangent-space map with green up, in place of any bump map. `strength` scales the tilt.
+    pub fn with_normal_map(self, map: Texture, strength: f32) -> Self {
+        self.edit(|material| material.relief = Some(Relief::Normal(inner(map).scaled(Vec3::splat(strength)))))
+    }
+
+    /// Tilts the normal as if white stood `height` above black, in place of any normal map.
+    pub fn with_bump_map(self, map: Texture, height: f32) -> Self {
+        self.edit(|material| material.relief = Some(Relief::Bump(inner(map).scaled(Vec3::splat(height)))))
     }
 }

@@ -68,7 +68,7 @@ impl Renderer {
         camera.0.validate().map_err(|invalid| Error::invalid(invalid.within("the camera")))?;
         let ([width, height], samples) = (self.settings.size(), self.settings.samples());
         let too_large = |error| Error::new(ErrorKind::Machine, error);
-        let mut film = Film::new(width, height, &self.settings.passes).map_err(too_large)?;
+        let mut film = Film::new(width, height, &self.settings.passes, self.cpu.has_backdrop()).map_err(too_large)?;
         let (done, total) = (AtomicU64::new(0), film.tile_count() as f64 * f64::from(samples));
         let advance =
             |step: u32| progress((done.fetch_add(step.into(), Ordering::Relaxed) + u64::from(step)) as f64 / total);
@@ -81,8 +81,8 @@ impl Renderer {
                     dropped.ok_or_else(|| Error::new(ErrorKind::Cancelled, "the render was cancelled"))?;
             }
             Ok(Image {
-                inner: film.develop().map_err(too_large)?,
-                transfer: self.settings.inner.transfer,
+                inner: film.develop(self.settings.inner.exposure).map_err(too_large)?,
+                curves: (self.settings.inner.tone_mapping, self.settings.inner.transfer),
                 invalid_samples,
             })
         })

@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 
 use tsuya_formats::Loaded;
-use tsuya_scene::Object;
 
 use crate::{Background, Camera, Error, ErrorKind, Light, Material, Settings, Shape};
 
@@ -33,8 +32,7 @@ impl Scene {
 
     /// Adds an object.
     pub fn add(&mut self, shape: Shape, material: Material) {
-        let material = self.inner.add_material(material.0);
-        self.inner.objects.push(Object { shape: shape.0, material });
+        self.inner.add(shape.inner, material.0, shape.transform);
     }
 
     /// Adds a light.

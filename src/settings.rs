@@ -1,6 +1,6 @@
 //! How a picture is made.
 
-use crate::{Filter, Method, Pass, SimdLevel, Transfer, Visibility};
+use crate::{Filter, Method, Pass, SimdLevel, ToneMapping, Transfer, Visibility};
 
 /// The size, method and effort of a render. By default: 960x540, path traced with 64 samples, on all cores.
 #[derive(Clone, Debug, Default)]
@@ -62,6 +62,30 @@ impl Settings {
     /// Sets the curve of 8-bit files.
     pub fn with_transfer(mut self, transfer: Transfer) -> Self {
         self.inner.transfer = transfer;
+        self
+    }
+
+    /// Brightens the image by some stops, each of which doubles it.
+    pub fn with_exposure(mut self, stops: f32) -> Self {
+        self.inner.exposure = stops;
+        self
+    }
+
+    /// Sets how 8-bit files show bright light. A background of plain colour or a gradient stays as it is.
+    pub fn with_tone_mapping(mut self, tone_mapping: ToneMapping) -> Self {
+        self.inner.tone_mapping = tone_mapping;
+        self
+    }
+
+    /// Limits what light that has bounced twice or more may add to a sample. That removes fireflies, and some light.
+    pub fn with_clamp(mut self, limit: f32) -> Self {
+        self.inner.clamp = Some(limit);
+        self
+    }
+
+    /// Whether a smooth mesh hides the edges of its facets' shadows, as it does by default. That adds a little light.
+    pub fn with_terminator_fix(mut self, fix: bool) -> Self {
+        self.inner.terminator_fix = fix;
         self
     }
 

@@ -2,59 +2,98 @@
 
 use std::sync::Arc;
 
-use glam::Vec3;
+use glam::{Affine3A, Mat4, Vec3};
+use tsuya_scene::object::placement;
 use tsuya_scene::{Particles, Shape as Inner};
 
-/// The geometry of an object. Clones share their bulk data.
+use crate::Mesh;
+
+/// The geometry of an object, and its place. Clones of a mesh or of particles are instances, and cost no copy.
 #[derive(Clone, Debug)]
 #[must_use]
-pub struct Shape(pub(crate) Inner);
+pub struct Shape {
+    pub(crate) inner: Inner,
+    pub(crate) transform: Affine3A,
+}
 
 impl Shape {
+    fn of(inner: Inner) -> Self {
+        Self { inner, transform: Affine3A::IDENTITY }
+    }
+
+    fn then(self, transform: Affine3A) -> Self {
+        Self { transform: transform * self.transform, ..self }
+    }
+
     /// A sphere. A negative radius turns its normal inward, which makes a hollow in glass.
     pub fn sphere(center: [f32; 3], radius: f32) -> Self {
-        Self(Inner::Sphere { center: center.into(), radius })
+        Self::of(Inner::Sphere { center: center.into(), radius })
     }
 
     /// An endless plane.
     pub fn plane(point: [f32; 3], normal: [f32; 3]) -> Self {
-        Self(Inner::Plane { point: point.into(), normal: normal.into() })
+        Self::of(Inner::Plane { point: point.into(), normal: normal.into() })
     }
 
     /// A cylinder with flat caps.
     pub fn cylinder(from: [f32; 3], to: [f32; 3], radius: f32) -> Self {
-        Self(Inner::Cylinder { from: from.into(), to: to.into(), radius, caps: true })
+        Self::of(Inner::Cylinder { from: from.into(), to: to.into(), radius, caps: true })
     }
 
     /// A cylinder with open ends.
     pub fn tube(from: [f32; 3], to: [f32; 3], radius: f32) -> Self {
-        Self(Inner::Cylinder { from: from.into(), to: to.into(), radius, caps: false })
+        Self::of(Inner::Cylinder { from: from.into(), to: to.into(), radius, caps: false })
     }
 
     /// A parallelogram with the edges `u` and `v`. Its front is the side of u × v.
     pub fn quad(corner: [f32; 3], u: [f32; 3], v: [f32; 3]) -> Self {
-        Self(Inner::Quad { corner: corner.into(), u: u.into(), v: v.into() })
+        Self::of(Inner::Quad { corner: corner.into(), u: u.into(), v: v.into() })
     }
 
     /// A flat disk.
     pub fn disk(center: [f32; 3], normal: [f32; 3], radius: f32) -> Self {
-        Self(Inner::Disk { center: center.into(), normal: normal.into(), radius })
+        Self::of(Inner::Disk { center: center.into(), normal: normal.into(), radius })
     }
 
     /// A box along the axes.
     pub fn cuboid(min: [f32; 3], max: [f32; 3]) -> Self {
-        Self(Inner::Box { min: min.into(), max: max.into() })
+        Self::of(Inner::Box { min: min.into(), max: max.into() })
     }
 
     /// Many spheres as one object, from their centres and radii.
     pub fn particles(spheres: impl IntoIterator<Item = ([f32; 3], f32)>) -> Self {
         let spheres = spheres.into_iter().map(|(center, radius)| Vec3::from(center).extend(radius)).collect();
-        Self(Inner::Particles(Arc::new(Particles { spheres, colors: Vec::new() })))
+        Self::of(Inner::Particles(Arc::new(Particles { spheres, colors: Vec::new() })))
+    }
+
+    /// Triangles.
+    pub fn mesh(mesh: Mesh) -> Self {
+        Self::of(Inner::Mesh(Arc::new(mesh.finish())))
+    }
+
+    /// Stretches it about the origin. A negative factor mirrors it.
+    pub fn scaled(self, factors: [f32; 3]) -> Self {
+        self.then(Affine3A::from_scale(factors.into()))
+    }
+
+    /// Turns it about the x, y and z axes, in that order.
+    pub fn rotated(self, degrees: [f32; 3]) -> Self {
+        self.then(placement(Vec3::ONE, degrees.into(), Vec3::ZERO))
+    }
+
+    /// Moves it.
+    pub fn translated(self, offset: [f32; 3]) -> Self {
+        self.then(Affine3A::from_translation(offset.into()))
+    }
+
+    /// Applies the first three rows of a 4x4 matrix, whose last column is a translation.
+    pub fn transformed(self, [x, y, z]: [[f32; 4]; 3]) -> Self {
+        self.then(Affine3A::from_mat4(Mat4::from_cols_array_2d(&[x, y, z, [0.0, 0.0, 0.0, 1.0]]).transpose()))
     }
 
     /// Gives each particle a colour that takes the place of the material's. Other shapes are unchanged.
     pub fn with_colors(mut self, colors: impl IntoIterator<Item = [f32; 3]>) -> Self {
-        if let Inner::Particles(particles) = &mut self.0 {
+        if let Inner::Particles(particles) = &mut self.inner {
             Arc::make_mut(particles).colors = colors.into_iter().map(Vec3::from).collect();
         }
         self

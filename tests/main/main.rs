@@ -2,11 +2,19 @@
 
 mod bad_input;
 mod command;
+mod film;
 mod geometry;
+mod lamps;
 mod lighting;
+mod materials;
+mod mesh_files;
+mod meshes;
 mod outputs;
+
 mod particles;
 mod references;
 mod repeatable;
+mod solids;
 mod starters;
 mod support;
+mod textures;

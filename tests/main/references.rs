@@ -64,6 +64,10 @@ fn book(name: &str) {
     traced(name, 0.003, 0.008);
 }
 
+fn mitsuba(name: &str) {
+    traced(name, 0.01, 0.025);
+}
+
 macro_rules! references {
     ($($test:ident: $check:ident,)+) => {$(
         #[test]
@@ -83,4 +87,7 @@ references! {
     defocus: book,
     depth_limit: book,
     cover: book,
+    cornell: mitsuba,
+    knots: mitsuba,
+    sphere_lights: mitsuba,
 }

@@ -4,9 +4,11 @@ use std::ops::ControlFlow;
 
 use fastrand::Rng;
 use tsuya::{
-    Background, Camera, ErrorKind, Light, Material, Method, Pass, Renderer, Scene, Shape, SimdLevel, Visibility,
+    Background, Camera, ErrorKind, Light, Material, Method, Pass, Renderer, Scene, Shape, SimdLevel, Texture,
+    Visibility,
 };
 
+use crate::solids::Solid;
 use crate::support::*;
 
 fn point(random: &mut Rng, reach: f32) -> [f32; 3] {
@@ -22,17 +24,20 @@ fn jumble(seed: u64) -> Scene {
     scene.add_light(Light::ambient([0.1; 3]));
     scene.add_light(Light::directional(point(random, 1.0), [0.5; 3]));
     scene.add_light(Light::point(point(random, 4.0), [3.0; 3]));
+    let (mesh, checker) = (Shape::mesh(Solid::icosphere().mesh()), Texture::checker([0.2; 3], [0.9; 3]));
     scene.add(Shape::plane([0.0, -7.0, 0.0], [0.1, 1.0, 0.0]), Material::default());
     for index in 0..240 {
         let (at, size, color) = (point(random, 4.0), 0.02 + random.f32().powi(6), point(random, 1.0).map(f32::abs));
         let (u, v) = (point(random, size), point(random, size));
         let end = [0, 1, 2].map(|axis| at[axis] + 3.0 * u[axis]);
-        let shape = match index % 6 {
+        let shape = match index % 8 {
             0 => Shape::sphere(at, size),
             1 => Shape::cylinder(at, end, size / 2.0),
             2 => Shape::tube(at, end, size / 2.0),
             3 => Shape::quad(at, u, v),
             4 => Shape::disk(at, u, size),
+            5 => mesh.clone().scaled([size, -size, size / 2.0]).translated(at),
+            6 => Shape::mesh(Solid::cube().mesh()).scaled([size; 3]).rotated(point(random, 90.0)).translated(at),
             _ => Shape::cuboid(at, at.map(|low| low + size)),
         };
         let materials = [
@@ -40,8 +45,18 @@ fn jumble(seed: u64) -> Scene {
             Material::metal(color, 0.3),
             Material::glass(1.5),
             Material::phong(color, WHITE, 20.0),
+            Material::emissive(color),
+            Material::conductor(color, 0.4).with_anisotropy(0.5, 10.0),
+            Material::glass(1.4).with_roughness(0.3).with_attenuation(color, 1.0),
+            Material::principled(checker.clone()).with_clearcoat(1.0, 0.1).with_bump_map(checker.clone(), 0.01),
+            Material::principled(color).with_transmission(0.5).with_sheen(0.5, 0.5),
+            Material::mix(
+                Material::glass(1.5).with_thin(true),
+                Material::diffuse(color).with_alpha(0.7),
+                checker.clone(),
+            ),
         ];
-        scene.add(shape, materials[random.usize(..4)].clone());
+        scene.add(shape, materials[random.usize(..materials.len())].clone());
     }
     scene
 }

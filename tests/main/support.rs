@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Output;
 
 use exr::prelude::read_first_flat_layer_from_file;
-use tsuya::{Background, Camera, Image, Renderer, Scene, Settings, SimdLevel};
+use tsuya::{Background, Camera, Filter, Format, Image, Material, Renderer, Scene, Settings, Shape, SimdLevel};
 
 pub const WHITE: [f32; 3] = [1.0; 3];
 pub const ORIGIN: [f32; 3] = [0.0; 3];
@@ -45,7 +45,7 @@ pub fn project_file(name: &str) -> PathBuf {
 }
 
 pub fn sized(width: u32, height: u32, samples: u32) -> Settings {
-    Settings::default().with_size(width, height).with_samples(samples)
+    Settings::default().with_size(width, height).with_samples(samples).with_filter(Filter::Box)
 }
 
 /// An empty scene under a uniform background of radiance 1.
@@ -53,6 +53,32 @@ pub fn furnace(camera: Camera) -> Scene {
     let mut scene = Scene::new(camera);
     scene.set_background(Background::color(WHITE));
     scene
+}
+
+/// Looks down -z at the square from -1 to 1, which fills a square image.
+pub fn head_on() -> Camera {
+    Camera::look_at([0.0, 0.0, 5.0], ORIGIN).with_orthographic(2.0)
+}
+
+/// That square, facing the camera, at the height `z`.
+pub fn square(z: f32) -> Shape {
+    Shape::quad([-1.0, -1.0, z], [2.0, 0.0, 0.0], [0.0, 2.0, 0.0])
+}
+
+/// A floor of albedo 0.5 at y = 0, and a camera that sees only a speck of it, at the origin.
+pub fn floor_speck() -> Scene {
+    let mut scene = Scene::new(Camera::look_at([0.0, 0.01, 0.0], ORIGIN).with_orthographic(1e-3));
+    scene.add(Shape::plane(ORIGIN, UP), Material::diffuse(0.5));
+    scene
+}
+
+/// The mean of the red channel, over 256 pixels.
+pub fn brightness(scene: &Scene, samples: u32) -> f32 {
+    mean(channel(&render(scene, &sized(16, 16, samples)), "R"))
+}
+
+pub fn png(image: &Image) -> image::RgbaImage {
+    image::load_from_memory(&image.encode(Format::Png).unwrap()).unwrap().into_rgba8()
 }
 
 /// Requires every sample to be finite.
@@ -82,7 +108,9 @@ pub fn center(image: &Image) -> [f32; 4] {
 }
 
 pub fn bits(image: &Image) -> Vec<u32> {
-    let channels = ["R", "G", "B", "A", "distance", "Z"].into_iter().filter_map(|name| image.channel(name));
+    let channels = ["R", "G", "B", "A", "distance", "Z", "normal.X", "albedo.G", "id"]
+        .into_iter()
+        .filter_map(|name| image.channel(name));
     channels.flatten().map(|value| value.to_bits()).collect()
 }
 

@@ -1,6 +1,6 @@
 //! Axis-aligned boxes.
 
-use glam::{Vec3, Vec3A, Vec3Swizzles};
+use glam::{Affine3A, Vec3, Vec3A, Vec3Swizzles};
 
 /// Boxes grow by this share of their coordinates, and rays by this share of their origin's. That covers the rounding
 /// of every intersection test, so no route through a tree loses a hit that brute force finds.
@@ -30,6 +30,13 @@ impl Bounds {
     pub fn padded(self) -> Self {
         let padding = PADDING * self.min.abs().max(self.max.abs()).max_element();
         Self { min: self.min - padding, max: self.max + padding }
+    }
+
+    #[inline]
+    pub fn transformed(self, transform: &Affine3A) -> Self {
+        let center = transform.transform_point3a(self.min.midpoint(self.max));
+        let reach = transform.matrix3.abs() * (0.5 * (self.max - self.min));
+        Self { min: center - reach, max: center + reach }
     }
 
     /// Half the surface area: in proportion to the chance that a random ray meets the box.

@@ -8,6 +8,7 @@ mod bounds;
 pub mod light;
 pub mod material;
 pub mod primitive;
+pub mod texture;
 pub mod tree;
 mod view;
 
@@ -15,7 +16,7 @@ pub use bounds::{Bounds, PADDING};
 pub use view::View;
 
 use light::Lights;
-use material::Materials;
+use material::{Handle, Materials};
 use primitive::Primitives;
 use tsuya_scene::Scene;
 
@@ -28,16 +29,9 @@ pub struct Tables {
 impl Tables {
     /// `scene` must be valid.
     pub fn new(scene: &Scene) -> Self {
-        let mut materials = Materials::default();
-        let mut primitives = Primitives::default();
-        let mut handles = vec![[None; 2]; scene.materials.len()];
-        for object in &scene.objects {
-            let (material, colored) = (&scene.materials[object.material], object.shape.has_colors());
-            let handle = *handles[object.material][usize::from(colored)].get_or_insert_with(|| {
-                if colored { materials.add(&material.whitened()) } else { materials.add(material) }
-            });
-            primitives.add(&object.shape, handle);
-        }
-        Self { primitives, materials, lights: Lights::new(scene) }
+        let (materials, handles): (Materials, Vec<Handle>) = Materials::new(&scene.objects);
+        let primitives = Primitives::new(&scene.objects, &handles);
+        let lights = Lights::new(scene, &primitives, &materials);
+        Self { primitives, materials, lights }
     }
 }

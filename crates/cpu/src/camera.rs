@@ -1,13 +1,14 @@
 //! The first stage: rays from the camera.
 
 use tsuya_compile::View;
-use tsuya_compile::primitive::id;
 use tsuya_film::{TILE_PIXELS, TILE_SIDE};
+use tsuya_scene::Filter;
 
+use crate::lanes::math::{log2, rest, safe_sqrt};
 use crate::lanes::*;
 use crate::random::Dimension;
-use crate::ray::{FAR, Hit, Ray, Rays};
-use crate::warp;
+use crate::ray::{FAR, Ray, Rays};
+use crate::warp::{self, Square};
 use crate::wave::{WAVE, Wave};
 
 /// Rays are made in squares of this many pixels a side, row of squares by row, so that a block of lanes is a narrow beam.
@@ -27,7 +28,7 @@ pub fn generate<S: Simd>(
     simd: S,
     view: &View,
     wave: &Wave,
-    placement: Placement,
+    placement: (Placement, Filter),
     rays: &mut Rays,
     slots: &mut Column<u32, WAVE>,
 ) {
@@ -38,10 +39,7 @@ pub fn generate<S: Simd>(
                 let slot = slots_in_cell(simd, wave, block) + CELL_SIDE * (row * TILE_SIDE as u32 + column);
                 let ray = camera_ray(view, wave, slot, placement);
                 slots.store(at, slot);
-                rays.origin.store(at, ray.origin);
-                rays.direction.store(at, ray.direction);
-                rays.left.store(at, ray.left);
-                rays.set_hit(at, Hit { distance: float(simd, FAR), id: uint(simd, id::NONE) });
+                rays.set(at, &ray, float(simd, FAR));
                 at += LANES;
             }
         }
@@ -59,7 +57,7 @@ fn slots_in_cell<S: Simd>(simd: S, wave: &Wave, block: u32) -> Uint<S> {
 }
 
 #[inline(always)]
-fn camera_ray<S: Simd>(view: &View, wave: &Wave, slot: Uint<S>, placement: Placement) -> Ray<S> {
+fn camera_ray<S: Simd>(view: &View, wave: &Wave, slot: Uint<S>, (placement, filter): (Placement, Filter)) -> Ray<S> {
     let simd = slot.token();
     let random = wave.random(slot, 0);
     let (mut within_x, mut within_y) = random.pair(Dimension::Pixel);
@@ -69,6 +67,7 @@ fn camera_ray<S: Simd>(view: &View, wave: &Wave, slot: Uint<S>, placement: Place
             (within_x, within_y) = (fixed.select(float(simd, x), within_x), fixed.select(float(simd, y), within_y));
         }
     }
+    let (within_x, within_y) = spread((within_x, within_y), filter);
     let (pixel_x, pixel_y) = wave.pixel(slot);
     let x = (to_float(pixel_x) - view.principal.x + within_x) * view.pixel_size.x;
     let y = (to_float(pixel_y) - view.principal.y + within_y) * view.pixel_size.y;
@@ -83,9 +82,32 @@ fn camera_ray<S: Simd>(view: &View, wave: &Wave, slot: Uint<S>, placement: Place
         slope = [lens_x.mul_add(tilt, slope[0]), lens_y.mul_add(tilt, slope[1])];
     }
     let (right, down) = (Vector::splat(simd, view.right), Vector::splat(simd, view.down));
-    Ray {
-        origin: Vector::splat(simd, view.eye) + (right * start[0]).along(down, start[1]),
-        direction: Vector::splat(simd, view.forward).along(right, slope[0]).along(down, slope[1]).normalize(),
-        left: uint(simd, id::NONE),
+    Ray::free(
+        Vector::splat(simd, view.eye) + (right * start[0]).along(down, start[1]),
+        Vector::splat(simd, view.forward).along(right, slope[0]).along(down, slope[1]).normalize(),
+    )
+}
+
+/// Moves points of the pixel's square to where their density is the filter's weight. The centre stays.
+#[inline(always)]
+fn spread<S: Simd>(square: Square<S>, filter: Filter) -> Square<S> {
+    match filter {
+        Filter::Tent => (tent(square.0), tent(square.1)),
+        Filter::Gaussian => {
+            const DEVIATION: f32 = 0.5;
+            let (x, y) = warp::disk(square);
+            // A ring that holds some share of the disk becomes the ring that holds that share of the cut-off bell.
+            let share = x.mul_add(x, y * y).max(1e-12);
+            let within_radius = 1.0 - (-0.5 * (filter.radius() / DEVIATION).powi(2)).exp();
+            let growth = safe_sqrt(log2(rest(share * within_radius)) * (-2.0 * std::f32::consts::LN_2) / share);
+            (x.mul_add(growth * DEVIATION, 0.5), y.mul_add(growth * DEVIATION, 0.5))
+        }
+        _ => square,
     }
+}
+
+#[inline(always)]
+fn tent<S: Simd>(draw: Float<S>) -> Float<S> {
+    let signed = draw.mul_sub(2.0, 1.0);
+    rest(safe_sqrt(rest(signed.abs()))).copysign(signed) + 0.5
 }

@@ -1,6 +1,8 @@
 //! Internal to tsuya. Traces and shades in SIMD lanes, from compiled tables into a film.
 
 mod camera;
+mod inputs;
+mod instance;
 mod lanes;
 mod level;
 mod light;
@@ -10,36 +12,43 @@ mod random;
 mod ray;
 mod shadow;
 mod shape;
+#[cfg(test)]
+mod statistics;
 mod surface;
+mod texture;
 mod trace;
+mod veil;
 mod warp;
 mod wave;
 mod worker;
+mod world;
 
 use std::ops::ControlFlow;
 use std::sync::Mutex;
 
 use glam::UVec2;
 pub use level::SimdLevel;
+use material::Albedos;
 use method::Job;
 use shape::Spheres;
 use trace::{DepthBuffer, Tracer};
+use tsuya_compile::material::Handle;
 use tsuya_compile::primitive::Primitives;
 use tsuya_compile::{Tables, View};
 use tsuya_film::Film;
-use tsuya_scene::{Method, Settings, Visibility};
+use tsuya_scene::{Method, Settings, ToneMapping, Visibility};
 use worker::Worker;
+use world::World;
 
 /// Up to about here the depth buffer is the faster. Beyond, the tree gains by never visiting what is hidden.
 const FEW_PRIMITIVES: usize = 4096;
 
 /// A scene that is ready to be rendered from any view. Its work runs on the current rayon pool.
 pub struct Cpu {
-    tables: Tables,
+    world: World,
     settings: Settings,
     level: SimdLevel,
     visibility: Visibility,
-    tracer: Tracer,
 }
 
 /// What is prepared for one view.
@@ -55,26 +64,38 @@ impl Cpu {
     /// `level` must be available.
     pub fn new(tables: Tables, settings: &Settings, level: SimdLevel) -> Self {
         let phong = settings.method == Method::Phong;
-        let casts_shadows = settings.shadows && !tables.lights.punctual.is_empty();
+        let casts_shadows = settings.shadows && tables.lights.suns.len() + tables.lights.points.len() > 0;
         let few = tables.primitives.count() <= FEW_PRIMITIVES;
         let faster = if few { Visibility::DepthBuffer } else { Visibility::Tree };
         let visibility = if phong { settings.visibility.unwrap_or(faster) } else { Visibility::Tree };
-        let traced =
-            if casts_shadows || visibility == Visibility::Tree { &tables.primitives } else { &Primitives::default() };
-        let tracer = Tracer::new(traced, if phong { Spheres::WithoutInside } else { Spheres::WithInside });
-        Self { tables, settings: settings.clone(), level, visibility, tracer }
+        let goes_deeper = tables.materials.any(Handle::VEILED) || !tables.primitives.instances.is_empty();
+        let needs_trees = casts_shadows || goes_deeper || visibility == Visibility::Tree;
+        let traced = if needs_trees { &tables.primitives } else { &Primitives::default() };
+        let (tracer, albedos) = rayon::join(
+            || Tracer::new(traced, if phong { Spheres::WithoutInside } else { Spheres::WithInside }),
+            || level::with_level!(level, |simd| Albedos::new(simd, &tables.materials.sheets.list)),
+        );
+        let world = World { albedos: albedos.expect("the level is available"), tables, tracer };
+        Self { world, settings: settings.clone(), level, visibility }
     }
 
     pub fn visibility(&self) -> Visibility {
         self.visibility
     }
 
+    /// Whether the film should keep the background apart, to spare it tone mapping. An image is mapped with the scene.
+    pub fn has_backdrop(&self) -> bool {
+        let lights = &self.world.tables.lights;
+        self.settings.tone_mapping != ToneMapping::None && lights.environment.is_none() && !lights.transparent
+    }
+
     pub fn picture(&self, view: View) -> Picture<'_> {
-        let Self { tables, settings, tracer, .. } = self;
+        let Self { world, settings, .. } = self;
         let view = if settings.method == Method::Phong { view.pinhole() } else { view };
+        let size = UVec2::new(settings.width, settings.height);
         let depth_buffer = (self.visibility == Visibility::DepthBuffer)
-            .then(|| DepthBuffer::new(&tables.primitives, &view, UVec2::new(settings.width, settings.height)));
-        Picture { job: Job { tables, settings, view, tracer, depth_buffer }, level: self.level }
+            .then(|| DepthBuffer::new(&world.tables.primitives, &view, size, settings.filter.radius()));
+        Picture { job: Job { world, settings, view, depth_buffer }, level: self.level }
     }
 }
 
@@ -98,8 +119,9 @@ impl Picture<'_> {
 
 #[cfg(test)]
 mod tests {
-    use glam::Vec3;
-    use tsuya_scene::{Camera, Color, Light, Material, Object, Scene, Shape, Sky};
+    use glam::{Affine3A, Vec3};
+    use tsuya_film::Pass;
+    use tsuya_scene::{Bsdf, Camera, Color, Light, Material, Scene, Shape, Sky};
 
     use super::*;
 
@@ -107,12 +129,22 @@ mod tests {
     fn samples_rendered_in_any_ranges_give_the_same_bits() {
         let mut scene = Scene::default();
         scene.background.sky = Sky::Gradient { bottom: Color::ONE, top: Color::Z };
-        scene.lights.push(Light::Point { position: Vec3::new(1.0, 3.0, 2.0), intensity: Color::splat(9.0) });
+        scene.lights.push(Light::Point {
+            position: Vec3::new(1.0, 3.0, 2.0),
+            intensity: Color::splat(9.0),
+            cone: None,
+        });
         for index in 0..30 {
-            let (color, center) = (Color::splat(0.7), Vec3::new(index as f32 * 0.2 - 3.0, (index as f32).sin(), 0.0));
-            let materials = [Material::default(), Material::Metal { color, fuzz: 0.4 }];
-            let material = scene.add_material(materials[index % 2].clone());
-            scene.objects.push(Object { shape: Shape::Sphere { center, radius: 0.4 }, material });
+            let center = Vec3::new(index as f32 * 0.2 - 3.0, (index as f32).sin(), 0.0);
+            let materials = [
+                Material::default(),
+                Material::new(Bsdf::Metal { fuzz: 0.4.into() }, 0.7),
+                Material::new(Bsdf::Principled(Box::default()), 0.5),
+                Material { alpha: Some(0.5.into()), ..Material::default() },
+                Material::emissive(2.0),
+            ];
+            let stretch = Affine3A::from_scale(Vec3::new(1.0, 1.0, 1.0 + (index % 2) as f32));
+            scene.add(Shape::Sphere { center, radius: 0.4 }, materials[index % 5].clone(), stretch);
         }
         let view = View::new(&Camera::look_at(Vec3::Z * 5.0, Vec3::ZERO), 33, 17);
         for (method, level) in SimdLevel::available().flat_map(|level| [(Method::Path, level), (Method::Phong, level)])
@@ -123,12 +155,12 @@ mod tests {
                 level,
             );
             let bits = |stops: &[u32]| {
-                let mut film = Film::new(33, 17, &[]).unwrap();
+                let mut film = Film::new(33, 17, &[Pass::Normal], false).unwrap();
                 for &stop in stops {
                     let dropped = cpu.picture(view).render(&mut film, stop, &|_| ControlFlow::Continue(()));
                     assert_eq!(dropped, ControlFlow::Continue(0));
                 }
-                let image = film.develop().unwrap();
+                let image = film.develop(0.0).unwrap();
                 image.channels().flat_map(|(_, values)| values).map(|value| value.to_bits()).collect::<Vec<_>>()
             };
             assert!(bits(&[16]) == bits(&[8, 16]) && bits(&[16]) == bits(&[1, 6, 13, 16]), "{method} at {level}");

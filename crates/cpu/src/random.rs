@@ -13,6 +13,13 @@ pub enum Dimension {
     Direction,
     Lobe,
     Roulette,
+    Lamp,
+    OnLamp,
+    Environment,
+    /// Which part of a mix, and whether a path goes through; for each layer of a segment.
+    Veil,
+    /// For each sun.
+    OnSun,
 }
 
 #[derive(Clone, Copy)]
@@ -28,6 +35,12 @@ impl<S: Simd> Random<S> {
     pub fn new(pixel: Uint<S>, sample: Uint<S>, seed: u64, bounce: u32) -> Self {
         let salt = mix(mix(seed) ^ u64::from(bounce));
         Self { pixel_hash: hash(pixel), reversed_sample: sample.reverse_bits(), salt }
+    }
+
+    /// Other numbers in every dimension, for something that comes up more than once in a bounce.
+    #[inline(always)]
+    pub fn again(&self, time: usize) -> Self {
+        Self { salt: mix(self.salt ^ time as u64), ..*self }
     }
 
     /// In [0, 1).

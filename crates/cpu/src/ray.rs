@@ -16,6 +16,25 @@ pub struct Ray<S: Simd> {
     pub direction: Vector<S>,
     /// The id of the primitive that the ray starts on, with the side that it starts into; or [`id::NONE`].
     pub left: Uint<S>,
+    /// The instance that that primitive belongs to, or 0.
+    pub left_instance: Uint<S>,
+}
+
+impl<S: Simd> Ray<S> {
+    /// One that starts on no surface.
+    #[inline(always)]
+    pub fn free(origin: Vector<S>, direction: Vector<S>) -> Self {
+        Self { origin, direction, left: uint(origin.simd(), id::NONE), left_instance: uint(origin.simd(), 0) }
+    }
+}
+
+/// A ray with what it hit.
+#[derive(Clone, Copy)]
+pub struct Traced<S: Simd> {
+    pub ray: Ray<S>,
+    pub hit: Hit<S>,
+    /// 0 where the primitive stands in the world.
+    pub instance: Uint<S>,
 }
 
 /// The nearest hit so far, or how far the ray reaches and [`id::NONE`].
@@ -46,8 +65,10 @@ pub struct Rays<const N: usize = WAVE> {
     pub origin: Column3<N>,
     pub direction: Column3<N>,
     pub left: Column<u32, N>,
+    pub left_instance: Column<u32, N>,
     pub distance: Column<f32, N>,
     pub id: Column<u32, N>,
+    pub instance: Column<u32, N>,
     pub len: usize,
 }
 
@@ -64,14 +85,30 @@ impl<const N: usize> Rays<N> {
             origin: self.origin.load(simd, at),
             direction: self.direction.load(simd, at),
             left: self.left.load(simd, at),
+            left_instance: self.left_instance.load(simd, at),
         }
     }
 
-    /// One ray in every lane.
+    /// One ray in every lane, for tests against primitives.
     #[inline(always)]
     pub fn splat<S: Simd>(&self, simd: S, index: usize) -> Ray<S> {
         let (origin, direction) = (self.origin.splat(simd, index), self.direction.splat(simd, index));
-        Ray { origin, direction, left: uint(simd, self.left.get(index)) }
+        Ray { origin, direction, left: uint(simd, self.left.get(index)), left_instance: uint(simd, 0) }
+    }
+
+    #[inline(always)]
+    pub fn traced<S: Simd>(&self, simd: S, at: usize) -> Traced<S> {
+        Traced { ray: self.ray(simd, at), hit: self.hit(simd, at), instance: self.instance.load(simd, at) }
+    }
+
+    /// Stores rays that are yet to be traced.
+    #[inline(always)]
+    pub fn set<S: Simd>(&mut self, at: usize, ray: &Ray<S>, reach: Float<S>) {
+        self.origin.store(at, ray.origin);
+        self.direction.store(at, ray.direction);
+        self.left.store(at, ray.left);
+        self.left_instance.store(at, ray.left_instance);
+        self.set_hit(at, Hit { distance: reach, id: uint(reach.token(), id::NONE) });
     }
 
     #[inline(always)]
@@ -88,18 +125,25 @@ impl<const N: usize> Rays<N> {
     /// Appends rays that are yet to be traced.
     #[inline(always)]
     pub fn push<S: Simd>(&mut self, ray: &Ray<S>, reach: Float<S>, mask: Mask<S>) {
-        self.left.pack(self.len, ray.left, mask);
-        self.push_traced(ray, Hit { distance: reach, id: uint(reach.token(), id::NONE) }, mask);
+        let at = self.len;
+        self.origin.pack(at, ray.origin, mask);
+        self.direction.pack(at, ray.direction, mask);
+        self.left.pack(at, ray.left, mask);
+        self.left_instance.pack(at, ray.left_instance, mask);
+        self.distance.pack(at, reach, mask);
+        self.id.store(at, uint(reach.token(), id::NONE));
+        self.len = at + count(mask);
     }
 
     /// Appends rays with their hits, for which it no longer matters what they left.
     #[inline(always)]
-    pub fn push_traced<S: Simd>(&mut self, ray: &Ray<S>, hit: Hit<S>, mask: Mask<S>) {
+    pub fn push_traced<S: Simd>(&mut self, Traced { ray, hit, instance }: &Traced<S>, mask: Mask<S>) {
         let at = self.len;
         self.origin.pack(at, ray.origin, mask);
         self.direction.pack(at, ray.direction, mask);
         self.distance.pack(at, hit.distance, mask);
         self.id.pack(at, hit.id, mask);
+        self.instance.pack(at, *instance, mask);
         self.len = at + count(mask);
     }
 

@@ -1,18 +1,24 @@
-//! The shadow stage: light that counts only if nothing is in its way.
+//! The shadow stage: light that counts only as far as nothing is in its way.
 
 use bytemuck::Zeroable;
+use tsuya_compile::material::Handle;
 
+use crate::inputs::Inputs;
 use crate::lanes::*;
 use crate::ray::{Ray, Rays};
-use crate::trace::{Query, Stream, Tracer};
+use crate::surface::{self, Surface};
+use crate::trace::Query;
+use crate::veil::{self, Layers, Onward};
 use crate::wave::{Sums, WAVE};
+use crate::world::World;
 
 /// A wave's sums, and the light that is waiting to join them.
 #[derive(Zeroable)]
 pub struct Gathered {
     pub sums: Sums,
-    pub stream: Stream,
+    layers: Layers,
     rays: Rays,
+    reaches: Column<f32, WAVE>,
     light: Column3<WAVE>,
     slots: Column<u32, WAVE>,
 }
@@ -22,7 +28,7 @@ impl Gathered {
     #[inline(always)]
     pub fn add_if_clear<S: Simd>(
         &mut self,
-        tracer: &Tracer,
+        world: &World,
         (ray, reach): (&Ray<S>, Float<S>),
         slots: Uint<S>,
         light: Vector<S>,
@@ -33,14 +39,18 @@ impl Gathered {
         self.slots.pack(self.rays.len, slots, mask);
         self.rays.push(ray, reach, mask);
         if self.rays.is_full() {
-            self.flush(reach.token(), tracer);
+            self.flush(reach.token(), world);
         }
     }
 
     #[inline(never)]
     #[simd]
-    pub fn flush<S: Simd>(&mut self, simd: S, tracer: &Tracer) {
-        tracer.trace(simd, &mut self.rays, Query::Any, &mut self.stream);
+    pub fn flush<S: Simd>(&mut self, simd: S, world: &World) {
+        if world.tables.materials.any(Handle::VEILED) {
+            self.dim_by_veils(simd, world);
+        } else {
+            world.trace(simd, &mut self.rays, Query::Any, &mut self.layers.scratch);
+        }
         for at in blocks(self.rays.len) {
             let clear = self.rays.live(simd, at) & !self.rays.hit(simd, at).found();
             if clear.any_true() {
@@ -48,5 +58,39 @@ impl Gathered {
             }
         }
         self.rays.len = 0;
+    }
+
+    /// Leaves a hit on the rays that are blocked.
+    #[inline(never)]
+    #[simd]
+    fn dim_by_veils<S: Simd>(&mut self, simd: S, world: &World) {
+        let (Self { layers, rays, reaches, light, .. }, tables) = (self, &world.tables);
+        for at in blocks(rays.len) {
+            reaches.store(at, rays.distance.load(simd, at));
+        }
+        world.trace(simd, rays, Query::Nearest, &mut layers.scratch);
+        layers.follow(
+            simd,
+            world,
+            rays,
+            #[inline(always)]
+            |visit| {
+                let handles = surface::materials(&tables.primitives, &visit.traced, visit.mask);
+                let mask = has(handles, Handle::VEILED);
+                if !mask.any_true() {
+                    return None;
+                }
+                let surface = Surface::new(simd, &tables.primitives, &visit.traced, handles, mask);
+                let inputs = Inputs { materials: &tables.materials, surface: &surface, handles, mask };
+                let dimmed = light.load(simd, visit.at) * veil::through(simd, world, &inputs);
+                // The ray starts again a little off its line, so it must stop a little sooner.
+                let reach =
+                    (reaches.load(simd, visit.at) - visit.traced.hit.distance - surface.contact.clearance * 4.0)
+                        .max(0.0);
+                light.store_where(visit.at, dimmed, mask);
+                reaches.store_where(visit.at, reach, mask);
+                Some(Onward { ray: surface.pass(), reach, mask: mask & dimmed.is_nonzero() })
+            },
+        );
     }
 }

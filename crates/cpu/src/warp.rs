@@ -1,6 +1,6 @@
 //! From uniform numbers in the unit square to points and directions.
 
-use crate::lanes::math::{pow, safe_sqrt, sin_cos_turns};
+use crate::lanes::math::{pow, rest, safe_sqrt, sin_cos_turns};
 use crate::lanes::*;
 
 pub type Square<S> = (Float<S>, Float<S>);
@@ -34,4 +34,35 @@ pub fn ball<S: Simd>((u, v): Square<S>, w: Float<S>) -> Vector<S> {
 #[inline(always)]
 pub fn cosine_power<S: Simd>((u, v): Square<S>, n: Float<S>) -> Vector<S> {
     direction(pow(-u + 1.0, (n + 1.0).recip()), v)
+}
+
+/// About z, with density cos / π: a uniform point on the disk, lifted to the hemisphere.
+#[inline(always)]
+pub fn cosine<S: Simd>(square: Square<S>) -> Vector<S> {
+    let (x, y) = disk(square);
+    Vector::new(x, y, rest(x.mul_add(x, y * y)).max(1e-8).sqrt())
+}
+
+/// Uniform within a cone about `axis`, with density 1 / (2π `versine`). The versine, 1 - cos, stays exact when small.
+#[inline(always)]
+pub fn cone<S: Simd>((u, v): Square<S>, axis: Vector<S>, versine: Float<S>) -> Vector<S> {
+    let drop = u * versine;
+    let (sine, (y, x)) = (safe_sqrt(drop * (-drop + 2.0)), sin_cos_turns(v));
+    Frame::around(axis).world(Vector::new(x * sine, y * sine, rest(drop)))
+}
+
+/// Uniform in the triangle where both are positive and sum to at most 1 (Heitz 2019, "A low-distortion map between
+/// triangle and square").
+#[inline(always)]
+pub fn triangle<S: Simd>((u, v): Square<S>) -> Square<S> {
+    let shift = u.min(v) * 0.5;
+    (u - shift, v - shift)
+}
+
+/// Whether a uniform number falls below `chance`, and a fresh one made of what is left of it.
+#[inline(always)]
+pub fn choose<S: Simd>(draw: Float<S>, chance: Float<S>) -> (Mask<S>, Float<S>) {
+    let below = draw.simd_lt(chance);
+    let fresh = below.select(draw, draw - chance) / below.select(chance, rest(chance)).max(f32::MIN_POSITIVE);
+    (below, fresh.min(1.0_f32.next_down()))
 }

@@ -47,13 +47,26 @@ impl Wave {
         let (x, y) = self.pixel(slot);
         Random::new((y << 16) | x, self.sample(slot), self.seed, bounce)
     }
+
+    /// Takes the block of slots from `at` on into the running means of their pixels.
+    #[inline(always)]
+    fn fold<S: Simd, const N: usize>(&self, at: usize, values: [Float<S>; N], valid: Mask<S>, means: &mut [Plane]) {
+        let share = 1.0 / (self.first_sample as usize + at / TILE_PIXELS + 1) as f32;
+        for (plane, value) in means.iter_mut().zip(values) {
+            let pixels = &mut plane[at % TILE_PIXELS..][..LANES];
+            let mean = Float::from_slice(value.token(), pixels);
+            valid.select((value - mean).mul_add(share, mean), mean).store_slice(pixels);
+        }
+    }
 }
 
 /// What each sample of a wave has gathered. Paths end in any order, so each has a sum of its own.
 #[derive(Zeroable)]
 pub struct Sums {
     color: Column3<WAVE>,
-    alpha: Column<f32, WAVE>,
+    /// The background that was seen directly or through veils, and how much of it.
+    backdrop: Column3<WAVE>,
+    clear: Column<f32, WAVE>,
 }
 
 impl Sums {
@@ -61,7 +74,7 @@ impl Sums {
     pub fn clear<S: Simd>(&mut self, simd: S, wave: &Wave) {
         for at in blocks(wave.samples as usize * TILE_PIXELS) {
             self.color.store(at, Vector::zero(simd));
-            self.alpha.store(at, float(simd, 1.0));
+            self.clear.store(at, float(simd, 0.0));
         }
     }
 
@@ -77,30 +90,42 @@ impl Sums {
         }
     }
 
+    /// Notes that camera rays reached the background, with this `throughput` and `light`.
     #[inline(always)]
-    pub fn make_transparent<S: Simd>(&mut self, slots: Uint<S>, mask: Mask<S>) {
+    pub fn note_backdrop<S: Simd>(&mut self, slots: Uint<S>, throughput: Vector<S>, light: Vector<S>, mask: Mask<S>) {
+        let clear = throughput.mean();
         for lane in set_lanes(mask) {
-            self.alpha.set(slots[lane] as usize, 0.0);
+            self.clear.set(slots[lane] as usize, clear[lane]);
+            for (column, values) in self.backdrop.0.iter_mut().zip(light.axes()) {
+                column.set(slots[lane] as usize, values[lane]);
+            }
         }
     }
 
     /// Folds the samples into their pixels' means in index order, and counts those dropped for not being finite.
     #[simd]
-    pub fn fold<S: Simd>(&self, simd: S, wave: &Wave, means: &mut [Plane]) -> u64 {
+    pub fn fold<S: Simd>(&self, simd: S, wave: &Wave, transparent: bool, tile: &mut Tile) -> u64 {
         let mut dropped = 0;
-        for sample in 0..wave.samples {
-            let share = 1.0 / (wave.first_sample + sample + 1) as f32;
-            for pixel in blocks(TILE_PIXELS) {
-                let at = sample as usize * TILE_PIXELS + pixel;
-                let (color, alpha) = (self.color.load(simd, at), self.alpha.load(simd, at));
-                let valid = (color.x + color.y + color.z).is_finite();
-                dropped += count(!valid) as u64;
-                for (plane, value) in means.iter_mut().zip([color.x, color.y, color.z, alpha]) {
-                    let mean = Float::from_slice(simd, &plane[pixel..][..LANES]);
-                    valid.select((value - mean).mul_add(share, mean), mean).store_slice(&mut plane[pixel..][..LANES]);
-                }
+        for at in blocks(wave.samples as usize * TILE_PIXELS) {
+            let (color, clear) = (self.color.load(simd, at), self.clear.load(simd, at));
+            let valid = (color.x + color.y + color.z).is_finite();
+            dropped += count(!valid) as u64;
+            let alpha = if transparent { -clear + 1.0 } else { float(simd, 1.0) };
+            wave.fold(at, [color.x, color.y, color.z, alpha], valid, tile.color());
+            if !tile.backdrop().is_empty() {
+                let Vector { x, y, z } = self.backdrop.load(simd, at).only(clear.simd_gt(0.0));
+                wave.fold(at, [x, y, z, clear], valid, tile.backdrop());
             }
         }
         dropped
+    }
+
+    /// The same for sums that are a pass.
+    #[simd]
+    pub fn fold_pass<S: Simd>(&self, simd: S, wave: &Wave, means: &mut [Plane]) {
+        for at in blocks(wave.samples as usize * TILE_PIXELS) {
+            let sum = self.color.load(simd, at);
+            wave.fold(at, sum.axes(), sum.mean().is_finite(), means);
+        }
     }
 }

@@ -11,12 +11,14 @@ use crate::lanes::Simd;
 use crate::method::path::{Paths, Sorted};
 use crate::method::{Job, passes, path, phong};
 use crate::shadow::Gathered;
+use crate::veil::Layers;
 use crate::wave::Wave;
 
 #[derive(Zeroable)]
 pub struct Worker {
     paths: [Paths; 2],
     sorted: Sorted,
+    layers: Layers,
     gathered: Gathered,
 }
 
@@ -34,20 +36,21 @@ impl Worker {
         samples: u32,
         progress: Progress,
     ) -> ControlFlow<(), u64> {
-        let Self { paths, sorted, gathered } = self;
+        let Self { paths, sorted, layers, gathered } = self;
         if *tile.samples == 0 {
-            passes::render(simd, job, tile, &mut paths[0], &mut gathered.stream);
+            passes::render_centers(simd, job, tile, &mut paths[0], layers);
         }
         let mut dropped = 0;
         while *tile.samples < samples {
             let wave = Wave::next(tile, samples - *tile.samples, job.settings.seed);
+            passes::render_means(simd, job, (&wave, tile), &mut paths[0], layers, &mut gathered.sums);
             gathered.sums.clear(simd, &wave);
             if job.settings.method == Method::Phong {
-                phong::render(simd, job, &wave, &mut paths[0], gathered);
+                phong::render(simd, job, &wave, &mut paths[0], layers, gathered);
             } else {
-                path::render(simd, job, &wave, paths, sorted, gathered);
+                path::render(simd, job, &wave, (paths, sorted), layers, gathered);
             }
-            dropped += gathered.sums.fold(simd, &wave, tile.color());
+            dropped += gathered.sums.fold(simd, &wave, job.world.tables.lights.transparent, tile);
             *tile.samples += wave.samples;
             progress(wave.samples)?;
         }

@@ -8,7 +8,7 @@ use ::image::codecs::png::PngEncoder;
 use ::image::codecs::pnm::{PnmEncoder, PnmSubtype, SampleEncoding};
 use ::image::{ExtendedColorType, ImageEncoder};
 use exr::prelude::{self as openexr, WritableImage};
-use tsuya_scene::Transfer;
+use tsuya_scene::{ToneMapping, Transfer};
 
 use crate::Image;
 
@@ -41,23 +41,29 @@ impl Format {
     }
 }
 
-pub fn encode(image: &Image, format: Format, transfer: Transfer) -> io::Result<Vec<u8>> {
+/// `curves` apply to 8-bit formats alone.
+pub fn encode(image: &Image, format: Format, curves: (ToneMapping, Transfer)) -> io::Result<Vec<u8>> {
     let mut file = Vec::new();
     match format {
-        Format::Png => encode_bytes(PngEncoder::new(&mut file), image, transfer, !image.is_opaque()),
-        Format::Jpeg => encode_bytes(JpegEncoder::new_with_quality(&mut file, JPEG_QUALITY), image, transfer, false),
+        Format::Png => encode_bytes(PngEncoder::new(&mut file), image, curves, !image.is_opaque()),
+        Format::Jpeg => encode_bytes(JpegEncoder::new_with_quality(&mut file, JPEG_QUALITY), image, curves, false),
         Format::Ppm => {
             let encoder = PnmEncoder::new(&mut file).with_subtype(PnmSubtype::Pixmap(SampleEncoding::Binary));
-            encode_bytes(encoder, image, transfer, false)
+            encode_bytes(encoder, image, curves, false)
         }
         Format::Exr => encode_exr(image, &mut file),
     }?;
     Ok(file)
 }
 
-fn encode_bytes(encoder: impl ImageEncoder, image: &Image, transfer: Transfer, with_alpha: bool) -> io::Result<()> {
+fn encode_bytes(
+    encoder: impl ImageEncoder,
+    image: &Image,
+    curves: (ToneMapping, Transfer),
+    with_alpha: bool,
+) -> io::Result<()> {
     let layout = if with_alpha { ExtendedColorType::Rgba8 } else { ExtendedColorType::Rgb8 };
-    let bytes = image.to_bytes(transfer, with_alpha);
+    let bytes = image.to_bytes(curves, with_alpha);
     encoder.write_image(&bytes, image.width as u32, image.height as u32, layout).map_err(io::Error::other)
 }
 

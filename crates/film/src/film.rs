@@ -20,7 +20,7 @@ pub struct Film {
     width: usize,
     height: usize,
     passes: Vec<Pass>,
-    /// For each tile, a plane for each channel.
+    /// For each tile, a plane for each channel, and then four for the backdrop if it is kept.
     planes: Vec<Plane>,
     /// How many samples each pixel of a tile has.
     samples: Vec<u32>,
@@ -43,6 +43,11 @@ impl Tile<'_> {
         &mut self.planes[..4]
     }
 
+    /// The part of the colour that is background seen directly, and its share of the pixel. Empty unless it is kept.
+    pub fn backdrop(&mut self) -> &mut [Plane] {
+        &mut self.planes[channel_names(self.passes).count()..]
+    }
+
     /// `None` if the film doesn't keep that pass.
     pub fn pass(&mut self, pass: Pass) -> Option<&mut [Plane]> {
         let before = self.passes.iter().position(|&kept| kept == pass)?;
@@ -51,11 +56,13 @@ impl Tile<'_> {
 }
 
 impl Film {
-    pub fn new(width: u32, height: u32, passes: &[Pass]) -> Result<Self, TooLarge> {
+    /// A backdrop that is kept is spared by tone mapping.
+    pub fn new(width: u32, height: u32, passes: &[Pass], keeps_backdrop: bool) -> Result<Self, TooLarge> {
         let (width, height) = (width as usize, height as usize);
         let passes: Vec<Pass> = Pass::ALL.iter().copied().filter(|pass| passes.contains(pass)).collect();
         let tiles = width.div_ceil(TILE_SIDE) * height.div_ceil(TILE_SIDE);
-        let planes = bytemuck::try_zeroed_vec(tiles * channel_names(&passes).count());
+        let planes =
+            bytemuck::try_zeroed_vec(tiles * (channel_names(&passes).count() + 4 * usize::from(keeps_backdrop)));
         Ok(Self {
             width,
             height,
@@ -83,17 +90,23 @@ impl Film {
         })
     }
 
-    pub fn develop(&self) -> Result<Image, TooLarge> {
+    /// `exposure` is in stops.
+    pub fn develop(&self, exposure: f32) -> Result<Image, TooLarge> {
         let (channels, across) = (self.channel_count(), self.width.div_ceil(TILE_SIDE));
         let mut values = bytemuck::try_zeroed_vec(self.width * self.height * channels)
             .map_err(|()| TooLarge(self.width, self.height))?;
+        let names: Vec<_> = channel_names(&self.passes).collect();
+        let is_light = |channel: usize| channel < 3 || (names.len()..names.len() + 3).contains(&channel);
         values.par_chunks_mut(self.width).enumerate().for_each(|(row, values)| {
             let (channel, y) = (row / self.height, row % self.height);
             for (column, values) in values.chunks_mut(TILE_SIDE).enumerate() {
                 let plane = &self.planes[(y / TILE_SIDE * across + column) * channels + channel];
                 values.copy_from_slice(&plane[y % TILE_SIDE * TILE_SIDE..][..values.len()]);
             }
+            if is_light(channel) {
+                values.iter_mut().for_each(|value| *value = (*value * exposure.exp2()).min(f32::MAX));
+            }
         });
-        Ok(Image { width: self.width, height: self.height, names: channel_names(&self.passes).collect(), values })
+        Ok(Image { width: self.width, height: self.height, names, values })
     }
 }

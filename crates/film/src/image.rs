@@ -1,8 +1,11 @@
 //! A finished picture in linear light.
 
+use glam::Vec4;
 use rayon::prelude::*;
-use tsuya_scene::Transfer;
 use tsuya_scene::color::to_byte;
+use tsuya_scene::{ToneMapping, Transfer};
+
+use crate::tone;
 
 /// Named channels, each row by row from the top. `R`, `G` and `B` are multiplied by `A`.
 #[derive(Clone)]
@@ -10,6 +13,7 @@ pub struct Image {
     pub width: usize,
     pub height: usize,
     pub(crate) names: Vec<&'static str>,
+    /// After the named channels, the film's backdrop if it kept one.
     pub(crate) values: Vec<f32>,
 }
 
@@ -19,7 +23,24 @@ impl Image {
     }
 
     pub fn rgba(&self, index: usize) -> [f32; 4] {
-        std::array::from_fn(|channel| self.values[channel * self.width * self.height + index])
+        self.four_channels(0, index)
+    }
+
+    fn four_channels(&self, first: usize, index: usize) -> [f32; 4] {
+        let value = |channel: usize| self.values.get((first + channel) * self.width * self.height + index);
+        std::array::from_fn(|channel| value(channel).copied().unwrap_or(0.0))
+    }
+
+    /// Multiplied by alpha. Only what is in front of the backdrop is mapped, and as if it filled the pixel.
+    fn toned(&self, index: usize, tone_mapping: ToneMapping) -> [f32; 4] {
+        let color = self.rgba(index);
+        if tone_mapping == ToneMapping::None {
+            return color;
+        }
+        let backdrop = Vec4::from(self.four_channels(self.names.len(), index));
+        let front = Vec4::from(color) - backdrop;
+        let cover = front.w.max(1e-6);
+        (tone::map(front.truncate() / cover, tone_mapping) * cover + backdrop.truncate()).extend(color[3]).into()
     }
 
     pub(crate) fn is_opaque(&self) -> bool {
@@ -28,11 +49,11 @@ impl Image {
     }
 
     /// Interleaved bytes: RGB over black, or RGBA with the colour not multiplied by alpha.
-    pub(crate) fn to_bytes(&self, transfer: Transfer, with_alpha: bool) -> Vec<u8> {
+    pub(crate) fn to_bytes(&self, (tone_mapping, transfer): (ToneMapping, Transfer), with_alpha: bool) -> Vec<u8> {
         let stride = 3 + usize::from(with_alpha);
         let mut bytes = vec![0; self.width * self.height * stride];
         bytes.par_chunks_mut(stride).with_min_len(self.width).enumerate().for_each(|(index, bytes)| {
-            let [red, green, blue, alpha] = self.rgba(index);
+            let [red, green, blue, alpha] = self.toned(index, tone_mapping);
             let coverage = if with_alpha && alpha > 0.0 { alpha } else { 1.0 };
             bytes[..3].copy_from_slice(&[red, green, blue].map(|value| to_byte(value / coverage, transfer)));
             bytes[3..].fill(to_byte(alpha, Transfer::Linear));

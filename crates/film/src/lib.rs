@@ -7,6 +7,7 @@ mod film;
 mod image;
 pub mod output;
 mod pass;
+mod tone;
 
 pub use encode::{Format, encode};
 pub use film::{Film, Plane, TILE_PIXELS, TILE_SIDE, Tile, TooLarge};

@@ -8,6 +8,12 @@ tsuya_scene::named_enum! {
         Distance = "distance",
         /// The same along the view axis.
         Z = "z",
+        /// The shading normal in world space, facing the eye, and filtered as the colour is.
+        Normal = "normal",
+        /// The colour of the surface, filtered as the colour is.
+        Albedo = "albedo",
+        /// The number of the object at the pixel's centre, from 1; 0 where there is none.
+        Id = "id",
     }
 }
 
@@ -17,6 +23,9 @@ impl Pass {
         match self {
             Self::Distance => &["distance"],
             Self::Z => &["Z"],
+            Self::Normal => &["normal.X", "normal.Y", "normal.Z"],
+            Self::Albedo => &["albedo.R", "albedo.G", "albedo.B"],
+            Self::Id => &["id"],
         }
     }
 }

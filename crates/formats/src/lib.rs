@@ -3,14 +3,16 @@
 #![forbid(unsafe_code)]
 
 mod message;
+mod picture;
 mod ply;
+mod polygon;
 mod scene_file;
 
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 pub use message::{Error, printable};
-use tsuya_scene::{Camera, Scene, Settings};
+use tsuya_scene::{Camera, Image, Scene, Settings};
 
 /// What an input file holds.
 pub struct Loaded {
@@ -32,6 +34,12 @@ pub fn load(path: &Path) -> Result<Loaded, Error> {
     let bytes =
         read(path, scene_file::MAX_BYTES).map_err(|error| Error::in_file(path, format!("can't be read: {error}")))?;
     scene_file::parse(path, &encoding_rs::UTF_8.decode(&bytes).0)
+}
+
+pub fn load_image(path: &Path) -> Result<Image, Error> {
+    let bytes =
+        read(path, picture::MAX_BYTES).map_err(|error| Error::in_file(path, format!("can't be read: {error}")))?;
+    Ok(picture::decode(path, &bytes)?.image)
 }
 
 /// Reads a whole file, unless it is longer than `limit`.

@@ -18,6 +18,21 @@ crate::named_enum! {
     }
 }
 
+crate::named_enum! {
+    /// How light too bright for an 8-bit image is brought into range.
+    #[derive(Default)]
+    #[non_exhaustive]
+    pub enum ToneMapping {
+        /// It is clipped.
+        #[default]
+        None = "none",
+        /// Khronos PBR Neutral: colours stay true, and only highlights are compressed.
+        Neutral = "neutral",
+        /// AgX: as on film, bright colours fade to white over many stops.
+        Agx = "agx",
+    }
+}
+
 pub fn to_byte(linear: f32, transfer: Transfer) -> u8 {
     let linear = linear.clamp(0.0, 1.0);
     match transfer {

@@ -5,62 +5,110 @@
 mod camera;
 pub mod check;
 pub mod color;
+mod image;
 mod light;
 mod material;
+mod mesh;
 mod named;
+pub mod object;
 mod settings;
 mod shape;
+mod texture;
+
+use std::sync::Arc;
 
 pub use camera::{Camera, Projection};
+use check::Checked;
 pub use check::Invalid;
-pub use color::{Color, Transfer};
-pub use light::{Background, Light, Sky};
-pub use material::{Fresnel, Material, Scatter};
+pub use color::{Color, ToneMapping, Transfer};
+use glam::{Affine3A, Vec3};
+pub use image::{Image, Texels};
+pub use light::{Background, Cone, Environment, Light, Sky};
+pub use material::{Body, Bsdf, Facets, Fresnel, Glow, Material, Principled, Relief, Scatter};
+pub use mesh::Mesh;
 pub use named::Named;
+pub use object::Object;
+use rustc_hash::{FxHashMap, FxHashSet};
 pub use settings::{Filter, Method, Settings, Visibility};
 pub use shape::{Particles, Shape};
+pub use texture::{Channel, Input, Texture, Wrap};
 
 /// Everything that is seen. The camera and the settings stand apart, so that one scene serves many pictures.
 #[derive(Clone, Debug, Default)]
 pub struct Scene {
     pub background: Background,
     pub lights: Vec<Light>,
-    pub materials: Vec<Material>,
     pub objects: Vec<Object>,
 }
 
-#[derive(Clone, Debug)]
-pub struct Object {
-    pub shape: Shape,
-    /// An index into [`Scene::materials`].
-    pub material: usize,
+/// What has been checked already, by its address.
+#[derive(Default)]
+struct Seen {
+    materials: FxHashSet<*const Material>,
+    extents: FxHashMap<usize, Vec3>,
+    primitives: usize,
 }
 
 impl Scene {
-    /// A tree has 27 bits to say where a leaf starts.
+    /// A tree has 27 bits to say where a leaf starts. Instances of one shape count once.
     pub const MAX_PRIMITIVES: usize = 125_000_000;
-    /// A material's handle has 24 bits for its index, and each object may need a variant of its own.
+    /// An `f32` holds every id exactly.
     pub const MAX_OBJECTS: usize = 8_000_000;
+    /// A material's handle has 22 bits for its index, and each may need a variant for shapes with colours.
+    pub const MAX_MATERIALS: usize = 2_000_000;
 
-    pub fn add_material(&mut self, material: Material) -> usize {
-        self.materials.push(material);
-        self.materials.len() - 1
+    pub fn next_id(&self) -> u32 {
+        self.objects.last().map_or(1, |object| object.id + 1)
     }
 
-    pub fn validate(&self) -> Result<(), Invalid> {
+    /// Adds an object with the next id.
+    pub fn add(&mut self, shape: Shape, material: impl Into<Arc<Material>>, transform: Affine3A) {
+        self.objects.push(Object { shape, material: material.into(), transform, id: self.next_id() });
+    }
+
+    pub fn validate(&self) -> Checked {
         self.background.validate().map_err(|fault| fault.within("the background"))?;
         for (index, light) in self.lights.iter().enumerate() {
             light.validate().map_err(|fault| fault.within(format!("light {}", index + 1)))?;
         }
-        for (index, object) in self.objects.iter().enumerate() {
-            let checked = object.shape.validate().and_then(|()| self.materials[object.material].validate());
-            checked.map_err(|fault| fault.within(format!("object {}", index + 1)))?;
+        let mut seen = Seen::default();
+        for object in &self.objects {
+            seen.object(object).map_err(|fault| fault.within(format!("object {}", object.id)))?;
         }
-        let primitives: usize = self.objects.iter().map(|object| object.shape.primitive_count()).sum();
-        if primitives > Self::MAX_PRIMITIVES || self.objects.len().max(self.materials.len()) > Self::MAX_OBJECTS {
-            let limits = format!("{} objects and {} primitives", Self::MAX_OBJECTS, Self::MAX_PRIMITIVES);
-            return Err(Invalid::new("objects", "are too many", format!("a scene holds at most {limits}")));
+        for (count, limit, what) in [
+            (self.objects.len(), Self::MAX_OBJECTS, "objects"),
+            (seen.primitives, Self::MAX_PRIMITIVES, "primitives"),
+            (seen.materials.len(), Self::MAX_MATERIALS, "materials"),
+        ] {
+            check::require(
+                count <= limit,
+                "objects",
+                "are too many",
+                &format!("a scene holds at most {limit} {what}"),
+            )?;
         }
         Ok(())
+    }
+}
+
+impl Seen {
+    fn object(&mut self, Object { shape, material, transform, .. }: &Object) -> Checked {
+        let known = shape.address().and_then(|address| self.extents.get(&address).copied());
+        if known.is_none() {
+            shape.validate()?;
+            self.primitives += shape.primitive_count();
+        }
+        let extent = known.unwrap_or_else(|| shape.extent());
+        self.extents.extend(shape.address().map(|address| (address, extent)));
+        object::check_transform("transform", transform).and(object::check_reach(transform, extent))?;
+        self.material(material)
+    }
+
+    fn material(&mut self, material: &Arc<Material>) -> Checked {
+        if !self.materials.insert(Arc::as_ptr(material)) {
+            return Ok(());
+        }
+        material.validate()?;
+        material.parts().iter().try_for_each(|part| self.material(part))
     }
 }

@@ -1,9 +1,11 @@
 //! Lights, and the background.
 
+use std::sync::Arc;
+
 use glam::Vec3;
 
-use crate::Color;
 use crate::check::{self, Checked};
+use crate::{Color, Image};
 
 /// `intensity` is the radiance that a white diffuse surface facing the light sends back, at distance 1 for a point.
 #[derive(Clone, Debug, PartialEq)]
@@ -11,15 +13,25 @@ pub enum Light {
     Ambient {
         intensity: Color,
     },
-    /// `direction` is the way the light travels.
+    /// `direction` is the way the light travels, and `angle` the diameter of its disk in degrees.
     Directional {
         direction: Vec3,
         intensity: Color,
+        angle: f32,
     },
     Point {
         position: Vec3,
         intensity: Color,
+        cone: Option<Cone>,
     },
+}
+
+/// What makes a point a spot light. It fades between two angles from its axis, in degrees.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Cone {
+    pub direction: Vec3,
+    pub inner_angle: f32,
+    pub outer_angle: f32,
 }
 
 impl Light {
@@ -28,9 +40,21 @@ impl Light {
         check::radiance("intensity", intensity)?;
         match *self {
             Self::Ambient { .. } => Ok(()),
-            Self::Directional { direction, .. } => check::direction("direction", direction),
-            Self::Point { position, .. } => check::vector("position", position),
+            Self::Directional { direction, angle, .. } => {
+                check::direction("direction", direction).and(check::within("angle", angle, 0.0..=180.0))
+            }
+            Self::Point { position, cone, .. } => {
+                check::vector("position", position).and(cone.map_or(Ok(()), Cone::validate))
+            }
         }
+    }
+}
+
+impl Cone {
+    fn validate(self) -> Checked {
+        check::direction("direction", self.direction)?;
+        check::within("outer_angle", self.outer_angle, 0.1..=180.0)?;
+        check::within("inner_angle", self.inner_angle, 0.0..=self.outer_angle)
     }
 }
 
@@ -46,6 +70,24 @@ pub struct Background {
 pub enum Sky {
     Color(Color),
     Gradient { bottom: Color, top: Color },
+    Image(Environment),
+}
+
+/// An equirectangular image with -z at its centre, +x to the right of that, and +y on top.
+#[derive(Clone, Debug)]
+pub struct Environment {
+    pub image: Arc<Image>,
+    pub intensity: Color,
+    /// About y, in degrees, anticlockwise from above.
+    pub rotation: f32,
+    /// Without interpolation.
+    pub nearest: bool,
+}
+
+impl Environment {
+    pub fn new(image: Arc<Image>) -> Self {
+        Self { image, intensity: Color::ONE, rotation: 0.0, nearest: false }
+    }
 }
 
 impl Default for Sky {
@@ -59,6 +101,9 @@ impl Background {
         match self.sky {
             Sky::Color(color) => check::radiance("color", color),
             Sky::Gradient { bottom, top } => check::radiance("gradient", bottom).and(check::radiance("gradient", top)),
+            Sky::Image(Environment { ref image, intensity, rotation, .. }) => {
+                image.validate().and(check::radiance("intensity", intensity)).and(check::number("rotation", rotation))
+            }
         }
     }
 }

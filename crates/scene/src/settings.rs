@@ -1,7 +1,7 @@
 //! How a picture is made.
 
-use crate::Transfer;
 use crate::check::{self, Checked, Invalid};
+use crate::{ToneMapping, Transfer};
 
 crate::named_enum! {
     /// The way light is simulated.
@@ -33,8 +33,24 @@ crate::named_enum! {
     #[non_exhaustive]
     pub enum Filter {
         /// The mean over the pixel's square.
-        #[default]
         Box = "box",
+        /// A weight that falls to nothing at the next pixel's centre.
+        #[default]
+        Tent = "tent",
+        /// A bell with a deviation of half a pixel: softer, with the least aliasing.
+        Gaussian = "gaussian",
+    }
+}
+
+impl Filter {
+    /// How far from a pixel's centre its samples may lie, in pixels.
+    #[doc(hidden)]
+    pub fn radius(self) -> f32 {
+        match self {
+            Self::Box => 0.5,
+            Self::Tent => 1.0,
+            Self::Gaussian => 1.5,
+        }
     }
 }
 
@@ -44,11 +60,18 @@ pub struct Settings {
     pub height: u32,
     pub filter: Filter,
     pub transfer: Transfer,
+    /// In stops: each doubles the light.
+    pub exposure: f32,
+    pub tone_mapping: ToneMapping,
     pub method: Method,
     /// By default, the method's own count.
     pub samples: Option<u32>,
     /// The most segments in a path.
     pub max_depth: u32,
+    /// The most that light which has bounced twice may add to a sample at once.
+    pub clamp: Option<f32>,
+    /// Whether a facet lets through the light that its smooth normal faces.
+    pub terminator_fix: bool,
     pub shadows: bool,
     /// By default, the faster.
     pub visibility: Option<Visibility>,
@@ -62,9 +85,13 @@ impl Default for Settings {
             height: 540,
             filter: Filter::default(),
             transfer: Transfer::default(),
+            exposure: 0.0,
+            tone_mapping: ToneMapping::default(),
             method: Method::default(),
             samples: None,
             max_depth: 16,
+            clamp: None,
+            terminator_fix: true,
             shadows: true,
             visibility: None,
             seed: 0,
@@ -95,6 +122,8 @@ impl Settings {
             let problem = format!("makes an image of {}x{}, which is too large", self.width, self.height);
             return Err(Invalid::new(key, problem, "an image has at most as many pixels as 16384x16384"));
         }
+        check::within("exposure", self.exposure, -40.0..=40.0)?;
+        self.clamp.map_or(Ok(()), |clamp| check::positive("clamp", clamp))?;
         check::within("samples", self.sample_count(), 1..=Self::MAX_SAMPLES)?;
         check::within("max_depth", self.max_depth, 1..=Self::MAX_DEPTH)
     }

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use glam::{Vec3, Vec4};
 
-use crate::Color;
 use crate::check::{self, Checked};
+use crate::{Color, Mesh};
 
 #[derive(Clone, Debug)]
 pub enum Shape {
@@ -41,6 +41,7 @@ pub enum Shape {
         max: Vec3,
     },
     Particles(Arc<Particles>),
+    Mesh(Arc<Mesh>),
 }
 
 /// Many spheres that count as one object.
@@ -78,23 +79,62 @@ impl Shape {
                 check::require(solid, "max", "is not above `min` on every axis", mend)
             }
             Self::Particles(ref particles) => particles.validate(),
+            Self::Mesh(ref mesh) => mesh.validate(),
         }
     }
 
     pub fn primitive_count(&self) -> usize {
         match self {
             Self::Particles(particles) => particles.spheres.len(),
+            Self::Mesh(mesh) => mesh.triangles.len(),
             Self::Box { .. } => 6,
             _ => 1,
         }
     }
 
     pub fn has_colors(&self) -> bool {
-        matches!(self, Self::Particles(particles) if !particles.colors.is_empty())
+        match self {
+            Self::Particles(particles) => !particles.colors.is_empty(),
+            Self::Mesh(mesh) => !mesh.colors.is_empty() || !mesh.face_colors.is_empty(),
+            _ => false,
+        }
+    }
+
+    /// Where its bulk data lies, which tells the objects that share it.
+    pub fn address(&self) -> Option<usize> {
+        match self {
+            Self::Particles(particles) => Some(Arc::as_ptr(particles).addr()),
+            Self::Mesh(mesh) => Some(Arc::as_ptr(mesh).addr()),
+            _ => None,
+        }
+    }
+
+    /// A bound on its coordinates along each axis; for a plane, on those of its point.
+    pub fn extent(&self) -> Vec3 {
+        match *self {
+            Self::Sphere { center, radius } | Self::Disk { center, radius, .. } => center.abs() + radius.abs(),
+            Self::Plane { point, .. } => point.abs(),
+            Self::Cylinder { from, to, radius, .. } => from.abs().max(to.abs()) + radius,
+            Self::Quad { corner, u, v } => corner.abs() + u.abs() + v.abs(),
+            Self::Box { min, max } => min.abs().max(max.abs()),
+            Self::Particles(ref particles) => {
+                particles.spheres.iter().map(|sphere| sphere.abs() + sphere.w).fold(Vec4::ZERO, Vec4::max).truncate()
+            }
+            Self::Mesh(ref mesh) => mesh.positions.iter().map(|position| position.abs()).fold(Vec3::ZERO, Vec3::max),
+        }
     }
 }
 
 impl Particles {
+    /// A radius at which the points would about touch if they lay on a surface, as a scan's do.
+    pub fn touching_radius(&self) -> f32 {
+        let corners =
+            |(min, max): (Vec3, Vec3), sphere: &Vec4| (min.min(sphere.truncate()), max.max(sphere.truncate()));
+        let (min, max) = self.spheres.iter().fold((Vec3::INFINITY, Vec3::NEG_INFINITY), corners);
+        let radius = min.distance(max) * (0.6 / (self.spheres.len() as f32).sqrt()).min(0.03);
+        if radius.is_normal() { radius } else { 1.0 }
+    }
+
     fn validate(&self) -> Checked {
         let usable = |sphere: &Vec4| sphere.abs().cmple(Vec4::splat(check::MAX_MAGNITUDE)).all() && sphere.w >= 0.0;
         if let Some(sphere) = self.spheres.iter().find(|sphere| !usable(sphere)) {

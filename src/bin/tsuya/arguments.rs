@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, value_parser};
-use tsuya::{Method, Pass, SimdLevel, Visibility};
+use tsuya::{Method, Pass, SimdLevel, ToneMapping, Visibility};
 use tsuya_scene::{Named, Settings};
 
 /// A ray caster and path tracer that needs no GPU or display
@@ -42,6 +42,15 @@ pub struct Render {
     /// How the ray caster finds hidden surfaces [default: the faster]
     #[arg(long, value_parser = named::<Visibility>())]
     pub visibility: Option<Visibility>,
+    /// Brightens the image by this many stops, each of which doubles it
+    #[arg(long, value_name = "STOPS", allow_negative_numbers = true, value_parser = exposure)]
+    pub exposure: Option<f32>,
+    /// How 8-bit images show bright light
+    #[arg(long, value_parser = named::<ToneMapping>())]
+    pub tone_mapping: Option<ToneMapping>,
+    /// Removes fireflies: the most that light which has bounced twice may add to a sample
+    #[arg(long, value_name = "LIMIT", value_parser = clamp)]
+    pub clamp: Option<f32>,
     /// Picks the noise; the same seed gives the same pixels
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub seed: u64,
@@ -96,4 +105,18 @@ fn size(text: &str) -> Result<[u32; 2], String> {
         .validate()
         .map(|()| [width, height])
         .map_err(|invalid| invalid.to_string())
+}
+
+fn exposure(text: &str) -> Result<f32, String> {
+    number(text, |exposure| Settings { exposure, ..Settings::default() })
+}
+
+fn clamp(text: &str) -> Result<f32, String> {
+    number(text, |limit| Settings { clamp: Some(limit), ..Settings::default() })
+}
+
+/// One that is valid in the settings that `put` makes with it.
+fn number(text: &str, put: fn(f32) -> Settings) -> Result<f32, String> {
+    let number = text.trim().parse().map_err(|_| "write a number, like 1.5")?;
+    put(number).validate().map(|()| number).map_err(|invalid| invalid.to_string())
 }

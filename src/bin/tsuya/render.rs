@@ -15,6 +15,10 @@ use crate::progress::Progress;
 
 /// Goes on past an input that fails.
 pub fn run(arguments: &Render) -> Result<(), Failure> {
+    // Files are read on the global pool.
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(arguments.threads.unwrap_or(0).into());
+    pool.build_global()
+        .map_err(|error| Failure::File(format!("the threads can't be started ({error}): ask for fewer")))?;
     let mut outcome = Ok(());
     for (input, outputs) in arguments.inputs.iter().zip(outputs::plan(arguments)?) {
         if let Err(failure) = render(input, &outputs, arguments) {
@@ -98,6 +102,9 @@ fn with_flags(settings: Settings, arguments: &Render) -> Settings {
     settings = arguments.max_depth.into_iter().fold(settings, Settings::with_max_depth);
     settings = arguments.method.into_iter().fold(settings, Settings::with_method);
     settings = arguments.visibility.into_iter().fold(settings, Settings::with_visibility);
+    settings = arguments.exposure.into_iter().fold(settings, Settings::with_exposure);
+    settings = arguments.tone_mapping.into_iter().fold(settings, Settings::with_tone_mapping);
+    settings = arguments.clamp.into_iter().fold(settings, Settings::with_clamp);
     settings = arguments.simd.into_iter().fold(settings, Settings::with_simd);
     arguments.passes.iter().copied().fold(settings, Settings::with_pass)
 }

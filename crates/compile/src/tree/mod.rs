@@ -2,11 +2,12 @@
 
 mod split;
 
+use std::ops::Range;
+
 use glam::{Vec3A, Vec4};
 use rayon::prelude::*;
 
 use crate::Bounds;
-use crate::primitive::Primitive;
 
 /// The most primitives in a leaf. A leaf is tested at once, so it costs the same however full it is.
 pub const LEAF_SIZE: usize = 16;
@@ -71,16 +72,21 @@ impl Item {
     }
 }
 
+fn items(indices: Range<usize>, bounds: impl Fn(usize) -> Option<Bounds> + Sync) -> Vec<Item> {
+    let item = |index| Item::new(bounds(index).map_or(Bounds::EMPTY, Bounds::padded), index);
+    indices.into_par_iter().with_min_len(PARALLEL_SIZE).map(item).collect()
+}
+
 impl Layout {
-    pub fn new<P: Primitive>(rows: &[P]) -> Self {
-        let item = |(index, row): (usize, &P)| Item::new(row.bounds().map_or(Bounds::EMPTY, Bounds::padded), index);
-        let mut items: Vec<Item> = rows.par_iter().with_min_len(PARALLEL_SIZE).enumerate().map(item).collect();
+    /// `bounds` gives `None` for a primitive that is unbounded.
+    pub fn new(count: usize, bounds: impl Fn(usize) -> Option<Bounds> + Sync) -> Self {
+        let mut items = items(0..count, bounds);
         let mut loose = loose_indices(&items);
         loose.sort_unstable();
         for &index in loose.iter().rev() {
             items.swap_remove(index as usize);
         }
-        Self { loose, tree: (!items.is_empty()).then(|| Tree::build(items)) }
+        Self { loose, tree: (!items.is_empty()).then(|| Tree::build::<LEAF_SIZE>(items)) }
     }
 }
 
@@ -103,23 +109,28 @@ fn loose_indices(items: &[Item]) -> Vec<u32> {
 }
 
 impl Tree {
-    fn build(mut items: Vec<Item>) -> Self {
-        let root = build_node(&mut items, 0, 0);
+    /// Over at least one bounded thing, with up to `LEAF` of them in a leaf.
+    pub fn new<const LEAF: usize>(indices: Range<usize>, bounds: impl Fn(usize) -> Option<Bounds> + Sync) -> Self {
+        Self::build::<LEAF>(items(indices, bounds))
+    }
+
+    fn build<const LEAF: usize>(mut items: Vec<Item>) -> Self {
+        let root = build_node::<LEAF>(&mut items, 0, 0);
         Self { root, order: items.par_iter().with_min_len(PARALLEL_SIZE).map(Item::index).collect() }
     }
 }
 
-fn build_node(items: &mut [Item], first: usize, depth: u32) -> Node {
+fn build_node<const LEAF: usize>(items: &mut [Item], first: usize, depth: u32) -> Node {
     let count = items.len();
-    if count <= LEAF_SIZE {
+    if count <= LEAF {
         items.sort_unstable_by_key(Item::index);
         let bounds = items.iter().map(Item::bounds).fold(Bounds::EMPTY, Bounds::union);
         return Node { bounds, first: first as u32, count: count as u32, children: None };
     }
-    let middle = (depth < MAX_SAH_DEPTH).then(|| split::partition(items)).flatten().unwrap_or(count / 2);
+    let middle = (depth < MAX_SAH_DEPTH).then(|| split::partition::<LEAF>(items)).flatten().unwrap_or(count / 2);
     let (left, right) = items.split_at_mut(middle);
-    let mut left = || build_node(left, first, depth + 1);
-    let mut right = || build_node(right, first + middle, depth + 1);
+    let mut left = || build_node::<LEAF>(left, first, depth + 1);
+    let mut right = || build_node::<LEAF>(right, first + middle, depth + 1);
     let (left, right) = if count > PARALLEL_SIZE { rayon::join(left, right) } else { (left(), right()) };
     let bounds = left.bounds.union(right.bounds);
     Node { bounds, first: first as u32, count: count as u32, children: Some(Box::new([left, right])) }

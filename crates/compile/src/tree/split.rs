@@ -2,18 +2,18 @@
 
 use glam::Vec3A;
 
-use super::{Item, LEAF_SIZE};
+use super::Item;
 use crate::Bounds;
 
 /// A large node chooses its plane from about this many of its items.
 const SAMPLE_SIZE: usize = 256;
 
 /// Moves the items on one side of the best plane to the front, and counts them. `None` if no plane parts them.
-pub(super) fn partition(items: &mut [Item]) -> Option<usize> {
+pub(super) fn partition<const LEAF: usize>(items: &mut [Item]) -> Option<usize> {
     // An odd step doesn't fall in with the rows of a regular grid.
     let step = (items.len() / SAMPLE_SIZE) | 1;
-    let plane = if items.len() <= 4 * LEAF_SIZE { best_plane::<8>(items, 1) } else { best_plane::<16>(items, step) };
-    let (axis, position) = plane.or_else(|| best_plane::<16>(items, 1))?;
+    let plane = if items.len() <= 64 { best_plane::<8, LEAF>(items, 1) } else { best_plane::<16, LEAF>(items, step) };
+    let (axis, position) = plane.or_else(|| best_plane::<16, LEAF>(items, 1))?;
     let (position, axis_bit) = (Vec3A::splat(position), 1 << axis);
     // Swapping every item costs less than the mispredicted branch that would spare half of them.
     let mut middle = 0;
@@ -26,7 +26,7 @@ pub(super) fn partition(items: &mut [Item]) -> Option<usize> {
 }
 
 /// The axis, and the position on it in the units of [`Item::center`].
-fn best_plane<const BINS: usize>(items: &[Item], step: usize) -> Option<(usize, f32)> {
+fn best_plane<const BINS: usize, const LEAF: usize>(items: &[Item], step: usize) -> Option<(usize, f32)> {
     let point = |item: &Item| Bounds { min: item.center(), max: item.center() };
     let centers = items.iter().step_by(step).map(point).fold(Bounds::EMPTY, Bounds::union);
     let width = (centers.max - centers.min) / BINS as f32;
@@ -44,7 +44,7 @@ fn best_plane<const BINS: usize>(items: &[Item], step: usize) -> Option<(usize, 
         }
     }
 
-    let cost = |bounds: Bounds, count: u32| bounds.area() * (count * step as u32).div_ceil(LEAF_SIZE as u32) as f32;
+    let cost = |bounds: Bounds, count: u32| bounds.area() * (count * step as u32).div_ceil(LEAF as u32) as f32;
     let (mut least, mut best) = (f32::INFINITY, None);
     for axis in (0..3).filter(|&axis| width[axis] > 0.0) {
         let mut costs_above = [0.0; BINS];

@@ -52,6 +52,17 @@ macro_rules! lane_access {
                 values.store_array(self.window_mut(at));
             }
 
+            /// Leaves the other lanes as they are.
+            #[inline(always)]
+            pub fn store_where<S: Simd>(&mut self, at: usize, values: $lanes<S>, mask: Mask<S>) {
+                self.store(at, mask.select(values, self.load(values.token(), at)));
+            }
+
+            #[inline(always)]
+            pub fn gather<S: Simd>(&self, indices: Uint<S>) -> $lanes<S> {
+                gather_words(bytemuck::cast_slice(&self.values), indices).bitcast()
+            }
+
             /// Stores the lanes of `mask` one after another, and spoils the rest of the window.
             #[inline(always)]
             pub fn pack<S: Simd>(&mut self, at: usize, values: $lanes<S>, mask: Mask<S>) {
@@ -89,6 +100,16 @@ impl<const N: usize> Column3<N> {
         self.0[0].store(at, vector.x);
         self.0[1].store(at, vector.y);
         self.0[2].store(at, vector.z);
+    }
+
+    #[inline(always)]
+    pub fn store_where<S: Simd>(&mut self, at: usize, vector: Vector<S>, mask: Mask<S>) {
+        self.store(at, Vector::select(mask, vector, self.load(vector.simd(), at)));
+    }
+
+    #[inline(always)]
+    pub fn gather<S: Simd>(&self, indices: Uint<S>) -> Vector<S> {
+        Vector::new(self.0[0].gather(indices), self.0[1].gather(indices), self.0[2].gather(indices))
     }
 
     #[inline(always)]

@@ -1,6 +1,6 @@
 //! Elementary functions in lanes, good to about one part in a million.
 
-use std::f32::consts::{FRAC_1_SQRT_2, LN_2, PI};
+use std::f32::consts::{FRAC_1_SQRT_2, FRAC_PI_2, FRAC_PI_4, LN_2, LOG2_E, PI, SQRT_2};
 
 use super::*;
 
@@ -47,6 +47,41 @@ pub fn sin_cos_turns<S: Simd>(turns: Float<S>) -> (Float<S>, Float<S>) {
     (Float::from_bits(sin.to_bits() ^ (parity << 31)), Float::from_bits(cos.to_bits() ^ (parity << 31)))
 }
 
+/// The angle of the point (x, y), from -π to π.
+#[inline(always)]
+pub fn atan2<S: Simd>(y: Float<S>, x: Float<S>) -> Float<S> {
+    let (low, high) = (x.abs().min(y.abs()), x.abs().max(y.abs()));
+    // Turned back by an eighth, the angle is within a sixteenth of a turn, where a short minimax polynomial serves.
+    let turned = low.simd_gt(high * (SQRT_2 - 1.0));
+    let slope = turned.select(low - high, low) / turned.select(low + high, high).max(f32::MIN_POSITIVE);
+    let angle = slope * polynomial(slope * slope, [0.080_537_446, -0.138_776_85, 0.199_777_11, -0.333_329_5, 1.0]);
+    let angle = turned.select(angle + FRAC_PI_4, angle);
+    let angle = y.abs().simd_gt(x.abs()).select(-angle + FRAC_PI_2, angle);
+    x.simd_lt(0.0).select(-angle + PI, angle).copysign(y)
+}
+
+/// Between 0 and 1.
+#[inline(always)]
+pub fn saturate<S: Simd>(x: Float<S>) -> Float<S> {
+    x.max(0.0).min(1.0)
+}
+
+/// 1 - x.
+#[inline(always)]
+pub fn rest<S: Simd>(x: Float<S>) -> Float<S> {
+    -x + 1.0
+}
+
+#[inline(always)]
+pub fn lerp<S: Simd>(from: Float<S>, to: Float<S>, share: Float<S>) -> Float<S> {
+    (to - from).mul_add(share, from)
+}
+
+#[inline(always)]
+pub fn exp<S: Simd>(x: Float<S>) -> Float<S> {
+    exp2(x * LOG2_E)
+}
+
 /// For positive `x`. It stays accurate near 1, where a large power magnifies every error.
 #[inline(always)]
 pub fn log2<S: Simd>(x: Float<S>) -> Float<S> {
@@ -85,6 +120,8 @@ mod tests {
             let (sin, cos) = sin_cos_turns(float(simd, x));
             let (true_sin, true_cos) = (f64::from(x) * std::f64::consts::TAU).sin_cos();
             assert!((f64::from(sin[0]) - true_sin).abs() < 1e-6 && (f64::from(cos[0]) - true_cos).abs() < 1e-6, "{x}");
+            let angle = (x - 0.5) * 6.283;
+            assert!((atan2(float(simd, angle.sin()), float(simd, angle.cos()))[0] - angle).abs() < 1e-6, "{angle}");
             for power in [0.0, 0.01, 1.0 / 3.0, 1.0, 30.0, 5000.0] {
                 let ours = pow(float(simd, x), float(simd, power))[0];
                 assert!((ours - x.powf(power)).abs() < 1e-6, "{x} ^ {power} gave {ours}");

@@ -31,6 +31,29 @@ pub fn uint<S: Simd>(simd: S, value: u32) -> Uint<S> {
     Uint::splat(simd, value)
 }
 
+/// Zero where `mask` is not set.
+#[inline(always)]
+pub fn only<S: Simd>(value: Float<S>, mask: Mask<S>) -> Float<S> {
+    mask.select(value, float(value.token(), 0.0))
+}
+
+#[inline(always)]
+pub fn select_mask<S: Simd>(mask: Mask<S>, chosen: Mask<S>, other: Mask<S>) -> Mask<S> {
+    (mask & chosen) | (!mask & other)
+}
+
+/// Where any of `bits` is set.
+#[inline(always)]
+pub fn has<S: Simd>(words: Uint<S>, bits: u32) -> Mask<S> {
+    (words & bits).simd_ne(0)
+}
+
+/// Toward zero, for values from 0 to below 2³¹.
+#[inline(always)]
+pub fn to_uint<S: Simd>(value: Float<S>) -> Uint<S> {
+    value.to_int::<Int<S>>().cast_unsigned()
+}
+
 /// 0, 1, 2 and so on.
 #[inline(always)]
 pub fn lane_numbers<S: Simd>(simd: S) -> Uint<S> {

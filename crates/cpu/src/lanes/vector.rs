@@ -34,6 +34,11 @@ impl<S: Simd> Vector<S> {
     }
 
     #[inline(always)]
+    pub fn one(simd: S) -> Self {
+        Self::all(float(simd, 1.0))
+    }
+
+    #[inline(always)]
     pub fn simd(self) -> S {
         self.x.token()
     }
@@ -81,6 +86,28 @@ impl<S: Simd> Vector<S> {
     #[inline(always)]
     pub fn abs(self) -> Self {
         Self::new(self.x.abs(), self.y.abs(), self.z.abs())
+    }
+
+    #[inline(always)]
+    pub fn clamp(self, least: f32, greatest: f32) -> Self {
+        Self::new(self.x.max(least).min(greatest), self.y.max(least).min(greatest), self.z.max(least).min(greatest))
+    }
+
+    /// Like `normalize`, for a vector whose square may not fit an `f32`.
+    #[inline(always)]
+    pub fn normalize_any(self) -> Self {
+        (self / self.abs().max_element().max(f32::MIN_POSITIVE)).normalize()
+    }
+
+    /// What is left of it across the unit vector `axis`.
+    #[inline(always)]
+    pub fn across(self, axis: Self) -> Self {
+        self.along(axis, -self.dot(axis))
+    }
+
+    #[inline(always)]
+    pub fn mean(self) -> Float<S> {
+        (self.x + self.y + self.z) / 3.0
     }
 
     #[inline(always)]
@@ -149,7 +176,7 @@ impl<S: Simd> Neg for Vector<S> {
     }
 }
 
-/// An orthonormal basis whose z is a given direction.
+/// Three axes, or the rows of a matrix.
 #[derive(Clone, Copy)]
 pub struct Frame<S: Simd> {
     pub x: Vector<S>,
@@ -158,7 +185,7 @@ pub struct Frame<S: Simd> {
 }
 
 impl<S: Simd> Frame<S> {
-    /// Duff et al. 2017, "Building an orthonormal basis, revisited".
+    /// An orthonormal basis with a given z: Duff et al. 2017, "Building an orthonormal basis, revisited".
     #[inline(always)]
     pub fn around(z: Vector<S>) -> Self {
         let sign = float(z.simd(), 1.0).copysign(z.z);

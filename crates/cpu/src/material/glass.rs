@@ -1,69 +1,81 @@
 //! Smooth glass: Snell's law, total internal reflection and Fresnel's reflectance.
 
-use tsuya_compile::material::Row;
-use tsuya_scene::Fresnel;
+use tsuya_compile::material::{Detail, Handle, Slot};
+use tsuya_scene::Body;
 
-use super::{Draws, Evaluated, Material, Scattered, reflect};
-use crate::lanes::math::safe_sqrt;
+use super::fresnel::Boundary;
+use super::{Draws, Evaluated, Material, Scattered, Site, reflect};
+use crate::inputs::Inputs;
+use crate::lanes::math::rest;
 use crate::lanes::*;
-use crate::surface::Surface;
 
 pub struct Glass<S: Simd> {
-    /// The index of refraction on the viewer's side over that on the other.
-    pub ratio: Float<S>,
-    /// A [`Fresnel`] variant.
-    pub fresnel: Uint<S>,
+    boundary: Boundary<S>,
+    color: Vector<S>,
+    /// A pane. What goes through one is the veil stage's to follow, so only its reflection is left to scatter.
+    thin: Mask<S>,
 }
 
-impl<S: Simd> Material<S> for Glass<S> {
+#[inline(always)]
+pub fn ior<S: Simd>(inputs: &Inputs<S>) -> Float<S> {
+    inputs.get(Slot::Ior).x.max(*Body::IORS.start()).min(*Body::IORS.end())
+}
+
+/// Light crosses a solid's surface twice, and comes out with its colour.
+#[inline(always)]
+pub fn half_of<S: Simd>(color: Vector<S>) -> Vector<S> {
+    Vector::new(color.x.sqrt(), color.y.sqrt(), color.z.sqrt())
+}
+
+/// The reflectance of a pane, with all the light that goes back and forth within it.
+#[inline(always)]
+fn of_pane<S: Simd>(reflectance: Float<S>) -> Float<S> {
+    (reflectance + reflectance) / (reflectance + 1.0)
+}
+
+impl<S: Simd> Glass<S> {
+    /// Of a pane.
+    #[inline(always)]
+    pub fn through(&self, view: Vector<S>) -> Vector<S> {
+        self.color * rest(of_pane(self.boundary.split(view.z).0))
+    }
+}
+
+impl<S: Simd> Material<'_, S> for Glass<S> {
     const SPECULAR: bool = true;
 
     #[inline(always)]
-    fn load(rows: &Gather<S, Row>, surface: &Surface<S>) -> Self {
-        let ior = rows.group(0).1;
-        Self { ratio: surface.contact.front.select(ior.recip(), ior), fresnel: rows.group(1).1.to_bits() }
+    fn load(Site { inputs, .. }: &Site<S>) -> Self {
+        let (ior, mut thin) = (ior(inputs), inputs.flagged(Handle::VEILED));
+        if thin.any_true() {
+            thin &= has(inputs.details().switches, Detail::THIN);
+        }
+        let ratio = (inputs.surface.contact.front | thin).select(ior.recip(), ior);
+        let boundary = Boundary { ratio, fresnel: inputs.variant(), specular: float(inputs.simd(), 1.0) };
+        Self { boundary, color: inputs.color(Slot::Color), thin }
     }
 
     #[inline(always)]
     fn sample(&self, view: Vector<S>, draws: &impl Draws<S>) -> Scattered<S> {
-        let cos_in = view.z.max(1e-6);
-        // Snell's law: the sine beyond is `ratio` times the sine here. Past 1, all light is reflected.
-        let ratio_squared = self.ratio * self.ratio;
-        let cos_out_squared = (cos_in * cos_in).mul_add(ratio_squared, -ratio_squared + 1.0);
-        let cos_out = safe_sqrt(cos_out_squared);
-        let reflects = cos_out_squared.simd_le(0.0) | draws.lobe().simd_lt(self.reflectance(cos_in, cos_out));
-        let refracted = Vector::new(-view.x * self.ratio, -view.y * self.ratio, -cos_out);
-        let direction = Vector::select(reflects, reflect(Vector { z: cos_in, ..view }), refracted);
-        Scattered { direction, weight: Vector::all(float(view.simd(), 1.0)) }
+        let ((reflectance, cos_out), ratio) = (self.boundary.split(view.z), self.boundary.ratio);
+        let reflects = self.thin | draws.lobe().simd_lt(reflectance);
+        let direction =
+            Vector::select(reflects, reflect(view), Vector::new(-view.x * ratio, -view.y * ratio, -cos_out));
+        let reflected = Vector::all(self.thin.select(of_pane(reflectance), float(view.simd(), 1.0)));
+        Scattered {
+            direction,
+            weight: Vector::select(reflects, reflected, half_of(self.color)),
+            density: float(view.simd(), 0.0),
+        }
     }
 
     #[inline(always)]
     fn eval(&self, view: Vector<S>, _: Vector<S>) -> Evaluated<S> {
-        Evaluated { value: Vector::zero(view.simd()), density: float(view.simd(), 0.0) }
+        Evaluated::zero(view.simd())
     }
-}
 
-impl<S: Simd> Glass<S> {
     #[inline(always)]
-    fn reflectance(&self, cos_in: Float<S>, cos_out: Float<S>) -> Float<S> {
-        let none = float(cos_in.token(), 0.0);
-        let approximate = self.fresnel.simd_eq(Fresnel::Schlick as u32).select(schlick(self.ratio, cos_in), none);
-        self.fresnel.simd_eq(Fresnel::Exact as u32).select(fresnel(self.ratio, cos_in, cos_out), approximate)
+    fn transmits(&self, _: S) -> Mask<S> {
+        !self.thin
     }
-}
-
-/// The mean of the reflectances for both polarisations.
-#[inline(always)]
-fn fresnel<S: Simd>(ratio: Float<S>, cos_in: Float<S>, cos_out: Float<S>) -> Float<S> {
-    let across = (ratio * cos_in - cos_out) / (ratio * cos_in + cos_out);
-    let along = (cos_in - ratio * cos_out) / (cos_in + ratio * cos_out);
-    across.mul_add(across, along * along) * 0.5
-}
-
-/// r0 + (1 - r0)(1 - c)⁵. A ratio and its inverse have the same r0.
-#[inline(always)]
-fn schlick<S: Simd>(ratio: Float<S>, cos_in: Float<S>) -> Float<S> {
-    let amplitude = (ratio - 1.0) / (ratio + 1.0);
-    let (r0, grazing) = (amplitude * amplitude, -cos_in + 1.0);
-    (-r0 + 1.0).mul_add(grazing * grazing * grazing * grazing * grazing, r0)
 }

@@ -2,12 +2,11 @@
 
 use std::f32::consts::TAU;
 
-use tsuya_compile::material::Row;
+use tsuya_compile::material::Slot;
 
-use super::{Draws, Evaluated, Material, Scattered, reflect};
+use super::{Draws, Evaluated, Material, Scattered, Site, reflect};
 use crate::lanes::math::safe_sqrt;
 use crate::lanes::*;
-use crate::surface::Surface;
 use crate::warp;
 
 /// Less fuzz than this makes a lobe too narrow for an `f32` to evaluate.
@@ -18,20 +17,22 @@ pub struct Metal<S: Simd> {
     pub fuzz: Float<S>,
 }
 
-impl<S: Simd> Material<S> for Metal<S> {
+impl<S: Simd> Material<'_, S> for Metal<S> {
     #[inline(always)]
-    fn load(rows: &Gather<S, Row>, surface: &Surface<S>) -> Self {
-        let (color, fuzz) = rows.group(0);
-        Self { color: color * surface.tint, fuzz }
+    fn load(Site { inputs, .. }: &Site<S>) -> Self {
+        Self { color: inputs.color(Slot::Color), fuzz: inputs.share(Slot::Roughness) }
     }
 
     #[inline(always)]
     fn sample(&self, view: Vector<S>, draws: &impl Draws<S>) -> Scattered<S> {
-        let mut direction = reflect(view);
-        if self.fuzz.simd_gt(0.0).any_true() {
-            direction = direction.along(warp::ball(draws.direction(), draws.lobe()), self.fuzz);
+        let (mut direction, mut density) = (reflect(view), float(view.simd(), 0.0));
+        let fuzzy = self.fuzz.simd_gt(0.0);
+        if fuzzy.any_true() {
+            let blurred = direction.along(warp::ball(draws.direction(), draws.lobe()), self.fuzz).normalize();
+            direction = Vector::select(fuzzy, blurred, direction);
+            density = only(self.eval(view, direction).density.max(1e-12), self.fuzz.simd_ge(MIRROR));
         }
-        Scattered { direction: direction.normalize(), weight: self.color.only(direction.z.simd_gt(0.0)) }
+        Scattered { direction, weight: self.color.only(direction.z.simd_gt(0.0)), density }
     }
 
     /// A direction's density is the share of the ball that lies along it: ∫ t² dt over its chord, over the volume.

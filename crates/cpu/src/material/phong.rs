@@ -2,12 +2,12 @@
 
 use std::f32::consts::{FRAC_1_PI, TAU};
 
-use tsuya_compile::material::Row;
+use tsuya_compile::material::{Kind, Slot};
 
-use super::{Diffuse, Draws, Evaluated, Material, Scattered, reflect};
+use super::{Draws, Evaluated, Material, Scattered, Site, reflect};
+use crate::inputs::Inputs;
 use crate::lanes::math::pow;
 use crate::lanes::*;
-use crate::surface::Surface;
 use crate::warp;
 
 pub struct Phong<S: Simd> {
@@ -20,6 +20,20 @@ pub struct Phong<S: Simd> {
 }
 
 impl<S: Simd> Phong<S> {
+    /// The nearest look of any material.
+    #[inline(always)]
+    pub fn look(inputs: &Inputs<S>) -> Self {
+        let specular = inputs.get(Slot::LookSpecular).clamp(0.0, f32::MAX);
+        // A metal's highlight has its colour.
+        let metal = inputs.of_kind(Kind::Metal) | inputs.of_kind(Kind::Conductor);
+        let specular = Vector::select(metal, specular * inputs.surface.tint, specular);
+        Self {
+            diffuse: inputs.color(Slot::LookDiffuse),
+            specular,
+            shininess: inputs.get(Slot::LookShininess).x.max(0.0),
+        }
+    }
+
     /// Kd max(N·L, 0) + Ks max(R·V, 0)ⁿ, and nothing at all where N·L ≤ 0.
     #[inline(always)]
     pub fn reflection(&self, normal: Vector<S>, view: Vector<S>, light: Vector<S>) -> Vector<S> {
@@ -42,24 +56,21 @@ impl<S: Simd> Phong<S> {
     }
 }
 
-impl<S: Simd> Material<S> for Phong<S> {
+impl<S: Simd> Material<'_, S> for Phong<S> {
     /// Dimmed where it would return more light than it gets, which the ray caster's formula is free to do.
     #[inline(always)]
-    fn load(rows: &Gather<S, Row>, surface: &Surface<S>) -> Self {
-        let (color, shininess) = rows.group(0);
-        let phong = Self { diffuse: color * surface.tint, specular: rows.group(1).0, shininess };
+    fn load(Site { inputs, .. }: &Site<S>) -> Self {
+        let phong = Self::look(inputs);
         let excess = (phong.diffuse + phong.highlight_albedo()).max_element().max(1.0);
-        Self { diffuse: phong.diffuse / excess, specular: phong.specular / excess, shininess }
+        Self { diffuse: phong.diffuse / excess, specular: phong.specular / excess, ..phong }
     }
 
     #[inline(always)]
     fn sample(&self, view: Vector<S>, draws: &impl Draws<S>) -> Scattered<S> {
-        let matte =
-            Diffuse { color: self.diffuse, ball: Mask::splat(view.simd(), false) }.sample(view, draws).direction;
+        let (matte, simd) = (warp::cosine(draws.direction()), view.simd());
         let glossy = Frame::around(reflect(view)).world(warp::cosine_power(draws.direction(), self.shininess));
         let direction = Vector::select(draws.lobe().simd_lt(self.highlight_chance()), glossy, matte);
-        let Evaluated { value, density } = self.eval(view, direction);
-        Scattered { direction, weight: (value / density).only(density.simd_gt(0.0)) }
+        Scattered::new(direction, self.eval(view, direction), Mask::splat(simd, false), Mask::splat(simd, true))
     }
 
     /// Scaled by 1 / π, so that a light looks the same under both methods. Behind the mirror direction there is no

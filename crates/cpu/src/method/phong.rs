@@ -1,52 +1,112 @@
 //! Ray casting: colour = Kd Ia + Σ Ii (Kd max(N·L, 0) + Ks max(R·V, 0)ⁿ) over the lights that the point can see.
+//!
+//! What emits adds its own light, and lights nothing else. Where a surface lets light through, the ray goes on.
 
 use tsuya_compile::material::Handle;
 
 use super::Job;
 use super::path::Paths;
 use crate::camera::Placement;
+use crate::inputs::Inputs;
+use crate::lanes::math::rest;
 use crate::lanes::*;
-use crate::light;
+use crate::light::{self, emission};
 use crate::material::Phong;
+use crate::ray::FAR;
 use crate::shadow::Gathered;
+use crate::shape::Splat;
 use crate::surface::{self, Surface};
+use crate::veil::{self, Layers, Onward};
 use crate::wave::Wave;
 
 #[simd]
-pub fn render<S: Simd>(simd: S, job: &Job, wave: &Wave, paths: &mut Paths, gathered: &mut Gathered) {
-    let (Paths { rays, slots, .. }, tables) = (paths, job.tables);
-    job.look(simd, (&job.view, Placement::CenterFirst), wave, (rays, slots), &mut gathered.stream);
-    for at in blocks(rays.len) {
-        let (ray, hit, slots) = (rays.ray(simd, at), rays.hit(simd, at), slots.load(simd, at));
-        let found = hit.found();
-        if tables.lights.transparent {
-            gathered.sums.make_transparent(slots, !found);
-        } else if !found.all_true() {
-            gathered.sums.add(slots, light::sky(&tables.lights, ray.direction), !found);
-        }
-        if !found.any_true() {
-            continue;
-        }
-
-        let surface = Surface::new(simd, &tables.primitives, &ray, &hit, found);
-        let looks = Gather::new(
-            &tables.materials.looks,
-            surface::materials(&tables.primitives, hit.id, found) & Handle::INDEX_MASK,
-        );
-        let (color, shininess) = looks.group(0);
-        let material = Phong { diffuse: color * surface.tint, specular: looks.group(1).0, shininess };
-        gathered.sums.add(slots, material.diffuse * Vector::splat(simd, tables.lights.ambient), found);
-        for lamp in &tables.lights.punctual {
-            let arrival = light::arrival(lamp, surface.contact.point);
-            let light =
-                arrival.intensity * material.reflection(surface.contact.normal, -ray.direction, arrival.direction);
-            if job.settings.shadows {
-                let to_lamp = surface.spawn(arrival.direction, Mask::splat(simd, false));
-                gathered.add_if_clear(job.tracer, (&to_lamp, arrival.reach), slots, light, found);
-            } else {
-                gathered.sums.add(slots, light, found);
+pub fn render<S: Simd>(
+    simd: S,
+    job: &Job,
+    wave: &Wave,
+    paths: &mut Paths,
+    layers: &mut Layers,
+    gathered: &mut Gathered,
+) {
+    job.look(simd, (&job.view, Placement::CenterFirst), wave, paths, &mut layers.scratch);
+    let (Paths { rays, states, .. }, world, tables) = (paths, job.world, &job.world.tables);
+    layers.follow(
+        simd,
+        world,
+        rays,
+        #[inline(always)]
+        |visit| {
+            let (slots, traced) = (states.slots.load(simd, visit.at), &visit.traced);
+            let throughput = if visit.layer == 0 { Vector::one(simd) } else { states.throughput.load(simd, visit.at) };
+            let (mask, missed) = (visit.mask & traced.hit.found(), visit.mask & !traced.hit.found());
+            if missed.any_true() {
+                // What nearer layers left waiting must be added first, or the order would depend on the wave's size.
+                if visit.layer > 0 {
+                    gathered.flush(simd, world);
+                }
+                job.show_background(&mut gathered.sums, (slots, throughput), traced.ray.direction, missed);
             }
+            if !mask.any_true() {
+                return None;
+            }
+            let handles = surface::materials(&tables.primitives, traced, mask);
+            let surface = Surface::new(simd, &tables.primitives, traced, handles, mask);
+            let inputs = Inputs { materials: &tables.materials, surface: &surface, handles, mask };
+            veil::for_parts(
+                &inputs,
+                #[inline(always)]
+                |part, share| shade(simd, job, part, (slots, throughput * share), gathered),
+            );
+            let veiled = inputs.within(inputs.flagged(Handle::VEILED));
+            if !veiled.mask.any_true() {
+                return None;
+            }
+            let throughput = throughput * veil::through(simd, world, &veiled);
+            states.throughput.store(visit.at, throughput);
+            Some(Onward { ray: surface.pass(), reach: float(simd, FAR), mask: veiled.mask & throughput.is_nonzero() })
+        },
+    );
+    gathered.flush(simd, world);
+}
+
+/// Adds the light from materials that are no mix.
+#[inline(never)]
+#[simd]
+fn shade<S: Simd>(
+    simd: S,
+    job: &Job,
+    inputs: &Inputs<S>,
+    (slots, share): (Uint<S>, Vector<S>),
+    gathered: &mut Gathered,
+) {
+    let (lights, surface, mask) = (&job.world.tables.lights, inputs.surface, inputs.mask);
+    let (mut material, normal, share) = (Phong::look(inputs), inputs.normal().0, share * veil::alpha(inputs));
+    if inputs.flagged(Handle::VEILED).any_true() {
+        material.diffuse = material.diffuse * rest(veil::pane(simd, job.world, inputs).max_element());
+    }
+    let mut unshadowed = material.diffuse * Vector::splat(simd, lights.ambient);
+    if inputs.flagged(Handle::EMITS).any_true() {
+        unshadowed = unshadowed + emission::emitted(simd, inputs, mask);
+    }
+    if job.settings.shadows && job.world.tables.materials.any(Handle::VEILED) {
+        // A sample may be shaded many times. Its light keeps one order only if all of it waits in one queue.
+        gathered.add_if_clear(job.world, (&surface.pass(), float(simd, -1.0)), slots, share * unshadowed, mask);
+    } else {
+        gathered.sums.add(slots, share * unshadowed, mask);
+    }
+    for index in 0..lights.suns.len() + lights.points.len() {
+        let arrival = match lights.suns.get(index) {
+            Some(sun) => light::from_sun(simd, sun),
+            None => light::from_point(&Splat(simd, &lights.points[index - lights.suns.len()]), surface.contact.point),
+        };
+        let light = share * arrival.intensity * material.reflection(normal, surface.view, arrival.direction);
+        if job.settings.shadows {
+            let through = Mask::splat(simd, false);
+            let (ray, arrives) =
+                surface.shadow_ray((arrival.direction, arrival.reach), through, job.settings.terminator_fix);
+            gathered.add_if_clear(job.world, (&ray, arrival.reach), slots, light, mask & arrives);
+        } else {
+            gathered.sums.add(slots, light, mask);
         }
     }
-    gathered.flush(simd, job.tracer);
 }

@@ -1,11 +1,14 @@
 //! Cylinders: the part of an endless tube that lies between two planes.
 
-use tsuya_compile::primitive::{Cylinder, id};
+use std::f32::consts::TAU;
 
-use super::{Contact, Fields, ROUNDING, Shape, Spheres, is_inside, with_side};
-use crate::lanes::math::{safe_recip, safe_sqrt};
+use tsuya_compile::primitive::{Cylinder, Table, id};
+
+use super::{Aim, Contact, Fields, Mapping, ROUNDING, Shape, Spheres, area_density, is_inside, with_side};
+use crate::lanes::math::{atan2, safe_recip, safe_sqrt, sin_cos_turns};
 use crate::lanes::*;
 use crate::ray::{Hit, Ray};
+use crate::warp::{self, Square};
 
 /// The distances between which a ray is in the tube, and between the planes.
 struct Spans<S: Simd> {
@@ -36,6 +39,11 @@ fn spans<S: Simd>(fields: &impl Fields<S>, ray: &Ray<S>) -> Spans<S> {
 
 impl Shape for Cylinder {
     const WORDS: usize = 8;
+
+    #[inline(always)]
+    fn gather<S: Simd>(table: &Table<Self>, index: Uint<S>) -> impl Fields<S> {
+        Gather::new(&table.rows, index)
+    }
 
     #[inline(always)]
     fn intersect<S: Simd>(fields: &impl Fields<S>, ids: Uint<S>, ray: &Ray<S>, _: Spheres) -> (Hit<S>, Mask<S>) {
@@ -78,6 +86,46 @@ impl Shape for Cylinder {
             normal: Vector::select(on_cap, cap_normal, radial.flip(inside)),
             front: !inside,
             clearance,
+            local: (radial * out).along(axis, up),
         }
     }
+
+    /// On the side, u runs around and v from one end to the other. A cap lies in the unit square.
+    #[inline(always)]
+    fn mappings<S: Simd>(table: &Table<Self>, index: Uint<S>, contact: &Contact<S>) -> [Mapping<S>; 2] {
+        let fields = Self::gather(table, index);
+        let (radius, (axis, reach)) = (fields.group(0).1, fields.group(1));
+        let (frame, length) = (Frame::around(axis), reach.abs() * 2.0);
+        let (Vector { x, y, z }, on_cap) = (frame.local(contact.local), contact.normal.dot(axis).abs().simd_gt(0.5));
+        // Seen from outside, neither cap is mirrored.
+        let (width, height) = (radius.copysign(z) * 2.0, radius * 2.0);
+        let uv = (on_cap.select(x / width, atan2(x, -y) / TAU) + 0.5, on_cap.select(y / height, z / length) + 0.5);
+        let along_u = Vector::select(on_cap, frame.x * width, axis.cross(contact.local) * TAU);
+        [Mapping { uv, along_u, along_v: Vector::select(on_cap, frame.y * height, axis * length) }; 2]
+    }
+
+    #[inline(always)]
+    fn aim<S: Simd>(fields: &impl Fields<S>, from: Vector<S>, (u, v): Square<S>) -> Aim<S> {
+        let ((center, radius), (axis, reach)) = (fields.group(0), fields.group(1));
+        let (area, (y, x)) = (area(fields), sin_cos_turns(v));
+        let (on_side, u) = warp::choose(u, radius * reach.abs() * (2.0 * TAU) / area);
+        let (signed, radial) =
+            (u.mul_sub(2.0, 1.0), Frame::around(axis).world(Vector::new(x, y, float(u.token(), 0.0))));
+        let out = on_side.select(radius, radius * signed.abs().sqrt());
+        let up = on_side.select(reach.abs() * signed, reach.copysign(signed));
+        let normal = Vector::select(on_side, radial, axis.flip(signed.simd_lt(0.0)));
+        let aim = Aim::by_area((center - from).along(radial, out).along(axis, up), normal, area);
+        Aim { inside: Some(aim.direction.dot(normal).simd_gt(0.0)), ..aim }
+    }
+
+    #[inline(always)]
+    fn density<S: Simd>(fields: &impl Fields<S>, ray: &Ray<S>, hit: &Hit<S>) -> Float<S> {
+        area_density(hit.distance, Self::contact(fields, ray, hit).normal.dot(ray.direction), area(fields))
+    }
+}
+
+#[inline(always)]
+fn area<S: Simd>(fields: &impl Fields<S>) -> Float<S> {
+    let (radius, reach) = (fields.group(0).1, fields.group(1).1);
+    radius * reach.abs() * (2.0 * TAU) + only(radius * radius * TAU, reach.simd_gt(0.0))
 }

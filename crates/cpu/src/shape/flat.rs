@@ -1,17 +1,24 @@
 //! Planes, quads and disks.
 
-use tsuya_compile::primitive::{Flat, id};
+use tsuya_compile::primitive::{Flat, Table, id};
 
-use super::{Contact, Fields, ROUNDING, Shape, Spheres, is_inside, with_side};
+use super::rectangle::Rectangle;
+use super::{Aim, Contact, Fields, Mapping, ROUNDING, Shape, Spheres, area_density, is_inside, with_side};
 use crate::lanes::math::safe_recip;
 use crate::lanes::*;
 use crate::ray::{Hit, Ray};
+use crate::warp::{self, Square};
 
 /// An endless plane ends here, which keeps every later product finite.
 const HORIZON: f32 = 1e15;
 
 impl Shape for Flat {
     const WORDS: usize = 16;
+
+    #[inline(always)]
+    fn gather<S: Simd>(table: &Table<Self>, index: Uint<S>) -> impl Fields<S> {
+        Gather::new(&table.rows, index)
+    }
 
     #[inline(always)]
     fn intersect<S: Simd>(fields: &impl Fields<S>, ids: Uint<S>, ray: &Ray<S>, _: Spheres) -> (Hit<S>, Mask<S>) {
@@ -53,7 +60,46 @@ impl Shape for Flat {
         let behind = is_inside(hit);
         let clearance =
             (point.abs() + origin.abs() + Vector::all(hit.distance * ROUNDING)).dot(normal.abs()) * ROUNDING;
-        Contact { point, normal: normal.flip(behind), front: !behind, clearance }
+        Contact { point, normal: normal.flip(behind), front: !behind, clearance, local: point - origin }
+    }
+
+    /// A quad or disk lies in the unit square, and a plane repeats it at every unit.
+    #[inline(always)]
+    fn mappings<S: Simd>(table: &Table<Self>, index: Uint<S>, contact: &Contact<S>) -> [Mapping<S>; 2] {
+        let fields = Self::gather(table, index);
+        let (round, normal, u, v) = (fields.group(0).1, fields.group(1).0, fields.group(4).0, fields.group(5).0);
+        let (across_u, across_v, span) = (normal.cross(u), normal.cross(v), round + 1.0);
+        let a = contact.local.dot(across_v) / u.dot(across_v);
+        let b = contact.local.dot(across_u) / v.dot(across_u);
+        [Mapping { uv: ((a + round) / span, (b + round) / span), along_u: u * span, along_v: v * span }; 2]
+    }
+
+    #[inline(always)]
+    fn aim<S: Simd>(fields: &impl Fields<S>, from: Vector<S>, square: Square<S>) -> Aim<S> {
+        let ((origin, round), normal) = (fields.group(0), fields.group(1).0);
+        let ((u, area), (v, rectangular)) = (fields.group(4), fields.group(5));
+        let (round, rectangle) = (round.simd_gt(0.0), Rectangle::new(origin - from, [u, v], normal));
+        let (mut a, mut b) = square;
+        if round.any_true() {
+            let (x, y) = warp::disk(square);
+            (a, b) = (round.select(x, a), round.select(y, b));
+        }
+        let wide = rectangular.simd_gt(0.0) & rectangle.is_wide();
+        if wide.any_true() {
+            let (x, y) = rectangle.sample(square);
+            (a, b) = (wide.select(x, a), wide.select(y, b));
+        }
+        let aim = Aim::by_area((origin - from).along(u, a).along(v, b), normal, area);
+        Aim { density: wide.select(rectangle.solid_angle.recip(), aim.density), ..aim }
+    }
+
+    #[inline(always)]
+    fn density<S: Simd>(fields: &impl Fields<S>, ray: &Ray<S>, hit: &Hit<S>) -> Float<S> {
+        let (origin, normal, (u, area), (v, rectangular)) =
+            (fields.group(0).0, fields.group(1).0, fields.group(4), fields.group(5));
+        let rectangle = Rectangle::new(origin - ray.origin, [u, v], normal);
+        let by_area = area_density(hit.distance, ray.direction.dot(normal), area);
+        (rectangular.simd_gt(0.0) & rectangle.is_wide()).select(rectangle.solid_angle.recip(), by_area)
     }
 }
 

@@ -5,16 +5,19 @@
 
 mod cylinder;
 mod flat;
+mod rectangle;
 mod sphere;
+mod triangle;
 
 use bytemuck::Pod;
-use tsuya_compile::primitive::{Primitive, id};
+use tsuya_compile::primitive::{Primitive, Table, id};
 
 use crate::lanes::*;
 use crate::ray::{Hit, Ray};
+use crate::warp::Square;
 
 /// A hit point may be this far from its surface, as a share of the numbers that it was computed from.
-const ROUNDING: f32 = 3.0 * f32::EPSILON;
+pub const ROUNDING: f32 = 3.0 * f32::EPSILON;
 
 /// Whether a ray that starts inside a sphere meets it. The ray caster's spheres have no inside.
 #[derive(Clone, Copy, PartialEq)]
@@ -57,11 +60,57 @@ pub struct Contact<S: Simd> {
     pub front: Mask<S>,
     /// How far along the normal a new ray must start to be clear of rounding.
     pub clearance: Float<S>,
+    /// Where on its primitive the point is, in terms of that kind's own.
+    pub local: Vector<S>,
+}
+
+/// What a mesh interpolates between its vertices.
+pub struct Blended<S: Simd> {
+    /// Of any length and on either side; zero on a flat mesh.
+    pub normal: Vector<S>,
+    /// The length of the longest edge.
+    pub size: Float<S>,
+    /// With alpha.
+    pub color: Option<(Vector<S>, Float<S>)>,
+}
+
+/// One set of texture coordinates, and how far the point moves as each of them grows by 1.
+#[derive(Clone, Copy)]
+pub struct Mapping<S: Simd> {
+    pub uv: Square<S>,
+    pub along_u: Vector<S>,
+    pub along_v: Vector<S>,
+}
+
+/// A random direction toward a primitive.
+pub struct Aim<S: Simd> {
+    pub direction: Vector<S>,
+    /// Per solid angle.
+    pub density: Float<S>,
+    /// Where the point aimed at may be hidden by the primitive itself: whether it is seen from the inside.
+    pub inside: Option<Mask<S>>,
+}
+
+impl<S: Simd> Aim<S> {
+    /// At a point, `offset` away, that is uniform over `area`.
+    #[inline(always)]
+    fn by_area(offset: Vector<S>, normal: Vector<S>, area: Float<S>) -> Self {
+        let direction = offset.normalize();
+        Self { direction, density: area_density(offset.dot(direction), direction.dot(normal), area), inside: None }
+    }
+}
+
+/// The density per solid angle of points that are uniform over `area`.
+#[inline(always)]
+fn area_density<S: Simd>(distance: Float<S>, cosine: Float<S>, area: Float<S>) -> Float<S> {
+    (distance * distance / (cosine.abs() * area).max(f32::MIN_POSITIVE)).min(1e18)
 }
 
 pub trait Shape: Primitive {
     /// How many words of a row `intersect` and `corners` read.
     const WORDS: usize;
+
+    fn gather<S: Simd>(table: &Table<Self>, index: Uint<S>) -> impl Fields<S>;
 
     /// The first hit ahead of each ray, and where there is one. `ids` are the primitives' own.
     fn intersect<S: Simd>(fields: &impl Fields<S>, ids: Uint<S>, ray: &Ray<S>, spheres: Spheres) -> (Hit<S>, Mask<S>);
@@ -70,6 +119,19 @@ pub trait Shape: Primitive {
     fn corners<S: Simd>(fields: &impl Fields<S>) -> Option<(Vector<S>, Vector<S>)>;
 
     fn contact<S: Simd>(fields: &impl Fields<S>, ray: &Ray<S>, hit: &Hit<S>) -> Contact<S>;
+
+    #[inline(always)]
+    fn blended<S: Simd>(_table: &Table<Self>, _index: Uint<S>, _contact: &Contact<S>) -> Option<Blended<S>> {
+        None
+    }
+
+    /// Both sets.
+    fn mappings<S: Simd>(table: &Table<Self>, index: Uint<S>, contact: &Contact<S>) -> [Mapping<S>; 2];
+
+    fn aim<S: Simd>(fields: &impl Fields<S>, from: Vector<S>, square: Square<S>) -> Aim<S>;
+
+    /// How likely `aim` is to choose a ray that makes this hit, per solid angle.
+    fn density<S: Simd>(fields: &impl Fields<S>, ray: &Ray<S>, hit: &Hit<S>) -> Float<S>;
 }
 
 #[inline(always)]
@@ -78,16 +140,13 @@ fn with_side<S: Simd>(ids: Uint<S>, inside: Mask<S>) -> Uint<S> {
 }
 
 #[inline(always)]
-fn is_inside<S: Simd>(hit: &Hit<S>) -> Mask<S> {
+pub fn is_inside<S: Simd>(hit: &Hit<S>) -> Mask<S> {
     (hit.id & id::INSIDE).simd_ne(0)
 }
 
-/// Runs `body` for each kind of primitive, with the named fields of each owner.
-macro_rules! for_each_kind {
-    (|$($name:ident = $owner:ident),+| $body:expr) => {{
-        { $(let $name = &$owner.spheres;)+ $body; }
-        { $(let $name = &$owner.cylinders;)+ $body; }
-        { $(let $name = &$owner.flats;)+ $body; }
-    }};
+/// The rows of the primitives that are of kind `P`, and which those are.
+#[inline(always)]
+pub fn locate<S: Simd, P: Shape>(ids: Uint<S>, mask: Mask<S>) -> (Uint<S>, Mask<S>) {
+    let mask = mask & (ids >> id::KIND_SHIFT).simd_eq(P::KIND);
+    (mask.select((ids & id::INDEX_MASK) >> 1, uint(ids.token(), 0)), mask)
 }
-pub(crate) use for_each_kind;

@@ -6,7 +6,7 @@
 use tsuya_compile::{Bounds, PADDING};
 
 use super::stack::Stack;
-use super::wide::{LEAF, WideTree};
+use super::wide::{Forest, LEAF};
 use crate::lanes::math::safe_recip;
 use crate::lanes::*;
 use crate::ray::{Hit, Ray};
@@ -68,13 +68,13 @@ impl<S: Simd> Beam<S> {
 #[inline(always)]
 pub(super) fn trace<S: Simd, P: Shape>(
     simd: S,
-    tree: &WideTree<P>,
+    (tree, bounds): (&Forest<P>, Bounds),
     ray: &Ray<S>,
     hit: &mut Hit<S>,
     sphere_rule: Spheres,
     stack: &mut Stack,
 ) -> bool {
-    let beam = Beam::around(simd, ray, tree.bounds);
+    let beam = Beam::around(simd, ray, bounds);
     let (mut child, mut size, mut tests, mut reach) = (0, 0, 0, hit.distance.reduce_max());
     while tests < BUDGET && Stack::has_room(size) {
         if child & LEAF == 0 {

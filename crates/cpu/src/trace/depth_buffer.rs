@@ -3,14 +3,14 @@
 
 use glam::{UVec2, Vec2};
 use rayon::prelude::*;
-use tsuya_compile::View;
-use tsuya_compile::primitive::{Primitives, id};
+use tsuya_compile::primitive::{Primitives, Table, id};
+use tsuya_compile::{View, for_each_kind};
 use tsuya_film::TILE_SIDE;
 
 use crate::camera::CELL_SIDE;
 use crate::lanes::*;
 use crate::ray::Rays;
-use crate::shape::{Shape, Spheres, Splat, for_each_kind};
+use crate::shape::{Shape, Spheres, Splat};
 use crate::wave::Wave;
 
 const CELLS_ACROSS_TILE: u32 = TILE_SIDE as u32 / CELL_SIDE;
@@ -31,20 +31,23 @@ struct Bins {
     large: Vec<Footprint>,
 }
 
-/// The primitives of one view, listed by the tiles that they may cover.
+/// The primitives that stand in the world, listed by the tiles that they may cover.
 pub struct DepthBuffer {
     spheres: Vec<Bins>,
     cylinders: Vec<Bins>,
     flats: Vec<Bins>,
+    triangles: Vec<Bins>,
     tiles_across: u32,
 }
 
 impl DepthBuffer {
-    pub fn new(primitives: &Primitives, view: &View, size: UVec2) -> Self {
+    /// Samples lie within `radius` of their pixel's centre.
+    pub fn new(primitives: &Primitives, view: &View, size: UVec2, radius: f32) -> Self {
         Self {
-            spheres: bin(&primitives.spheres.rows, view, size),
-            cylinders: bin(&primitives.cylinders.rows, view, size),
-            flats: bin(&primitives.flats.rows, view, size),
+            spheres: bin(&primitives.spheres, view, size, radius),
+            cylinders: bin(&primitives.cylinders, view, size, radius),
+            flats: bin(&primitives.flats, view, size, radius),
+            triangles: bin(&primitives.triangles, view, size, radius),
             tiles_across: size.x.div_ceil(TILE_SIDE as u32),
         }
     }
@@ -53,19 +56,20 @@ impl DepthBuffer {
     pub fn trace<S: Simd>(&self, simd: S, primitives: &Primitives, wave: &Wave, rays: &mut Rays) {
         let tile = (wave.y / TILE_SIDE as u32 * self.tiles_across + wave.x / TILE_SIDE as u32) as usize;
         for_each_kind!(|runs = self, table = primitives| for bins in runs {
-            draw(simd, &table.rows, &bins.by_tile[tile], wave, rays);
-            draw(simd, &table.rows, &bins.large, wave, rays);
+            draw(simd, table, &bins.by_tile[tile], wave, rays);
+            draw(simd, table, &bins.large, wave, rays);
         });
     }
 }
 
-fn bin<P: Shape>(rows: &[P], view: &View, size: UVec2) -> Vec<Bins> {
+fn bin<P: Shape>(table: &Table<P>, view: &View, size: UVec2, radius: f32) -> Vec<Bins> {
+    let rows = &table.rows[..table.placed()];
     let tiles = size.map(|side| side.div_ceil(TILE_SIDE as u32));
     let run = rows.len().div_ceil(rayon::current_num_threads()).max(tiles.element_product() as usize);
-    let bin_run = |(number, rows): (usize, &[P])| {
+    let bin_run = |(number, rows): (usize, &[P::Row])| {
         let mut bins = Bins { by_tile: vec![Vec::new(); tiles.element_product() as usize], large: Vec::new() };
         for (index, row) in ((number * run) as u32..).zip(rows) {
-            let Some((first, last)) = cells(row, view, size) else { continue };
+            let Some((first, last)) = cells(&P::assemble(row, &table.shared), view, size, radius) else { continue };
             let footprint =
                 Footprint { index, first: first.as_u16vec2().to_array(), last: last.as_u16vec2().to_array() };
             let (first, last) = (first / CELLS_ACROSS_TILE, last / CELLS_ACROSS_TILE);
@@ -86,27 +90,28 @@ fn bin<P: Shape>(rows: &[P], view: &View, size: UVec2) -> Vec<Bins> {
 
 /// The first and last cells that a primitive may cover, if any.
 #[inline]
-fn cells<P: Shape>(row: &P, view: &View, size: UVec2) -> Option<(UVec2, UVec2)> {
+fn cells<P: Shape>(row: &P, view: &View, size: UVec2, radius: f32) -> Option<(UVec2, UVec2)> {
     /// In pixels, for the rounding of the projection.
     const MARGIN: f32 = 0.05;
     let (low, high) = match row.bounds() {
         Some(bounds) => view.project(bounds)?,
         None => (Vec2::ZERO, size.as_vec2()),
     };
-    let (low, high) = (low - MARGIN, high + MARGIN);
+    let (low, high) = (low - (radius - 0.5 + MARGIN), high + (radius - 0.5 + MARGIN));
     let cell = |point: Vec2| point.as_uvec2().min(size - 1) / CELL_SIDE;
     (high.cmpge(Vec2::ZERO).all() && low.cmple(size.as_vec2()).all()).then(|| (cell(low), cell(high)))
 }
 
 #[simd]
-fn draw<S: Simd, P: Shape>(simd: S, rows: &[P], footprints: &[Footprint], wave: &Wave, rays: &mut Rays) {
+fn draw<S: Simd, P: Shape>(simd: S, table: &Table<P>, footprints: &[Footprint], wave: &Wave, rays: &mut Rays) {
     let (left, top) = (wave.x / CELL_SIDE, wave.y / CELL_SIDE);
     let (across, down) = (wave.width.div_ceil(CELL_SIDE), wave.height.div_ceil(CELL_SIDE));
     for (place, &Footprint { index, first, last }) in footprints.iter().enumerate() {
         if let Some(ahead) = footprints.get(place + 8) {
-            prefetch(rows.as_ptr().wrapping_add(ahead.index as usize).cast(), size_of::<P>());
+            prefetch(table.rows.as_ptr().wrapping_add(ahead.index as usize).cast(), size_of::<P::Row>());
         }
-        let (fields, ids) = (Splat(simd, &rows[index as usize]), uint(simd, id::new(P::KIND, index)));
+        let primitive = table.get(index as usize);
+        let (fields, ids) = (Splat(simd, &primitive), uint(simd, id::new(P::KIND, index)));
         for y in top.max(first[1].into())..(top + down).min(u32::from(last[1]) + 1) {
             for x in left.max(first[0].into())..(left + across).min(u32::from(last[0]) + 1) {
                 let cell = (y - top) * across + (x - left);

@@ -4,21 +4,25 @@
 
 mod beam;
 mod depth_buffer;
+mod instances;
 mod stack;
 mod stream;
 #[cfg(test)]
 mod tests;
 mod wide;
 
+use bytemuck::Zeroable;
 pub use depth_buffer::DepthBuffer;
-pub use stream::Stream;
-use tsuya_compile::primitive::{Cylinder, Flat, Primitives, Sphere, id};
+use instances::{Inner, InstanceWalk, Instances};
+use stream::{BATCH, PrimitiveWalk, Stream, Walk};
+use tsuya_compile::primitive::{Cylinder, Flat, Instance, Primitives, Sphere, Table, Triangle, id};
 use tsuya_compile::tree::Layout;
-use wide::WideTree;
+use tsuya_compile::{Bounds, for_each_kind};
+use wide::Forest;
 
 use crate::lanes::*;
 use crate::ray::Rays;
-use crate::shape::{Shape, Spheres, Splat, for_each_kind};
+use crate::shape::{Shape, Spheres, Splat};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Query {
@@ -33,37 +37,122 @@ pub enum Query {
 struct Set<P> {
     /// With their ids.
     loose: Vec<(P, u32)>,
-    tree: Option<WideTree<P>>,
+
+    forest: Forest<P>,
+    /// Of the forest's first tree, if that holds the other primitives that stand in the world.
+    bounds: Option<Bounds>,
+    instances: Option<Instances>,
 }
 
 pub struct Tracer {
     spheres: Set<Sphere>,
     cylinders: Set<Cylinder>,
     flats: Set<Flat>,
+    triangles: Set<Triangle>,
     sphere_rule: Spheres,
+}
+
+/// A thread's working memory for tracing.
+#[derive(Zeroable)]
+pub struct Scratch {
+    stream: Stream,
+    inner: Inner,
 }
 
 impl Tracer {
     pub fn new(primitives: &Primitives, sphere_rule: Spheres) -> Self {
         let (spheres, cylinders) =
-            rayon::join(|| Set::new(&primitives.spheres.rows), || Set::new(&primitives.cylinders.rows));
-        Self { spheres, cylinders, flats: Set::new(&primitives.flats.rows), sphere_rule }
+            rayon::join(|| Set::new(primitives, &primitives.spheres), || Set::new(primitives, &primitives.cylinders));
+        let (flats, triangles) = (Set::new(primitives, &primitives.flats), Set::new(primitives, &primitives.triangles));
+        Self { spheres, cylinders, flats, triangles, sphere_rule }
     }
 
-    pub fn trace<S: Simd>(&self, simd: S, rays: &mut Rays, query: Query, stream: &mut Stream) {
+    /// `instances` are those of the primitives that it was built from.
+    pub fn trace<S: Simd>(
+        &self,
+        simd: S,
+        instances: &[Instance],
+        rays: &mut Rays,
+        query: Query,
+        scratch: &mut Scratch,
+    ) {
         // Loose primitives are the large ones, so their hits cut short the walks through every tree.
         for_each_kind!(|set = self| set.trace_loose(simd, rays, query, self.sphere_rule));
-        for_each_kind!(|set = self| if let Some(tree) = &set.tree {
-            stream.trace(simd, tree, rays, query, self.sphere_rule);
-        });
+        for_each_kind!(|set = self| set.trace_tree(simd, rays, query, self.sphere_rule, &mut scratch.stream));
+        self.trace_instances(simd, instances, rays, query, scratch);
+    }
+
+    /// Improves hits among the primitives that stand in the world.
+    pub fn trace_instances<S: Simd>(
+        &self,
+        simd: S,
+        instances: &[Instance],
+        rays: &mut Rays,
+        query: Query,
+        scratch: &mut Scratch,
+    ) {
+        if !instances.is_empty() {
+            (0..rays.len).for_each(|index| rays.instance.set(index, 0));
+            for_each_kind!(|set = self| set.trace_instances(simd, instances, rays, (query, self.sphere_rule), scratch));
+        }
     }
 }
 
+#[inline(always)]
+fn run<S: Simd>(simd: S, stream: &mut Stream, walk: &mut impl Walk, query: Query) {
+    if query == Query::Any { stream.run::<S, _, true>(simd, walk) } else { stream.run::<S, _, false>(simd, walk) }
+}
+
 impl<P: Shape> Set<P> {
-    fn new(rows: &[P]) -> Self {
-        let Layout { loose, tree } = Layout::new(rows);
-        let loose = loose.into_iter().map(|index| (rows[index as usize], id::new(P::KIND, index))).collect();
-        Self { loose, tree: tree.map(|tree| WideTree::new(&tree, rows)) }
+    fn new(primitives: &Primitives, table: &Table<P>) -> Self {
+        let (Layout { loose, tree }, mut forest) =
+            (Layout::new(table.placed(), |row| table.get(row).bounds()), Forest::new());
+        let loose = loose.into_iter().map(|index| (table.get(index as usize), id::new(P::KIND, index))).collect();
+        let bounds = tree.map(|tree| {
+            forest.plant(&tree, table);
+            tree.root.bounds
+        });
+        Self { loose, instances: Instances::new(primitives, table, &mut forest), forest, bounds }
+    }
+
+    #[simd]
+    fn trace_tree<S: Simd>(&self, simd: S, rays: &mut Rays, query: Query, sphere_rule: Spheres, stream: &mut Stream) {
+        let (Some(bounds), forest) = (self.bounds, &self.forest) else { return };
+        for first in (0..rays.len).step_by(BATCH) {
+            for at in blocks(BATCH.min(rays.len - first)) {
+                let (ray, mut hit) = (rays.ray(simd, first + at), rays.hit(simd, first + at));
+                if query == Query::NearestInBeams {
+                    let finished =
+                        beam::trace(simd, (forest, bounds), &ray, &mut hit, sphere_rule, &mut stream.stacks[0]);
+                    rays.set_hit(first + at, hit);
+                    if finished {
+                        continue;
+                    }
+                }
+                stream.admit((bounds, uint(simd, 0)), at, &ray, hit.distance, rays.live(simd, first + at));
+            }
+            run(simd, stream, &mut PrimitiveWalk { forest, rays, first, sphere_rule }, query);
+        }
+    }
+
+    #[simd]
+    fn trace_instances<S: Simd>(
+        &self,
+        simd: S,
+        table: &[Instance],
+        rays: &mut Rays,
+        (query, sphere_rule): (Query, Spheres),
+        Scratch { stream, inner }: &mut Scratch,
+    ) {
+        let Some(instances) = &self.instances else { return };
+        for first in (0..rays.len).step_by(BATCH) {
+            for at in blocks(BATCH.min(rays.len - first)) {
+                let (ray, reach) = (rays.ray(simd, first + at), rays.distance.load(simd, first + at));
+                stream.admit((instances.bounds, uint(simd, 0)), at, &ray, reach, rays.live(simd, first + at));
+            }
+            let outer = PrimitiveWalk { forest: &self.forest, rays, first, sphere_rule };
+            run(simd, stream, &mut InstanceWalk { instances, table, inner, outer }, query);
+        }
     }
 
     #[simd]

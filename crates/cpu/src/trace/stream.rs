@@ -5,24 +5,23 @@
 //! arrives while the others work.
 
 use bytemuck::Zeroable;
-use tsuya_compile::PADDING;
+use tsuya_compile::{Bounds, PADDING};
 
 use super::stack::Stack;
-use super::wide::{LEAF, Node, WideTree};
-use super::{Query, beam};
+use super::wide::{Forest, LEAF, Node};
 use crate::lanes::math::safe_recip;
 use crate::lanes::*;
 use crate::ray::{Ray, Rays};
 use crate::shape::{Shape, Spheres};
 
 /// How many rays are in flight.
-const BATCH: usize = 128;
+pub const BATCH: usize = 128;
 
 /// Ray numbers within the batch.
 #[derive(Zeroable)]
-struct List {
-    rays: Column<u32, { 2 * BATCH }>,
-    len: usize,
+pub struct List {
+    pub rays: Column<u32, { 2 * BATCH }>,
+    pub len: usize,
 }
 
 /// A ray's form for box tests: it crosses the plane at `p` at the distance `p * scale + shift`.
@@ -33,11 +32,11 @@ struct Slabs {
     far_shift: Column3<BATCH>,
 }
 
-/// A thread's working memory for tracing.
+/// The rays in flight, and where each of them is in a tree.
 #[derive(Zeroable)]
 pub struct Stream {
     slabs: Slabs,
-    stacks: [Stack; BATCH],
+    pub(super) stacks: [Stack; BATCH],
     sizes: Column<u32, BATCH>,
     /// The child that each ray visits next.
     next: Column<u32, BATCH>,
@@ -46,49 +45,49 @@ pub struct Stream {
     choosing: List,
 }
 
-/// What stays the same while a batch is traced.
-struct Walk<'a, P> {
-    tree: &'a WideTree<P>,
-    rays: &'a mut Rays,
+/// A tree, and the batch of rays that walk it.
+pub trait Walk {
+    fn nodes(&self) -> &[Node];
+
+    fn reach(&self, ray: usize) -> f32;
+
+    /// Whether prefetching pays.
+    #[inline(always)]
+    fn is_large(&self) -> bool {
+        false
+    }
+
+    #[inline(always)]
+    fn prefetch(&self, _child: u32) {}
+
+    /// Work for all `rays` together before each tests its leaf, which is in `leaves`.
+    #[inline(always)]
+    fn prepare<S: Simd, const ANY: bool>(&mut self, _simd: S, _rays: &List, _leaves: &Column<u32, BATCH>) {}
+
+    /// Keeps the leaf's nearest hit if it is the ray's best. Returns whether that ends a search for any hit.
+    fn test_leaf<S: Simd, const ANY: bool>(&mut self, simd: S, ray: usize, child: u32) -> bool;
+}
+
+/// A walk to leaves of primitives.
+pub struct PrimitiveWalk<'a, P> {
+    pub forest: &'a Forest<P>,
+    pub rays: &'a mut Rays,
     /// The batch's first place in `rays`.
-    first: usize,
-    sphere_rule: Spheres,
+    pub first: usize,
+    pub sphere_rule: Spheres,
 }
 
 impl Stream {
-    #[simd]
-    pub(super) fn trace<S: Simd, P: Shape>(
-        &mut self,
-        simd: S,
-        tree: &WideTree<P>,
-        rays: &mut Rays,
-        query: Query,
-        sphere_rule: Spheres,
-    ) {
-        for first in (0..rays.len).step_by(BATCH) {
-            for at in blocks(BATCH.min(rays.len - first)) {
-                let (ray, mut hit) = (rays.ray(simd, first + at), rays.hit(simd, first + at));
-                if query == Query::NearestInBeams {
-                    let finished = beam::trace(simd, tree, &ray, &mut hit, sphere_rule, &mut self.stacks[0]);
-                    rays.set_hit(first + at, hit);
-                    if finished {
-                        continue;
-                    }
-                }
-                self.admit(tree, at, &ray, hit.distance, rays.live(simd, first + at));
-            }
-            let mut walk = Walk { tree, rays, first, sphere_rule };
-            if query == Query::Any {
-                self.run::<S, P, true>(simd, &mut walk)
-            } else {
-                self.run::<S, P, false>(simd, &mut walk)
-            }
-        }
-    }
-
-    /// Starts the rays that meet the tree's bounds at its root.
+    /// Starts the rays that meet `bounds` at their `roots`. They are the batch's from `at` on.
     #[inline(always)]
-    fn admit<S: Simd, P>(&mut self, tree: &WideTree<P>, at: usize, ray: &Ray<S>, reach: Float<S>, live: Mask<S>) {
+    pub fn admit<S: Simd>(
+        &mut self,
+        (bounds, roots): (Bounds, Uint<S>),
+        at: usize,
+        ray: &Ray<S>,
+        reach: Float<S>,
+        live: Mask<S>,
+    ) {
         let simd = reach.token();
         let padding = ray.origin.abs().max_element() * PADDING;
         let (mut near, mut far) = (float(simd, 0.0), reach);
@@ -99,36 +98,38 @@ impl Stream {
             self.slabs.scale.0[axis].store(at, scale);
             self.slabs.near_shift.0[axis].store(at, near_shift);
             self.slabs.far_shift.0[axis].store(at, far_shift);
-            let (least, greatest) = (scale * tree.bounds.min[axis], scale * tree.bounds.max[axis]);
+            let (least, greatest) = (scale * bounds.min[axis], scale * bounds.max[axis]);
             (near, far) = (near.max(least.min(greatest) + near_shift), far.min(least.max(greatest) + far_shift));
         }
         let enters = live & near.simd_le(far);
         self.sizes.store(at, uint(simd, 0));
-        self.next.store(at, uint(simd, 0));
+        self.next.store(at, roots);
         self.at_node.rays.pack(self.at_node.len, lane_numbers(simd) + at as u32, enters);
         self.at_node.len += count(enters);
     }
 
+    /// Walks the rays that were admitted to their ends.
+    #[inline(never)]
     #[simd]
-    fn run<S: Simd, P: Shape, const ANY: bool>(&mut self, simd: S, walk: &mut Walk<P>) {
+    pub fn run<S: Simd, W: Walk, const ANY: bool>(&mut self, simd: S, walk: &mut W) {
         while self.at_node.len + self.at_leaf.len + self.choosing.len > 0 {
-            self.visit_nodes::<S, P, ANY>(simd, walk);
-            self.visit_leaves::<S, P, ANY>(simd, walk);
+            self.visit_nodes::<S, W, ANY>(simd, walk);
+            self.visit_leaves::<S, W, ANY>(simd, walk);
             self.choose(simd, walk);
         }
     }
 
     #[inline(always)]
-    fn visit_nodes<S: Simd, P: Shape, const ANY: bool>(&mut self, simd: S, walk: &mut Walk<P>) {
-        let (nodes, mut choosing) = (&walk.tree.nodes[..], self.choosing.len);
+    fn visit_nodes<S: Simd, W: Walk, const ANY: bool>(&mut self, simd: S, walk: &mut W) {
+        let mut choosing = self.choosing.len;
         for place in 0..self.at_node.len {
             let ray = self.at_node.rays.get(place) as usize % BATCH;
             let (child, mut size) = (self.next.get(ray), self.sizes.get(ray) as usize);
             if Stack::has_room(size) {
-                let node = &nodes[child as usize];
-                let (distances, entered) = self.slabs.enter(simd, ray, node, walk.rays.distance.get(walk.first + ray));
+                let node = &walk.nodes()[child as usize];
+                let (distances, entered) = self.slabs.enter(simd, ray, node, walk.reach(ray));
                 size = self.stacks[ray].push(size, distances, Uint::load_array_ref(simd, &node.children), entered);
-            } else if self.slabs.descend::<S, P, ANY>(simd, walk, ray, child) {
+            } else if self.slabs.descend::<S, W, ANY>(simd, walk, ray, child) {
                 size = 0;
             }
             self.sizes.set(ray, size as u32);
@@ -139,7 +140,8 @@ impl Stream {
     }
 
     #[inline(always)]
-    fn visit_leaves<S: Simd, P: Shape, const ANY: bool>(&mut self, simd: S, walk: &mut Walk<P>) {
+    fn visit_leaves<S: Simd, W: Walk, const ANY: bool>(&mut self, simd: S, walk: &mut W) {
+        walk.prepare::<S, ANY>(simd, &self.at_leaf, &self.next);
         let mut choosing = self.choosing.len;
         for place in 0..self.at_leaf.len {
             let ray = self.at_leaf.rays.get(place) as usize % BATCH;
@@ -151,15 +153,15 @@ impl Stream {
     }
 
     #[inline(always)]
-    fn choose<S: Simd, P: Shape>(&mut self, simd: S, walk: &Walk<P>) {
+    fn choose<S: Simd>(&mut self, simd: S, walk: &impl Walk) {
         let (mut at_node, mut at_leaf, mut choosing) = (0, 0, 0);
-        let large = walk.tree.is_large();
+        let large = walk.is_large();
         for place in 0..self.choosing.len {
             let ray = self.choosing.rays.get(place) as usize % BATCH;
-            let reach = walk.rays.distance.get(walk.first + ray);
+            let reach = walk.reach(ray);
             let (child, within, size) = self.stacks[ray].pop(simd, self.sizes.get(ray) as usize, reach);
             if large {
-                walk.tree.prefetch(std::hint::select_unpredictable(within, child, 0));
+                walk.prefetch(std::hint::select_unpredictable(within, child, 0));
             }
             self.sizes.set(ray, size as u32);
             self.next.set(ray, child);
@@ -196,21 +198,44 @@ impl Slabs {
     #[cold]
     #[inline(never)]
     #[simd]
-    fn descend<S: Simd, P: Shape, const ANY: bool>(&self, simd: S, walk: &mut Walk<P>, ray: usize, child: u32) -> bool {
+    fn descend<S: Simd, W: Walk, const ANY: bool>(&self, simd: S, walk: &mut W, ray: usize, child: u32) -> bool {
         if child & LEAF != 0 {
+            let (mut alone, mut leaves) = (List { len: 1, ..List::zeroed() }, Column::zeroed());
+            alone.rays.set(0, ray as u32);
+            leaves.set(ray, child);
+            walk.prepare::<S, ANY>(simd, &alone, &leaves);
             return walk.test_leaf::<S, ANY>(simd, ray, child);
         }
-        let node = &walk.tree.nodes[child as usize];
-        let (_, entered) = self.enter(simd, ray, node, walk.rays.distance.get(walk.first + ray));
-        set_lanes(entered).any(|lane| self.descend::<S, P, ANY>(simd, walk, ray, node.children[lane]))
+        let node = &walk.nodes()[child as usize];
+        let (children, (_, entered)) = (node.children, self.enter(simd, ray, node, walk.reach(ray)));
+        set_lanes(entered).any(|lane| self.descend::<S, W, ANY>(simd, walk, ray, children[lane]))
     }
 }
 
-impl<P: Shape> Walk<'_, P> {
-    /// Keeps the leaf's nearest hit if it is the ray's best. Returns whether that ends a search for any hit.
+impl<P: Shape> Walk for PrimitiveWalk<'_, P> {
+    #[inline(always)]
+    fn nodes(&self) -> &[Node] {
+        &self.forest.nodes
+    }
+
+    #[inline(always)]
+    fn reach(&self, ray: usize) -> f32 {
+        self.rays.distance.get(self.first + ray)
+    }
+
+    #[inline(always)]
+    fn is_large(&self) -> bool {
+        self.forest.is_large()
+    }
+
+    #[inline(always)]
+    fn prefetch(&self, child: u32) {
+        self.forest.prefetch(child);
+    }
+
     #[inline(always)]
     fn test_leaf<S: Simd, const ANY: bool>(&mut self, simd: S, ray: usize, child: u32) -> bool {
-        let (leaf, index) = (self.tree.leaf(simd, child), self.first + ray);
+        let (leaf, index) = (self.forest.leaf(simd, child), self.first + ray);
         let (hit, real) = P::intersect(&leaf, leaf.ids(), &self.rays.splat(simd, index), self.sphere_rule);
         let (real, reach, best_id) = (real & leaf.live(), self.rays.distance.get(index), self.rays.id.get(index));
         if ANY {

@@ -2,8 +2,7 @@
 
 use std::marker::PhantomData;
 
-use tsuya_compile::Bounds;
-use tsuya_compile::primitive::id;
+use tsuya_compile::primitive::{Table, id};
 use tsuya_compile::tree::{self, LEAF_SIZE, Tree};
 
 use crate::lanes::*;
@@ -33,33 +32,48 @@ impl Node {
 pub const LEAF: u32 = 1 << 31;
 const SIZE_BITS: u32 = LEAF_SIZE.ilog2();
 
-pub struct WideTree<P> {
-    pub bounds: Bounds,
-    /// The root is first.
+/// The place of a leaf's first primitive in its tree's order.
+#[inline(always)]
+pub fn leaf_place(child: u32) -> usize {
+    ((child & !LEAF) >> SIZE_BITS) as usize
+}
+
+/// Any number of trees over primitives of one kind. The first tree's root is the first node.
+pub struct Forest<P> {
     pub nodes: Vec<Node>,
     /// Leaf by leaf: a column of ids, then one for each word of a row. Columns are as long as the leaf, with no gaps.
     columns: Vec<f32>,
     shape: PhantomData<P>,
 }
 
-impl<P: Shape> WideTree<P> {
+impl<P: Shape> Forest<P> {
     const COLUMNS: usize = P::WORDS + 1;
     /// The most words that reading a leaf touches.
     const WINDOW: usize = (P::WORDS.next_multiple_of(4) + 1) * LANES;
 
-    pub fn new(tree: &Tree, rows: &[P]) -> Self {
-        let mut nodes = Vec::new();
-        let mut columns = vec![0.0; tree.order.len() * Self::COLUMNS + Self::WINDOW];
-        rayon::join(|| widen(&tree.root, &mut nodes), || Self::fill(&tree.root, &tree.order, rows, &mut columns));
-        Self { bounds: tree.root.bounds, nodes, columns, shape: PhantomData }
+    pub fn new() -> Self {
+        Self { nodes: Vec::new(), columns: vec![0.0; Self::WINDOW], shape: PhantomData }
     }
 
-    fn fill(node: &tree::Node, order: &[u32], rows: &[P], columns: &mut [f32]) {
+    /// Returns the tree's root.
+    pub fn plant(&mut self, tree: &Tree, table: &Table<P>) -> u32 {
+        let (start, added) = (self.columns.len() - Self::WINDOW, tree.order.len() * Self::COLUMNS);
+        if start == 0 {
+            // Memory that comes zeroed is first touched by the threads that fill it.
+            self.columns = vec![0.0; added + Self::WINDOW];
+        }
+        self.columns.resize(start + added + Self::WINDOW, 0.0);
+        let fill = || Self::fill(&tree.root, &tree.order, table, &mut self.columns[start..]);
+        rayon::join(|| widen(&tree.root, (start / Self::COLUMNS) as u32, &mut self.nodes), fill).0
+    }
+
+    fn fill(node: &tree::Node, order: &[u32], table: &Table<P>, columns: &mut [f32]) {
         let count = node.count as usize;
         let Some([left, right]) = node.children.as_deref() else {
             for (place, &index) in order[node.first as usize..][..count].iter().enumerate() {
                 columns[place] = f32::from_bits(id::new(P::KIND, index));
-                let words: &[f32] = bytemuck::cast_slice(std::slice::from_ref(&rows[index as usize]));
+                let primitive = [table.get(index as usize)];
+                let words: &[f32] = bytemuck::cast_slice(&primitive);
                 for (column, &word) in words[..P::WORDS].iter().enumerate() {
                     columns[(column + 1) * count + place] = word;
                 }
@@ -68,16 +82,16 @@ impl<P: Shape> WideTree<P> {
         };
         let (first, second) = columns.split_at_mut(left.count as usize * Self::COLUMNS);
         if count > tree::PARALLEL_SIZE {
-            rayon::join(|| Self::fill(left, order, rows, first), || Self::fill(right, order, rows, second));
+            rayon::join(|| Self::fill(left, order, table, first), || Self::fill(right, order, table, second));
         } else {
-            Self::fill(left, order, rows, first);
-            Self::fill(right, order, rows, second);
+            Self::fill(left, order, table, first);
+            Self::fill(right, order, table, second);
         }
     }
 
     #[inline(always)]
     fn leaf_start(child: u32) -> usize {
-        ((child & !LEAF) >> SIZE_BITS) as usize * Self::COLUMNS
+        leaf_place(child) * Self::COLUMNS
     }
 
     #[inline(always)]
@@ -86,7 +100,7 @@ impl<P: Shape> WideTree<P> {
         Leaf { simd, columns: &self.columns[start..start + Self::WINDOW], size: child as usize % LEAF_SIZE + 1 }
     }
 
-    /// Whether the tree is too large to stay in a core's own cache.
+    /// Whether it is too large to stay in a core's own cache.
     pub fn is_large(&self) -> bool {
         size_of_val(&self.columns[..]) > 256 << 10
     }
@@ -99,8 +113,8 @@ impl<P: Shape> WideTree<P> {
     }
 }
 
-/// Makes a node of the largest boxes under `top`, and returns its index.
-fn widen(top: &tree::Node, nodes: &mut Vec<Node>) -> u32 {
+/// Makes a node of the largest boxes under `top`, and returns its index. Leaves' places count from `first_place`.
+pub fn widen(top: &tree::Node, first_place: u32, nodes: &mut Vec<Node>) -> u32 {
     let priority = |node: &tree::Node| if node.children.is_some() { node.bounds.area() } else { -1.0 };
     let (mut members, mut priorities, mut size) = ([top; LANES], [priority(top); LANES], 1);
     while size < LANES {
@@ -113,8 +127,8 @@ fn widen(top: &tree::Node, nodes: &mut Vec<Node>) -> u32 {
     let index = nodes.len();
     nodes.push(Node { planes: [[[f32::INFINITY; LANES], [f32::NEG_INFINITY; LANES]]; 3], children: [0; LANES] });
     for (lane, member) in members[..size].iter().enumerate() {
-        let leaf = LEAF | member.first << SIZE_BITS | ((member.count - 1) % LEAF_SIZE as u32);
-        nodes[index].children[lane] = if member.children.is_some() { widen(member, nodes) } else { leaf };
+        let leaf = LEAF | (first_place + member.first) << SIZE_BITS | ((member.count - 1) % LEAF_SIZE as u32);
+        nodes[index].children[lane] = if member.children.is_some() { widen(member, first_place, nodes) } else { leaf };
         for (axis, [least, greatest]) in nodes[index].planes.iter_mut().enumerate() {
             (least[lane], greatest[lane]) = (member.bounds.min[axis], member.bounds.max[axis]);
         }

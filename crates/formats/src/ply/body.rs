@@ -20,6 +20,10 @@ impl Row {
     pub fn number(&self, property: usize) -> f64 {
         self.values[self.starts[property]]
     }
+
+    pub fn list(&self, property: usize) -> &[f64] {
+        &self.values[self.starts[property]..self.starts[property + 1]]
+    }
 }
 
 /// What is wrong with a row: the property, a problem that goes on from its name, and the mend.

@@ -1,6 +1,6 @@
 //! What the usual properties mean.
 
-use glam::Vec3;
+use glam::{Vec3, Vec4};
 use tsuya_scene::check::MAX_MAGNITUDE;
 use tsuya_scene::color::srgb_to_linear;
 use tsuya_scene::{Color, Scene};
@@ -50,6 +50,8 @@ pub struct Colors {
     /// The places of red, green and blue, and their type.
     columns: Option<([usize; 3], Scalar)>,
     encoded: Vec<Color>,
+    alpha_column: Option<(usize, Scalar)>,
+    alphas: Vec<f32>,
 }
 
 impl Colors {
@@ -68,7 +70,13 @@ impl Colors {
                 ));
             }
         };
-        Ok(Self { columns, encoded: Vec::new() })
+        Ok(Self { columns, encoded: Vec::new(), alpha_column: None, alphas: Vec::new() })
+    }
+
+    pub fn with_alpha(source: Source, element: &Element) -> Result<Self, Error> {
+        let alpha_column =
+            element.find(&["alpha", "diffuse_alpha", "a"]).map(|column| (column, element.properties[column].scalar));
+        Ok(Self { alpha_column, ..Self::new(source, element)? })
     }
 
     #[inline]
@@ -86,17 +94,30 @@ impl Colors {
             ));
         }
         self.encoded.push(Color::from_array(channels));
+        self.alphas.extend(self.alpha_column.map(|(column, _)| (unsigned(row.number(column)) as f32).max(0.0)));
         Ok(())
     }
 
-    /// Floats and 16-bit integers often hold plain bytes, which shows in their largest value.
     pub fn into_linear(self) -> Vec<Color> {
         let largest = self.encoded.iter().fold(0.0, |largest, color| color.max_element().max(largest));
-        let white = match self.columns {
-            Some((_, Scalar::F32 | Scalar::F64)) if largest < 2.0 => 1.0,
-            _ if largest > 255.0 => 65_535.0,
-            _ => 255.0,
-        };
+        let white = self.columns.map_or(1.0, |(_, scalar)| full_scale(scalar, largest));
         self.encoded.into_iter().map(|color| (color / white).min(Color::ONE).map(srgb_to_linear)).collect()
+    }
+
+    pub fn into_linear_with_alpha(mut self) -> Vec<Vec4> {
+        let alphas = std::mem::take(&mut self.alphas);
+        let opaque =
+            self.alpha_column.map_or(1.0, |(_, scalar)| full_scale(scalar, alphas.iter().copied().fold(0.0, f32::max)));
+        let alphas = alphas.into_iter().map(|alpha| (alpha / opaque).min(1.0)).chain(std::iter::repeat(1.0));
+        self.into_linear().into_iter().zip(alphas).map(|(color, alpha)| color.extend(alpha)).collect()
+    }
+}
+
+/// Floats and 16-bit integers often hold plain bytes, which shows in their largest value.
+fn full_scale(scalar: Scalar, largest: f32) -> f32 {
+    match scalar {
+        Scalar::F32 | Scalar::F64 if largest < 2.0 => 1.0,
+        _ if largest > 255.0 => 65_535.0,
+        _ => 255.0,
     }
 }

@@ -89,6 +89,15 @@ impl Element {
             |name| self.properties.iter().position(|property| property.name == name && property.length.is_none());
         names.iter().copied().find_map(place)
     }
+
+    /// The places of all of `names`, if it has them all.
+    pub fn find_all<const N: usize>(&self, names: [&str; N]) -> Option<[usize; N]> {
+        names.iter().map(|name| self.find(&[name])).collect::<Option<Vec<_>>>()?.try_into().ok()
+    }
+
+    pub fn find_list(&self, names: &[&str]) -> Option<usize> {
+        self.properties.iter().position(|property| names.contains(&property.name.as_str()) && property.length.is_some())
+    }
 }
 
 pub struct Header {

@@ -3,10 +3,12 @@
 mod body;
 mod columns;
 mod header;
+mod mesh;
 mod words;
 
 use body::Body;
 use columns::{Colors, coordinate, position, position_columns};
+pub use mesh::mesh;
 use tsuya_scene::Particles;
 
 use crate::Error;

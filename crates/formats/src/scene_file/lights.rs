@@ -1,7 +1,8 @@
 //! `[[lights]]` and `[background]`.
 
-use tsuya_scene::{Background, Light, Sky, named_enum};
+use tsuya_scene::{Background, Color, Cone, Environment, Light, Sky, named_enum};
 
+use super::Builder;
 use super::table::Table;
 use super::value::Rgb;
 use crate::Error;
@@ -11,6 +12,7 @@ named_enum! {
         Ambient = "ambient",
         Directional = "directional",
         Point = "point",
+Spot = "spot",
     }
 }
 
@@ -19,19 +21,32 @@ pub fn light(mut table: Table) -> Result<Light, Error> {
     let Rgb(intensity) = table.required("intensity")?;
     let light = match kind {
         Kind::Ambient => Light::Ambient { intensity },
-        Kind::Directional => Light::Directional { direction: table.required("direction")?, intensity },
-        Kind::Point => Light::Point { position: table.required("position")?, intensity },
+        Kind::Directional => {
+            Light::Directional { direction: table.required("direction")?, intensity, angle: table.or("angle", 0.0)? }
+        }
+        Kind::Point => Light::Point { position: table.required("position")?, intensity, cone: None },
+        Kind::Spot => {
+            let (position, direction) = (table.required("position")?, table.required("direction")?);
+            let cone = Cone {
+                direction,
+                inner_angle: table.or("inner_angle", 0.0)?,
+                outer_angle: table.or("outer_angle", 45.0)?,
+            };
+            Light::Point { position, intensity, cone: Some(cone) }
+        }
     };
     table.check(light.validate()).map(|()| light)
 }
 
-pub fn background(mut table: Table) -> Result<Background, Error> {
+pub fn background(mut table: Table, builder: &mut Builder) -> Result<Background, Error> {
     let color = table.optional("color")?.map(|Rgb(color)| Sky::Color(color));
     let gradient = table.optional("gradient")?.map(gradient).transpose()?;
-    let mut skies = [color, gradient].into_iter().flatten();
+    let image =
+        table.value("image").map(|name| environment(Environment::new(builder.image(name)?), &mut table)).transpose()?;
+    let mut skies = [color, gradient, image].into_iter().flatten();
     let background = Background { sky: skies.next().unwrap_or_default(), transparent: table.or("transparent", false)? };
     if skies.next().is_some() {
-        return Err(table.error("the background is given twice", "keep one of `color` and `gradient`"));
+        return Err(table.error("the background is given twice", "keep one of `color`, `gradient` and `image`"));
     }
     table.check(background.validate()).map(|()| background)
 }
@@ -39,4 +54,9 @@ pub fn background(mut table: Table) -> Result<Background, Error> {
 fn gradient(mut table: Table) -> Result<Sky, Error> {
     let (Rgb(bottom), Rgb(top)) = (table.required("bottom")?, table.required("top")?);
     table.finish().map(|()| Sky::Gradient { bottom, top })
+}
+
+fn environment(map: Environment, table: &mut Table) -> Result<Sky, Error> {
+    let (Rgb(intensity), rotation) = (table.or("intensity", Rgb(Color::ONE))?, table.or("rotation", 0.0)?);
+    Ok(Sky::Image(Environment { intensity, rotation, nearest: table.or("nearest", false)?, ..map }))
 }

@@ -1,16 +1,22 @@
 //! The scene file: TOML, as `docs/scene-file.md` describes it.
 
+mod assets;
+mod inputs;
 mod lights;
 mod materials;
 mod objects;
+mod placement;
 mod setup;
 mod table;
 mod value;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
-use table::{Table, Value};
+use assets::Assets;
+use glam::Vec3;
+use materials::Named;
+use table::Table;
 use toml::de::DeTable;
 use tsuya_scene::{Scene, Settings};
 use value::{FromValue, Tables};
@@ -27,9 +33,12 @@ const BACKSLASH_MEND: &str = "in double quotes a backslash starts an escape: wri
 #[derive(Default)]
 struct Builder<'a> {
     scene: Scene,
-    named_materials: BTreeMap<&'a str, usize>,
+    named_materials: BTreeMap<&'a str, Named<'a>>,
+    assets: Assets,
+    /// Of the shapes that are shared, by their addresses.
+    extents: HashMap<usize, Vec3>,
     warnings: Vec<String>,
-    files: Vec<PathBuf>,
+    files: BTreeSet<PathBuf>,
 }
 
 pub fn parse(path: &Path, text: &str) -> Result<Loaded, Error> {
@@ -64,35 +73,31 @@ pub fn parse(path: &Path, text: &str) -> Result<Loaded, Error> {
     let no_camera = || root.error("the scene has no camera", "add a `[camera]` table with the points `from` and `at`");
     let camera = setup::camera(camera.ok_or_else(no_camera)?)?;
 
-    let mut builder = Builder { files: vec![path.to_owned()], ..Builder::default() };
-    builder.scene.background = background.map(lights::background).transpose()?.unwrap_or_default();
+    let mut builder = Builder { assets: Assets::preload(path, document.get_ref()), ..Builder::default() };
+    builder.scene.background =
+        background.map(|table| lights::background(table, &mut builder)).transpose()?.unwrap_or_default();
     builder.scene.lights = lights.into_iter().map(lights::light).collect::<Result<_, _>>()?;
-    for entry in materials.iter().flat_map(Table::entries) {
-        let index = builder.material(entry)?;
-        builder.named_materials.insert(entry.key, index);
-    }
+    let entries = || materials.iter().flat_map(Table::entries);
+    builder.named_materials = entries().map(|entry| (entry.key, Named::Unread(entry))).collect();
+    entries().try_for_each(|entry| builder.named_material(entry.key, 0).map(drop))?;
     objects.into_iter().try_for_each(|object| builder.object(object))?;
     let Builder { scene, warnings, files, .. } = builder;
-    Ok(Loaded { scene, camera, settings, warnings, files })
+    Ok(Loaded { scene, camera, settings, warnings, files: [path.to_owned()].into_iter().chain(files).collect() })
 }
 
 impl Builder<'_> {
-    /// Reads the file that `name` gives, relative to the scene file.
-    fn read(&mut self, name: Value, limit: u64) -> Result<(PathBuf, Vec<u8>), Error> {
-        let folder = name.source.path.parent().unwrap_or(Path::new(""));
-        let text = <&str>::read(name)?;
-        if text.contains(char::is_control) {
-            return Err(name.error("this path has a control character", BACKSLASH_MEND));
+    /// Finding a line takes a pass over the file, so only the first few warnings are kept.
+    fn warn(&mut self, source: Source, at: usize, remark: &str) {
+        const MAX_WARNINGS: usize = 20;
+        match self.warnings.len() {
+            ..MAX_WARNINGS => self.warnings.push(source.warning(at, remark)),
+            MAX_WARNINGS => self.warnings.push(source.warning(at, "further warnings are left out")),
+            _ => {}
         }
-        // Windows users write backslashes, and their scenes should work everywhere.
-        let path = folder.join(text.replace('\\', "/"));
-        let bytes = crate::read(&path, limit).map_err(|error| {
-            name.error(
-                format!("{} can't be read: {error}", path.display()),
-                "a path starts from the scene file's folder",
-            )
-        })?;
-        self.files.push(path.clone());
-        Ok((path, bytes))
+    }
+
+    fn warn_about(&mut self, table: &Table, remark: &str) {
+        let (source, at) = table.place();
+        self.warn(source, at, remark);
     }
 }

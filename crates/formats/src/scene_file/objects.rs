@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
-use tsuya_scene::{Material, Object, Shape, check, named_enum};
+use glam::{Affine3A, Vec3};
+use tsuya_scene::object::{check_reach, check_transform};
+use tsuya_scene::{Material, Scene, Shape, check, named_enum};
 
-use super::Builder;
-use super::table::Table;
-use crate::message::Source;
-use crate::{Error, ply};
+use super::table::{Table, Value};
+use super::value::Tables;
+use super::{Builder, placement};
+use crate::Error;
 
 named_enum! {
     pub enum Kind {
@@ -18,13 +20,57 @@ named_enum! {
         Disk = "disk",
         Box = "box",
         Particles = "particles",
+Mesh = "mesh",
     }
 }
 
-impl Builder<'_> {
-    pub(super) fn object(&mut self, mut table: Table) -> Result<(), Error> {
+impl<'a> Builder<'a> {
+    pub(super) fn object(&mut self, mut table: Table<'a>) -> Result<(), Error> {
         let (kind, material) = (table.kind()?, table.value("material"));
-        let shape = match kind {
+        let (transform, instances) = (placement::transform(&mut table)?, table.optional("instances")?);
+        let shape = self.shape(kind, &mut table)?;
+        // A reader has checked its own shape, which many objects may share.
+        table.check(if shape.address().is_some() { Ok(()) } else { shape.validate() })?;
+        let material = material.map_or_else(|| Ok(Arc::default()), |material| self.material_reference(material, 0))?;
+        if let Some(remark) = remark(&shape, &material) {
+            self.warn_about(&table, remark);
+        }
+        let extent = match shape.address() {
+            Some(address) => *self.extents.entry(address).or_insert_with(|| shape.extent()),
+            None => shape.extent(),
+        };
+        let Some(Tables(instances)) = instances else {
+            return self.place(&table, (&shape, extent), material, transform);
+        };
+        if instances.is_empty() {
+            self.warn_about(&table, "this object has no instances, so it is not drawn");
+        }
+        instances.into_iter().try_for_each(|mut instance| {
+            let (own, outer) = (instance.value("material"), placement::transform(&mut instance)?);
+            let material = own.map_or_else(|| Ok(material.clone()), |own| self.material_reference(own, 0))?;
+            self.place(&instance, (&shape, extent), material, outer * transform)
+        })
+    }
+
+    fn place(
+        &mut self,
+        table: &Table,
+        (shape, extent): (&Shape, Vec3),
+        material: Arc<Material>,
+        transform: Affine3A,
+    ) -> Result<(), Error> {
+        table.check(check_transform("scale", &transform).and(check_reach(&transform, extent)))?;
+        if self.scene.objects.len() == Scene::MAX_OBJECTS {
+            return Err(
+                table.error("there are too many objects", format!("a scene holds at most {}", Scene::MAX_OBJECTS))
+            );
+        }
+        self.scene.add(shape.clone(), material, transform);
+        Ok(())
+    }
+
+    fn shape(&mut self, kind: Kind, table: &mut Table<'a>) -> Result<Shape, Error> {
+        Ok(match kind {
             Kind::Sphere => Shape::Sphere { center: table.required("center")?, radius: table.required("radius")? },
             Kind::Plane => Shape::Plane { point: table.required("point")?, normal: table.required("normal")? },
             Kind::Cylinder => Shape::Cylinder {
@@ -42,42 +88,58 @@ impl Builder<'_> {
                 radius: table.required("radius")?,
             },
             Kind::Box => Shape::Box { min: table.required("min")?, max: table.required("max")? },
-            Kind::Particles => self.particles(&mut table)?,
-        };
-        table.check(shape.validate())?;
-        if matches!(shape, Shape::Cylinder { from, to, .. } if from.distance(to) < check::MIN_LENGTH) {
-            self.warn(&table, "this cylinder has no length, so it is not drawn");
-        }
-        let material = match material {
-            Some(material) => self.material_reference(material)?,
-            None => self.scene.add_material(Material::default()),
-        };
-        self.scene.objects.push(Object { shape, material });
-        Ok(())
+            Kind::Particles => self.particles(table)?,
+            Kind::Mesh => self.mesh(table)?,
+        })
     }
 
-    fn particles(&mut self, table: &mut Table) -> Result<Shape, Error> {
-        let (file, radius) = (table.value("file"), table.optional("radius")?);
-        table.check(radius.map_or(Ok(()), |radius| check::positive("radius", radius)))?;
-        let file = file.ok_or_else(|| table.error("`file` is missing", "add it, like `file = \"points.ply\"`"))?;
-        let (path, bytes) = self.read(file, ply::MAX_BYTES)?;
-        let Some(particles) = ply::particles(Source { path: &path, bytes: &bytes }, radius)? else {
-            return Err(table
-                .error(format!("the points in {} have no radius", path.display()), "add one, like `radius = 0.01`"));
-        };
-        if particles.spheres.iter().all(|sphere| sphere.w == 0.0) {
-            self.warn(table, "these particles are not drawn: the file has no point with a radius above 0");
-        }
-        Ok(Shape::Particles(Arc::new(particles)))
+    fn particles(&mut self, table: &mut Table<'a>) -> Result<Shape, Error> {
+        let radius = table.optional("radius")?;
+        let file = file(table, radius.map_or(Ok(()), |radius| check::positive("radius", radius)))?;
+        let particles = self.particles_file(file, radius)?;
+        particles
+            .map(Shape::Particles)
+            .ok_or_else(|| file.error("the points in this file have no radius", "add one, like `radius = 0.01`"))
     }
 
-    /// Finding a line takes a pass over the file, so only the first few warnings are kept.
-    fn warn(&mut self, table: &Table, remark: &str) {
-        const MAX_WARNINGS: usize = 20;
-        match self.warnings.len() {
-            ..MAX_WARNINGS => self.warnings.push(table.warning(remark)),
-            MAX_WARNINGS => self.warnings.push(table.warning("further warnings are left out")),
-            _ => {}
+    fn mesh(&mut self, table: &mut Table<'a>) -> Result<Shape, Error> {
+        let smooth = table.optional("smooth")?;
+        let file = file(table, Ok(()))?;
+        if let Some(mesh) = self.mesh_file(file, smooth)? {
+            return Ok(Shape::Mesh(mesh));
         }
+        self.warn_about(
+            table,
+            "this file has no faces, so its points are drawn; `type = \"particles\"` lets you size them",
+        );
+        let points = self.particles_file(file, Some(0.0))?.unwrap_or_default();
+        let sized = self.particles_file(file, Some(points.touching_radius()))?;
+        Ok(Shape::Particles(sized.unwrap_or_default()))
+    }
+}
+
+/// The last key of its table: faults in the others are reported before a large file is read.
+fn file<'a>(table: &mut Table<'a>, checked: check::Checked) -> Result<Value<'a>, Error> {
+    let file = table.value("file");
+    table.check(checked)?;
+    file.ok_or_else(|| table.error("`file` is missing", "add it, like `file = \"model.ply\"`"))
+}
+
+/// Why an object will not look as its user expects.
+fn remark(shape: &Shape, material: &Material) -> Option<&'static str> {
+    match shape {
+        Shape::Cylinder { from, to, .. } if from.distance(*to) < check::MIN_LENGTH => {
+            Some("this cylinder has no length, so it is not drawn")
+        }
+        Shape::Particles(particles) if particles.spheres.iter().all(|sphere| sphere.w == 0.0) => {
+            Some("these particles are not drawn: the file has no point with a radius above 0")
+        }
+        Shape::Mesh(mesh) if mesh.triangles.is_empty() => {
+            Some("this mesh is not drawn: none of its faces has three corners")
+        }
+        Shape::Mesh(mesh) if mesh.uvs[0].is_empty() && material.color.texture.is_some() => {
+            Some("this mesh has no texture coordinates, so the texture repeats on every triangle")
+        }
+        _ => None,
     }
 }

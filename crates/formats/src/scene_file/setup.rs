@@ -10,6 +10,8 @@ pub fn image(mut table: Table, settings: &mut Settings) -> Result<(), Error> {
     settings.height = table.or("height", settings.height)?;
     settings.filter = table.choice("filter")?.unwrap_or_default();
     settings.transfer = table.choice("transfer")?.unwrap_or_default();
+    settings.exposure = table.or("exposure", settings.exposure)?;
+    settings.tone_mapping = table.choice("tone_mapping")?.unwrap_or_default();
     table.check(settings.validate())
 }
 
@@ -17,6 +19,8 @@ pub fn render(mut table: Table, settings: &mut Settings) -> Result<(), Error> {
     settings.method = table.choice("method")?.unwrap_or_default();
     settings.samples = table.optional("samples")?;
     settings.max_depth = table.or("max_depth", settings.max_depth)?;
+    settings.clamp = table.optional("clamp")?;
+    settings.terminator_fix = table.or("terminator_fix", settings.terminator_fix)?;
     settings.shadows = table.or("shadows", settings.shadows)?;
     settings.visibility = table.choice("visibility")?;
     table.check(settings.validate())

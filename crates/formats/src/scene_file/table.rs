@@ -67,10 +67,15 @@ impl<'a> Table<'a> {
     /// A missing key gives a stand-in until [`Self::finish`], since the likely cause is a misspelt one further on.
     pub fn required<T: FromValue<'a> + Default>(&mut self, key: &'static str) -> Result<T, Error> {
         let value = self.optional(key)?;
+        Ok(self.demand(key, value, T::EXAMPLE).unwrap_or_default())
+    }
+
+    /// Makes [`Self::finish`] fail if `value` is missing.
+    pub fn demand<T>(&mut self, key: &'static str, value: Option<T>, example: &'static str) -> Option<T> {
         if value.is_none() {
-            self.missing.get_or_insert((key, T::EXAMPLE));
+            self.missing.get_or_insert((key, example));
         }
-        Ok(value.unwrap_or_default())
+        value
     }
 
     pub fn choice<T: Named>(&mut self, key: &'static str) -> Result<Option<T>, Error> {
@@ -100,8 +105,8 @@ impl<'a> Table<'a> {
         self.source.error(self.span.clone(), problem, mend)
     }
 
-    pub fn warning(&self, remark: &str) -> String {
-        self.source.warning(self.span.start, remark)
+    pub fn place(&self) -> (Source<'a>, usize) {
+        (self.source, self.span.start)
     }
 
     /// Reports the first unknown key, else the first missing one.
@@ -121,7 +126,11 @@ impl<'a> Table<'a> {
 
     /// Finishes, then points a failed check at the value that it is about.
     pub fn check(&self, checked: Result<(), Invalid>) -> Result<(), Error> {
-        self.finish()?;
+        self.finish().and_then(|()| self.check_now(checked))
+    }
+
+    /// For a table that has keys left to read.
+    pub fn check_now(&self, checked: Result<(), Invalid>) -> Result<(), Error> {
         checked.map_err(|Invalid { key, problem, mend, .. }| {
             let span = self.entries.get(key).map_or(self.span.clone(), Spanned::span);
             self.source.error(span, format!("`{key}` {problem}"), mend)

@@ -107,6 +107,33 @@ pub fn choice<T: Named>(value: Value) -> Result<T, Error> {
     })
 }
 
+impl<'a> FromValue<'a> for Value<'a> {
+    const EXAMPLE: &'static str = "...";
+
+    fn read(value: Self) -> Result<Self, Error> {
+        Ok(value)
+    }
+}
+
+pub struct Pair<T>(pub [T; 2]);
+
+impl<'a, T: FromValue<'a>> FromValue<'a> for Pair<T> {
+    const EXAMPLE: &'static str = "[..., ...]";
+
+    fn read(value: Value<'a>) -> Result<Self, Error> {
+        match value.toml.get_ref().as_array().map(|items| &items[..]) {
+            Some([first, second]) => Ok(Self([T::read(value.part(first))?, T::read(value.part(second))?])),
+            _ => Err(value.mismatch("a list of two", &format!("[{0}, {0}]", T::EXAMPLE))),
+        }
+    }
+}
+
+/// One value for both of a texture's axes, or one for each.
+pub fn one_or_two<'a, T: Copy>(value: Value<'a>, read: fn(Value<'a>) -> Result<T, Error>) -> Result<[T; 2], Error> {
+    let Pair([first, second]) = if value.toml.get_ref().is_array() { Pair::read(value)? } else { Pair([value; 2]) };
+    Ok([read(first)?, read(second)?])
+}
+
 impl<'a> FromValue<'a> for Table<'a> {
     const EXAMPLE: &'static str = "{ ... }";
 

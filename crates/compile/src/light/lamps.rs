@@ -1,0 +1,127 @@
+//! The primitives that emit light, and how a hit finds its place among them.
+
+use std::f32::consts::PI;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Affine3A, Vec3};
+
+use super::Point;
+use super::tree::{self, Entry, Fork};
+use crate::material::{Detail, Handle, Materials};
+use crate::primitive::{Primitive, Primitives, Table, id};
+use crate::{Bounds, for_each_kind};
+
+/// Instances add lamps up to this many. The rest are found only by paths that hit them: noisier, but as right.
+const MAX_LAMPS: usize = 1 << 21;
+
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct Lamp {
+    /// A primitive's, or of the kind [`Lamp::POINT`] with an index among the points.
+    pub id: u32,
+    pub instance: u32,
+    pub material: Handle,
+    number: u32,
+}
+
+impl Lamp {
+    pub const POINT: u32 = 4;
+    /// The place of a primitive that shadow rays are never aimed at.
+    pub const NOWHERE: u32 = u32::MAX;
+}
+
+#[derive(Default)]
+pub struct Lamps {
+    /// In the order of the tree's leaves. A lamp's index here is its *place*.
+    pub rows: Vec<Lamp>,
+    /// A run of places that parts at `middle` has its fork at `middle - 1`.
+    pub forks: Vec<Fork>,
+    pub root_middle: u32,
+    /// By kind, the number of each row that stands in the world. Each list ends with a 0, which serves all later rows.
+    pub row_numbers: [Vec<u32>; 4],
+    /// For each instance, the number of its first row, or 0; and that row's index.
+    pub instance_numbers: Vec<[u32; 4]>,
+    /// By number. Number 0 is nowhere.
+    pub places: Vec<u32>,
+}
+
+struct Census<'a> {
+    materials: &'a Materials,
+    entries: Vec<Entry>,
+    numbers: u32,
+}
+
+impl Lamps {
+    pub(super) fn new(primitives: &Primitives, materials: &Materials, points: &[Point]) -> Self {
+        let (mut lamps, mut census) = (Self::default(), Census { materials, entries: Vec::new(), numbers: 1 });
+        if materials.any(Handle::EMITS) {
+            lamps.instance_numbers = vec![[0; 4]; primitives.instances.len().max(1)];
+            for_each_kind!(|table = primitives| census.add_table(table, primitives, &mut lamps));
+        }
+        for (index, point) in (0..).zip(points) {
+            let lamp = Lamp { id: id::new(Lamp::POINT, index), ..Lamp::zeroed() };
+            let power = PI * point.intensity.element_sum() / 3.0;
+            census.add(lamp, Bounds::around(point.position, Vec3::ZERO), power, None);
+        }
+        let Census { mut entries, numbers, .. } = census;
+        (lamps.forks, lamps.root_middle) = tree::build(&mut entries);
+        lamps.rows = entries.iter().map(|entry| entry.lamp).collect();
+        lamps.places = vec![Lamp::NOWHERE; numbers as usize];
+        (0..).zip(&lamps.rows).for_each(|(place, lamp)| lamps.places[lamp.number as usize] = place);
+        lamps
+    }
+}
+
+impl Census<'_> {
+    fn shines(&self, material: Handle) -> bool {
+        material.has(Handle::EMITS) && self.materials.details[material.index()].brightness > 0.0
+    }
+
+    fn add_table<P: Primitive>(&mut self, table: &Table<P>, primitives: &Primitives, lamps: &mut Lamps) {
+        let numbers = &mut lamps.row_numbers[P::KIND as usize];
+        for (index, &material) in table.materials.iter().enumerate() {
+            if self.shines(material) {
+                numbers.resize(index, 0);
+                numbers.push(self.numbers);
+                self.add_row(table, index, (0, &Affine3A::IDENTITY), material);
+            }
+        }
+        numbers.push(0);
+        for (number, instance) in primitives.instances.iter().enumerate().skip(1) {
+            let prototype = &primitives.prototypes[instance.prototype as usize];
+            let fits = self.numbers as usize + prototype.rows.len() <= MAX_LAMPS;
+            if prototype.kind == P::KIND && fits && self.shines(instance.material) {
+                lamps.instance_numbers[number] = [self.numbers, prototype.rows.start as u32, 0, 0];
+                for index in prototype.rows.clone() {
+                    self.add_row(table, index, (number as u32, &instance.transform()), instance.material);
+                }
+            }
+        }
+    }
+
+    fn add_row<P: Primitive>(
+        &mut self,
+        table: &Table<P>,
+        index: usize,
+        (instance, transform): (u32, &Affine3A),
+        material: Handle,
+    ) {
+        let (primitive, detail) = (table.get(index), &self.materials.details[material.index()]);
+        let (area, normal) = primitive.face(transform);
+        let lamp = Lamp { id: id::new(P::KIND, index as u32), instance, material, number: 0 };
+        // There is no way to aim at a plane.
+        let (bounds, power) = match primitive.bounds() {
+            Some(bounds) => (bounds.transformed(transform), area * detail.brightness),
+            None => (Bounds::EMPTY, 0.0),
+        };
+        self.add(lamp, bounds, power, normal.filter(|_| detail.switches & Detail::BOTH_SIDES == 0));
+    }
+
+    /// Takes up a number even if the lamp is too faint to be listed.
+    fn add(&mut self, lamp: Lamp, bounds: Bounds, power: f32, facing: Option<Vec3>) {
+        if power >= f32::MIN_POSITIVE {
+            self.entries.push(Entry { lamp: Lamp { number: self.numbers, ..lamp }, bounds, power, facing });
+        }
+        self.numbers += 1;
+    }
+}

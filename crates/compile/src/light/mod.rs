@@ -1,0 +1,94 @@
+//! Lights and the background, ready for shading.
+
+mod environment;
+mod lamps;
+mod tree;
+
+use bytemuck::{Pod, Zeroable};
+pub use environment::Environment;
+use glam::Vec3;
+pub use lamps::{Lamp, Lamps};
+pub use tree::{Cluster, Fork};
+use tsuya_scene::{Color, Cone, Light, Scene, Sky};
+
+use crate::material::Materials;
+use crate::primitive::Primitives;
+
+/// Up to this many point lights each get a shadow ray at every bounce, which leaves no noise. More join the lamps.
+const FEW_POINTS: usize = 8;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Sun {
+    pub toward: Vec3,
+    pub intensity: Color,
+    /// 1 - cos of its disk's radius. At 0 it has no size, and only a shadow ray can find it.
+    pub versine: f32,
+}
+
+/// With c the cosine to `axis`, it sends out `intensity` × clamp(c `cone_scale` + `cone_offset`, 0, 1)², as in glTF.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct Point {
+    pub position: Vec3,
+    pub cone_scale: f32,
+    pub axis: Vec3,
+    pub cone_offset: f32,
+    pub intensity: Color,
+    padding: f32,
+}
+
+pub struct Lights {
+    pub ambient: Color,
+    pub suns: Vec<Sun>,
+    pub points: Vec<Point>,
+    pub lamps: Lamps,
+    /// Where there is one, the gradient is black.
+    pub environment: Option<Environment>,
+    pub sky_bottom: Color,
+    pub sky_top: Color,
+    pub transparent: bool,
+}
+
+impl Sun {
+    fn new(direction: Vec3, intensity: Color, angle: f32) -> Self {
+        let versine = 2.0 * (angle.to_radians() / 4.0).sin().powi(2);
+        Self { toward: -direction.normalize(), intensity, versine: if versine < 1e-9 { 0.0 } else { versine } }
+    }
+}
+
+impl Point {
+    fn new(position: Vec3, intensity: Color, cone: Option<Cone>) -> Self {
+        let bare = Self { position, intensity, cone_offset: 1.0, ..Self::zeroed() };
+        let Some(Cone { direction, inner_angle, outer_angle }) = cone else { return bare };
+        let [inner, outer] = [inner_angle, outer_angle].map(|angle| f64::from(angle).to_radians().cos());
+        let scale = 1.0 / (inner - outer).max(1e-3 * (1.0 - outer)).max(1e-6);
+        Self { axis: direction.normalize(), cone_scale: scale as f32, cone_offset: (-outer * scale) as f32, ..bare }
+    }
+}
+
+impl Lights {
+    pub(crate) fn new(scene: &Scene, primitives: &Primitives, materials: &Materials) -> Self {
+        let (mut ambient, mut suns, mut points) = (Color::ZERO, Vec::new(), Vec::new());
+        for light in &scene.lights {
+            match *light {
+                Light::Ambient { intensity } => ambient += intensity,
+                Light::Directional { direction, intensity, angle } => suns.push(Sun::new(direction, intensity, angle)),
+                Light::Point { position, intensity, cone } => points.push(Point::new(position, intensity, cone)),
+            }
+        }
+        let (sky_bottom, sky_top, environment) = match scene.background.sky {
+            Sky::Color(color) => (color, color, None),
+            Sky::Gradient { bottom, top } => (bottom, top, None),
+            Sky::Image(ref environment) => (Color::ZERO, Color::ZERO, Some(Environment::new(environment))),
+        };
+        let lamps = Lamps::new(primitives, materials, if points.len() > FEW_POINTS { &points } else { &[] });
+        let transparent = scene.background.transparent;
+        Self { ambient, suns, points, lamps, environment, sky_bottom, sky_top, transparent }
+    }
+
+    /// The points that the path tracer doesn't find among the lamps.
+    #[inline(always)]
+    pub fn few_points(&self) -> &[Point] {
+        if self.points.len() > FEW_POINTS { &[] } else { &self.points }
+    }
+}

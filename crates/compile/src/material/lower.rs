@@ -1,0 +1,246 @@
+//! From a scene's material to its handle and cells.
+
+use std::sync::Arc;
+
+use bytemuck::Zeroable;
+use glam::Vec3;
+use rustc_hash::FxHashMap;
+use tsuya_scene::{Body, Bsdf, Facets, Fresnel, Glow, Input, Material, Principled, Relief};
+
+use super::{Cell, Detail, Handle, Kind, Materials, SHARP_ROUGHNESS, Slot, look};
+use crate::texture::Usage;
+
+/// By a material's address, and whether a shape's colours take the place of its own.
+pub(super) type Known = FxHashMap<(usize, bool), Handle>;
+
+/// One material on its way into the tables.
+struct Lowering<'a> {
+    materials: &'a mut Materials,
+    flags: u32,
+    detail: Detail,
+}
+
+impl Materials {
+    pub(super) fn handle(&mut self, material: &Arc<Material>, colored: bool, known: &mut Known) -> Handle {
+        let key = (Arc::as_ptr(material).addr(), colored);
+        if let Some(&handle) = known.get(&key) {
+            return handle;
+        }
+        let parts: Vec<Handle> = material.parts().iter().map(|part| self.handle(part, colored, known)).collect();
+        let mut lowering = Lowering { materials: self, flags: 0, detail: Detail::zeroed() };
+        let white = Input::from(1.0);
+        let (kind, variant) = lowering.material(
+            material,
+            if colored && !material.keeps_color && material.color.texture.is_none() { &white } else { &material.color },
+        );
+        if let [first, second] = parts[..] {
+            lowering.mix([first, second]);
+        }
+        let Lowering { flags, detail, .. } = lowering;
+        let index = self.details.len() as u32;
+        let handle = Handle((kind as u32) << Handle::KIND_SHIFT | variant << Handle::VARIANT_SHIFT | flags | index);
+        self.details.push(detail);
+        self.flags |= flags;
+        if !self.kinds.contains(&kind) {
+            self.kinds.push(kind);
+        }
+        known.insert(key, handle);
+        handle
+    }
+}
+
+fn is_sharp(roughness: &Input) -> bool {
+    roughness.constant().is_some_and(|roughness| roughness.x < SHARP_ROUGHNESS)
+}
+
+/// A body that neither bends nor absorbs light is as good as thin, and shadow rays can then go through it.
+fn is_like_air(body: &Body) -> bool {
+    body.ior.constant() == Some(Vec3::ONE) && body.absorption() == Vec3::ZERO
+}
+
+impl Lowering<'_> {
+    fn set(&mut self, slot: Slot, input: &Input) {
+        self.set_as(slot, input, slot.usage());
+    }
+
+    fn set_as(&mut self, slot: Slot, input: &Input, usage: Usage) {
+        let texture = self.materials.textures.number(input, usage);
+        let cells = &mut self.materials.cells[slot as usize];
+        cells.resize(self.materials.details.len(), Cell::zeroed());
+        cells.push(Cell { value: input.value, texture });
+        self.flag(Handle::MAPPED, texture != 0);
+    }
+
+    fn mean(&mut self, input: &Input) -> f32 {
+        self.materials.textures.mean(input, Usage::Number).x
+    }
+
+    fn flag(&mut self, flag: u32, on: bool) {
+        self.flags |= flag * u32::from(on);
+    }
+
+    fn switch(&mut self, switch: u32, on: bool) {
+        self.detail.switches |= switch * u32::from(on);
+    }
+
+    /// Returns the kind and its variant.
+    fn material(&mut self, material: &Material, color: &Input) -> (Kind, u32) {
+        self.set(Slot::Color, color);
+        let look = look::look(&material.bsdf, color, &mut self.materials.textures);
+        for (slot, input) in [Slot::LookDiffuse, Slot::LookSpecular, Slot::LookShininess].into_iter().zip(&look) {
+            self.set(slot, input);
+        }
+        if !material.emission.is_zero() || material.glow == Glow::Unlit {
+            self.emission(material, if material.glow == Glow::Unlit { color } else { &material.emission });
+        }
+        if let Some(alpha) = &material.alpha {
+            self.set(Slot::Alpha, alpha);
+            self.flag(Handle::VEILED, true);
+            self.switch(Detail::ALPHA, true);
+            self.switch(Detail::MASK, material.alpha_cutoff.is_some());
+            self.detail.alpha_cutoff = material.alpha_cutoff.unwrap_or(0.0);
+        }
+        match &material.relief {
+            Some(Relief::Normal(input)) => self.set(Slot::NormalMap, input),
+            Some(Relief::Bump(input)) => self.set(Slot::Bump, input),
+            None => {}
+        }
+        self.flag(Handle::BUMPED, material.relief.is_some());
+        self.switch(Detail::HEIGHT, matches!(material.relief, Some(Relief::Bump(_))));
+        self.bsdf(&material.bsdf)
+    }
+
+    fn emission(&mut self, material: &Material, radiance: &Input) {
+        self.set(Slot::Emission, radiance);
+        self.flag(Handle::EMITS, true);
+        self.switch(Detail::BOTH_SIDES, material.glow != Glow::Front);
+        self.switch(Detail::UNLIT, material.glow == Glow::Unlit);
+        self.switch(Detail::TINTED_EMISSION, matches!(material.bsdf, Bsdf::None));
+        if material.glow != Glow::Unlit {
+            self.detail.brightness = self.materials.textures.mean(radiance, Usage::Color).element_sum() / 3.0;
+        }
+    }
+
+    fn mix(&mut self, parts: [Handle; 2]) {
+        self.detail.parts = parts;
+        self.switch(Detail::MIX, true);
+        self.flag(Handle::VEILED, true);
+        for part in parts {
+            let Detail { switches, brightness, .. } = self.materials.details[part.index()];
+            self.flags |= part.0 & (Handle::EMITS | Handle::MAPPED);
+            self.detail.switches |= switches & Detail::BOTH_SIDES;
+            self.detail.brightness += 0.5 * brightness;
+        }
+    }
+
+    fn bsdf(&mut self, bsdf: &Bsdf) -> (Kind, u32) {
+        match bsdf {
+            Bsdf::None => (Kind::None, 0),
+            Bsdf::Phong { .. } => (Kind::Phong, 0),
+            Bsdf::Diffuse(scatter) => (Kind::Diffuse, *scatter as u32),
+            Bsdf::Metal { fuzz } => {
+                self.set(Slot::Roughness, fuzz);
+                (Kind::Metal, 0)
+            }
+            Bsdf::Glass { body, fresnel, facets } => self.glass(body, *fresnel, facets),
+            Bsdf::Conductor { index, facets } => {
+                for (slot, input) in [Slot::Eta, Slot::Extinction].into_iter().zip(index.iter().flatten()) {
+                    self.set(slot, input);
+                }
+                let anisotropy = self.facets(facets);
+                self.detail.sheet = self.materials.sheets.loss(anisotropy);
+                (Kind::Conductor, u32::from(index.is_some()))
+            }
+            Bsdf::Principled(principled) => self.principled(principled),
+            Bsdf::Mix { amount, .. } => {
+                self.set_as(Slot::Alpha, amount, Usage::Number);
+                (Kind::None, 0)
+            }
+        }
+    }
+
+    /// Returns the mean anisotropy.
+    fn facets(&mut self, facets: &Facets) -> f32 {
+        let anisotropy = self.mean(&facets.anisotropy);
+        self.set(Slot::Roughness, &facets.roughness);
+        self.switch(Detail::COMPENSATE, facets.compensate);
+        if anisotropy > 0.0 {
+            self.set(Slot::Anisotropy, &facets.anisotropy);
+            self.set(Slot::Rotation, &facets.rotation);
+            self.switch(Detail::ANISOTROPIC, true);
+            self.flag(Handle::MAPPED, true);
+        }
+        anisotropy
+    }
+
+    fn body(&mut self, body: &Body, thin: bool) {
+        self.set(Slot::Ior, &body.ior);
+        self.switch(Detail::THIN, thin);
+        if body.absorption() != Vec3::ZERO {
+            self.set(Slot::Absorption, &body.absorption().into());
+            self.flag(Handle::ABSORBS, true);
+        }
+    }
+
+    fn pane(&mut self, on: bool) {
+        self.switch(Detail::PANE, on);
+        self.flag(Handle::VEILED, on);
+    }
+
+    fn glass(&mut self, body: &Body, fresnel: Fresnel, facets: &Facets) -> (Kind, u32) {
+        // Schlick's curve reflects even at an index of 1.
+        let airy = is_like_air(body) && fresnel != Fresnel::Schlick;
+        self.body(body, body.thin || airy);
+        if is_sharp(&facets.roughness) || (airy && !body.thin) {
+            self.pane(body.thin || airy);
+            return (Kind::Glass, fresnel as u32);
+        }
+        if body.thin {
+            let (roughness, body) = (facets.roughness.clone(), body.clone());
+            let specular = f32::from(fresnel != Fresnel::None).into();
+            return self.principled(&Principled {
+                roughness,
+                body,
+                specular,
+                transmission: 1.0.into(),
+                ..Default::default()
+            });
+        }
+        let (anisotropy, ior) = (self.facets(facets), self.mean(&body.ior));
+        self.detail.sheet = self.materials.sheets.glass(anisotropy, ior, fresnel, 1.0);
+        (Kind::RoughGlass, fresnel as u32)
+    }
+
+    fn principled(&mut self, principled: &Principled) -> (Kind, u32) {
+        let Principled { roughness, body, transmission, .. } = principled;
+        for (slot, input) in [
+            (Slot::Metallic, &principled.metallic),
+            (Slot::Roughness, roughness),
+            (Slot::Transmission, transmission),
+            (Slot::Specular, &principled.specular),
+            (Slot::SpecularColor, &principled.specular_color),
+            (Slot::Clearcoat, &principled.clearcoat),
+            (Slot::ClearcoatRoughness, &principled.clearcoat_roughness),
+            (Slot::ClearcoatNormal, principled.clearcoat_normal.as_ref().unwrap_or(&Input::default())),
+            (Slot::SheenColor, &principled.sheen_color),
+            (Slot::SheenRoughness, &principled.sheen_roughness),
+        ] {
+            self.set(slot, input);
+        }
+        self.switch(Detail::COMPENSATE, true);
+        self.detail.sheet = self.materials.sheets.loss(0.0);
+        if transmission.is_zero() {
+            self.set(Slot::Ior, &body.ior);
+            return (Kind::Principled, 0);
+        }
+        let thin = body.thin || is_like_air(body);
+        self.body(body, thin);
+        if thin {
+            self.pane(roughness.ends().iter().any(|end| end.x < SHARP_ROUGHNESS));
+        } else {
+            let (ior, specular) = (self.mean(&body.ior), self.mean(&principled.specular));
+            self.detail.sheet = self.materials.sheets.glass(0.0, ior, Fresnel::Exact, specular);
+        }
+        (Kind::Principled, 0)
+    }
+}

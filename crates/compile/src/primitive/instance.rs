@@ -1,0 +1,44 @@
+//! Geometry that is stored once and seen through transforms.
+
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Affine3A, Mat3, Vec3, Vec4};
+
+use crate::material::Handle;
+
+/// A run of rows in the table of one kind.
+#[derive(Clone, Debug)]
+pub struct Prototype {
+    pub kind: u32,
+    pub rows: Range<usize>,
+}
+
+/// A prototype's point p is at M p + t in the world.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct Instance {
+    /// The rows of M⁻¹, each with one component of t.
+    pub to_local: [Vec4; 3],
+    /// The rows of M.
+    pub x_row: Vec3,
+    pub material: Handle,
+    pub y_row: Vec3,
+    pub prototype: u32,
+    pub z_row: Vec3,
+    pub object: u32,
+}
+
+impl Instance {
+    pub(super) fn new(transform: &Affine3A, material: Handle, prototype: u32, object: u32) -> Self {
+        let inverse = transform.as_daffine3().matrix3.inverse().as_mat3();
+        let to_local = [0, 1, 2].map(|axis| inverse.row(axis).extend(transform.translation[axis]));
+        let [x_row, y_row, z_row] = [0, 1, 2].map(|axis| transform.matrix3.row(axis).into());
+        Self { to_local, x_row, material, y_row, prototype, z_row, object }
+    }
+
+    pub fn transform(&self) -> Affine3A {
+        let linear = Mat3::from_cols(self.x_row, self.y_row, self.z_row).transpose();
+        Affine3A::from_mat3_translation(linear, self.to_local.map(|row| row.w).into())
+    }
+}

@@ -1,0 +1,117 @@
+//! Textures as rows, over the images that they share.
+
+use std::sync::Arc;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Vec2, Vec3, Vec4};
+use rustc_hash::FxHashMap;
+use tsuya_scene::{Channel, Image, Input, Texture};
+
+/// What a slot wants of a texture, which settles whatever the texture leaves open.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Usage {
+    Color,
+    /// Three numbers that are no colour.
+    Data,
+    Number,
+    Alpha,
+}
+
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct Row {
+    /// By columns.
+    pub matrix: Vec4,
+    pub offset: Vec2,
+    pub size: Vec2,
+    /// What a texel of 0 stands for.
+    pub low: Vec3,
+    pub switches: u32,
+    /// What a texel of 1 adds to that.
+    pub rise: Vec3,
+    pub image: u32,
+}
+
+impl Row {
+    pub const SECOND_UVS: u32 = 1;
+    pub const NEAREST: u32 = 2;
+    pub const SRGB: u32 = 4;
+    /// Two bits for each axis hold a `Wrap`.
+    pub const WRAP_SHIFTS: [u32; 2] = [3, 5];
+    /// From here up: 0 for red, green and blue, or one more than the single channel that is read.
+    pub const CHANNEL_SHIFT: u32 = 7;
+
+    #[inline(always)]
+    pub fn pick(switches: u32, texel: Vec4) -> Vec3 {
+        match switches >> Self::CHANNEL_SHIFT {
+            0 => texel.truncate(),
+            channel => Vec3::splat(texel.to_array()[(channel as usize - 1) % 4]),
+        }
+    }
+}
+
+/// A texture's number is its index here. The first row is blank, and stands for no texture.
+pub struct Textures {
+    pub rows: Vec<Row>,
+    pub images: Vec<Arc<Image>>,
+    numbers: FxHashMap<(usize, Usage), u32>,
+    image_numbers: FxHashMap<usize, u32>,
+    means: FxHashMap<(u32, bool), Vec4>,
+}
+
+impl Textures {
+    pub(crate) fn new() -> Self {
+        let (numbers, image_numbers, means) = Default::default();
+        Self { rows: vec![Row::zeroed()], images: Vec::new(), numbers, image_numbers, means }
+    }
+
+    /// Textures are told apart by their addresses, so all of them must outlive the last call.
+    pub(crate) fn number(&mut self, input: &Input, usage: Usage) -> u32 {
+        let Some(texture) = &input.texture else { return 0 };
+        let key = (Arc::as_ptr(texture).addr(), usage);
+        if !self.numbers.contains_key(&key) {
+            let row = self.row(texture, usage);
+            self.numbers.insert(key, self.rows.len() as u32);
+            self.rows.push(row);
+        }
+        self.numbers[&key]
+    }
+
+    pub(crate) fn mean(&mut self, input: &Input, usage: Usage) -> Vec3 {
+        let number = self.number(input, usage);
+        if number == 0 {
+            return input.value;
+        }
+        let Row { low, rise, switches, image, .. } = self.rows[number as usize];
+        let srgb = switches & Row::SRGB != 0;
+        let texel = *self.means.entry((image, srgb)).or_insert_with(|| self.images[image as usize].mean(srgb));
+        input.value * (low + rise * Row::pick(switches, texel))
+    }
+
+    fn row(&mut self, texture: &Texture, usage: Usage) -> Row {
+        let image = *self.image_numbers.entry(Arc::as_ptr(&texture.image).addr()).or_insert_with(|| {
+            self.images.push(texture.image.clone());
+            self.images.len() as u32 - 1
+        });
+        let channel = texture.channel.or(match usage {
+            Usage::Color | Usage::Data => None,
+            Usage::Alpha if texture.image.has_alpha() => Some(Channel::Alpha),
+            Usage::Number | Usage::Alpha => Some(Channel::Red),
+        });
+        let switches = (texture.uv_set * Row::SECOND_UVS)
+            | (u32::from(texture.nearest) * Row::NEAREST)
+            | (u32::from(texture.srgb.unwrap_or(usage == Usage::Color)) * Row::SRGB)
+            | (texture.wrap[0] as u32) << Row::WRAP_SHIFTS[0]
+            | (texture.wrap[1] as u32) << Row::WRAP_SHIFTS[1]
+            | channel.map_or(0, |channel| channel as u32 + 1) << Row::CHANNEL_SHIFT;
+        Row {
+            matrix: texture.transform.matrix2.to_cols_array().into(),
+            offset: texture.transform.translation,
+            size: Vec2::new(texture.image.width as f32, texture.image.height as f32),
+            low: texture.range[0],
+            switches,
+            rise: texture.range[1] - texture.range[0],
+            image,
+        }
+    }
+}

@@ -1,0 +1,20 @@
+//! Everything that the stages read.
+
+use tsuya_compile::Tables;
+
+use crate::lanes::Simd;
+use crate::material::Albedos;
+use crate::ray::Rays;
+use crate::trace::{Query, Scratch, Tracer};
+
+pub struct World {
+    pub tables: Tables,
+    pub albedos: Albedos,
+    pub tracer: Tracer,
+}
+
+impl World {
+    pub fn trace<S: Simd>(&self, simd: S, rays: &mut Rays, query: Query, scratch: &mut Scratch) {
+        self.tracer.trace(simd, &self.tables.primitives.instances, rays, query, scratch);
+    }
+}

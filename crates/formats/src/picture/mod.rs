@@ -1,0 +1,85 @@
+//! Image files, as textures at their own bit depth.
+
+mod openexr;
+
+use std::io::Cursor;
+use std::path::Path;
+
+use image::metadata::Orientation;
+use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
+use tsuya_scene::{Image, Texels};
+
+use crate::Error;
+
+pub const MAX_BYTES: u64 = 4 << 30;
+const FORMATS: &str = "PNG, JPEG, WebP, TGA, HDR or EXR";
+
+pub struct Picture {
+    pub image: Image,
+    /// How many values were NaN or infinite, and have been made finite.
+    pub mended: usize,
+}
+
+pub fn has_extension(name: &str) -> bool {
+    ImageFormat::from_path(name).is_ok()
+}
+
+pub fn decode(path: &Path, bytes: &[u8]) -> Result<Picture, Error> {
+    // TGA has no signature, so only its name tells.
+    let by_name = || ImageFormat::from_path(path).ok().filter(|&format| format == ImageFormat::Tga);
+    let decoded = match image::guess_format(bytes).ok().filter(|&format| format != ImageFormat::Ico).or_else(by_name) {
+        Some(ImageFormat::OpenExr) => openexr::decode(bytes),
+        Some(ImageFormat::Jpeg) if is_cut_off_jpeg(bytes) => Err(damaged("it has no end marker")),
+        Some(format) if format.reading_enabled() => decode_as(bytes, format).map(|image| Picture { image, mended: 0 }),
+        _ => Err(format!("is not a {FORMATS} image: save it as one of those")),
+    };
+    decoded.map_err(|problem| Error::in_file(path, problem))
+}
+
+fn damaged(cause: impl std::fmt::Display) -> String {
+    format!("is cut off or damaged ({}): copy or export it again", cause.to_string().trim())
+}
+
+fn check_size(width: u32, height: u32) -> Result<(), String> {
+    Image::check_size(width, height)
+        .map_err(|invalid| format!("{}, at {width}x{height}: {}", invalid.problem, invalid.mend))
+}
+
+/// The decoder would fill in the missing part without a word. A whole file has an end marker after its first scan, which
+/// is found by stepping over the segments before it: those may hold a whole thumbnail.
+fn is_cut_off_jpeg(bytes: &[u8]) -> bool {
+    let mut rest = &bytes[2..];
+    while let [0xff, marker @ 0xc0..=0xfe, high, low, ..] = *rest
+        && marker != 0xda
+    {
+        rest = rest.get(2 + usize::from(u16::from_be_bytes([high, low]))..).unwrap_or_default();
+    }
+    !rest.windows(2).any(|pair| pair == [0xff, 0xd9])
+}
+
+fn decode_as(bytes: &[u8], format: ImageFormat) -> Result<Image, String> {
+    let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
+    reader.no_limits();
+    let mut decoder = reader.into_decoder().map_err(damaged)?;
+    check_size(decoder.dimensions().0, decoder.dimensions().1)?;
+    let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
+    let mut decoded = DynamicImage::from_decoder(decoder).map_err(damaged)?;
+    decoded.apply_orientation(orientation);
+    let (width, height, channels) = (decoded.width(), decoded.height(), decoded.color().channel_count().into());
+    let texels = match decoded {
+        DynamicImage::ImageLuma16(image) => Texels::Shorts(image.into_raw()),
+        DynamicImage::ImageLumaA16(image) => Texels::Shorts(image.into_raw()),
+        DynamicImage::ImageRgb16(image) => Texels::Shorts(image.into_raw()),
+        DynamicImage::ImageRgba16(image) => Texels::Shorts(image.into_raw()),
+        DynamicImage::ImageRgb32F(image) => Texels::Rgbe(image.pixels().map(|pixel| to_rgbe(pixel.0)).collect()),
+        bytes => Texels::Bytes(bytes.into_bytes()),
+    };
+    Ok(Image::new(width, height, channels, texels))
+}
+
+/// Exact for the values that a Radiance file gives: bytes times a power of two.
+fn to_rgbe(color: [f32; 3]) -> [u8; 4] {
+    let exponent = (color.into_iter().fold(0.0, f32::max).to_bits() >> 23).clamp(8, 166);
+    let [red, green, blue] = color.map(|value| (value / f32::from_bits((exponent - 7) << 23)) as u8);
+    [red, green, blue, exponent as u8 + 2]
+}

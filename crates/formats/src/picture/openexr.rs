@@ -1,0 +1,59 @@
+//! OpenEXR: the first layer's colour or grey, and its alpha.
+
+use std::io::Cursor;
+
+use exr::meta::MetaData;
+use exr::prelude::{FlatSamples, ReadChannels, ReadLayers, f16, read};
+use tsuya_scene::check::MAX_MAGNITUDE;
+use tsuya_scene::{Image, Texels};
+
+use super::{Picture, check_size, damaged};
+
+pub fn decode(bytes: &[u8]) -> Result<Picture, String> {
+    for header in MetaData::read_from_buffered(bytes, false).map_err(damaged)?.headers {
+        let [width, height] =
+            [header.layer_size.0, header.layer_size.1].map(|side| side.try_into().unwrap_or(u32::MAX));
+        check_size(width, height)?;
+    }
+    let reader = read().no_deep_data().largest_resolution_level().all_channels().first_valid_layer().all_attributes();
+    let layer = reader
+        .from_buffered(Cursor::new(bytes))
+        .map_err(|error| match error {
+            exr::error::Error::NotSupported(what) => format!("uses {what}: save it with ZIP or PIZ compression"),
+            other => damaged(other),
+        })?
+        .layer_data;
+    let list = &layer.channel_data.list;
+    let find = |name: &str| {
+        list.iter()
+            .find(|channel| channel.name.to_string().eq_ignore_ascii_case(name))
+            .map(|channel| &channel.sample_data)
+    };
+    let mut channels = match (find("R"), find("G"), find("B"), find("Y"), &list[..]) {
+        (Some(red), Some(green), Some(blue), ..) => vec![red, green, blue],
+        (.., Some(grey), _) if find("RY").is_none() => vec![grey],
+        (.., [only]) => vec![&only.sample_data],
+        _ => return Err("has no channels named R, G and B, nor a single Y: save it as RGB".to_owned()),
+    };
+    let (colors, alpha) = (channels.len(), find("A").filter(|_| list.len() > 1));
+    channels.extend(alpha);
+
+    let (halves, mut mended) = (channels.iter().all(|channel| matches!(channel, FlatSamples::F16(_))), 0);
+    let largest = if halves { f16::MAX.to_f32() } else { MAX_MAGNITUDE };
+    let values = (0..layer.size.area() * channels.len()).map(|index| {
+        let (texel, channel) = (index / channels.len(), index % channels.len());
+        let value = channels[channel].value_by_flat_index(texel).to_f32();
+        mended += usize::from(!value.is_finite());
+        // The file's colours are multiplied by alpha, and a texture's are not.
+        let cover = alpha
+            .map(|alpha| alpha.value_by_flat_index(texel).to_f32())
+            .filter(|&cover| channel < colors && cover > 0.0 && cover < 1.0);
+        if value.is_nan() { 0.0 } else { (value / cover.unwrap_or(1.0)).clamp(-largest, largest) }
+    });
+    let texels = if halves {
+        Texels::Halves(values.map(|value| f16::from_f32(value).to_bits()).collect())
+    } else {
+        Texels::Floats(values.collect())
+    };
+    Ok(Picture { image: Image::new(layer.size.0 as u32, layer.size.1 as u32, channels.len(), texels), mended })
+}
