@@ -1,4 +1,4 @@
-"""Write the four benchmark scenes into a folder."""
+"""Write the benchmark scenes into a folder."""
 
 import argparse
 from pathlib import Path
@@ -169,6 +169,31 @@ def particles(rng: np.random.Generator, folder: Path, count: int) -> list[str]:
     ]
 
 
+def crowd(rng: np.random.Generator, count: int) -> list[str]:
+    """Instances of the first knot, on a grid that always fills the view."""
+    side = int(np.ceil(np.sqrt(count)))
+    places = [[2.5 * (i % side - side / 2), 0, 2.5 * (i // side - side / 2)] for i in range(count)]
+    instances = [dict(translate=place, rotate=[0, rng.uniform(0, 360), 0]) for place in places]
+    camera = dict(from_=[0, 2 * side, 3 * side], at=[0, 0, 0], fov=31)
+    return head(960, 540, camera, method="path", samples=16, max_depth=8) + [
+        table("[background]", image="sky.exr"),
+        table("[[objects]]", type="mesh", file="knot0.ply", smooth=False, translate=[2.3, 0, 0], instances=instances),
+    ]
+
+
+def lamps(rng: np.random.Generator, count: int) -> list[str]:
+    """Balls on a floor, under small lamps that together always give the same light."""
+    camera = dict(from_=[0, 3, 12], at=[0, 0, 0], fov=25)
+    parts = head(960, 540, camera, method="path", samples=16, max_depth=4)
+    parts.append(table("[[objects]]", type="plane", point=[0, 0, 0], normal=[0, 1, 0]))
+    parts += [table("[[objects]]", type="sphere", center=[2 * x, 0.8, 0], radius=0.8) for x in range(-2, 3)]
+    for _ in range(count):
+        lamp = dict(type="emissive", radiance=rng.uniform(0.2, 1, 3) * 3e5 / count)
+        center = rng.uniform([-12, 3.5, -12], [12, 5, 12])
+        parts.append(table("[[objects]]", type="sphere", center=center, radius=0.02, material=lamp))
+    return parts
+
+
 def save(path: Path, parts: list[str]) -> None:
     path.write_text("\n".join(parts))
 
@@ -186,3 +211,7 @@ if __name__ == "__main__":
     save(folder / "cornell.toml", cornell())
     save(folder / "knots.toml", knots(rng, folder, 2000 * args.scale))
     save(folder / "particles.toml", particles(rng, folder, 1_000_000 * args.scale))
+    for count in (1, 10_000):
+        save(folder / f"crowd-{count}.toml", crowd(rng, count))
+    for count in (10, 10_000):
+        save(folder / f"lamps-{count}.toml", lamps(rng, count))

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use tsuya::{Image, Pass, Scene, Visibility};
+use tsuya::{Image, Pass, Scene, SimdLevel, Visibility};
 
 use crate::support::*;
 
@@ -27,15 +27,18 @@ fn block_error(image: &Image, reference: &Channels) -> f32 {
     mean(&errors.concat()).sqrt()
 }
 
-fn traced(name: &str, mean_tolerance: f32, block_tolerance: f32) {
+/// The slower levels get at most `slow_samples`, which only makes the tolerances harder to meet.
+fn traced(name: &str, slow_samples: u32, mean_tolerance: f32, block_tolerance: f32) {
     let (scene, reference) = reference(name);
-    at_every_level(&scene, scene.settings(), |image| {
+    for (rank, level) in SimdLevel::available().enumerate() {
+        let samples = scene.settings().samples().min(if rank == 0 { u32::MAX } else { slow_samples });
+        let image = &render(&scene, &scene.settings().clone().with_simd(level).with_samples(samples));
         assert_eq!(channel(image, "R").len(), reference["R"].len());
         let ours: f32 = ["R", "G", "B"].map(|name| mean(channel(image, name))).iter().sum();
         let theirs: f32 = ["R", "G", "B"].map(|name| mean(&reference[name])).iter().sum();
         assert_near(ours / theirs, 1.0, mean_tolerance);
         assert_near(block_error(image, &reference), 0.0, block_tolerance);
-    });
+    }
 }
 
 fn cast(name: &str) {
@@ -61,11 +64,11 @@ fn cast(name: &str) {
 }
 
 fn book(name: &str) {
-    traced(name, 0.003, 0.008);
+    traced(name, u32::MAX, 0.003, 0.008);
 }
 
 fn mitsuba(name: &str) {
-    traced(name, 0.01, 0.025);
+    traced(name, 128, 0.01, 0.025);
 }
 
 macro_rules! references {

@@ -33,8 +33,7 @@ pub struct Surface<S: Simd> {
 
 impl<S: Simd> Surface<S> {
     /// Lanes outside `mask` are filled with anything.
-    #[inline(never)]
-    #[simd]
+    #[inline(always)]
     pub fn new(simd: S, primitives: &Primitives, traced: &Traced<S>, materials: Uint<S>, mask: Mask<S>) -> Self {
         let (Traced { ray, hit, instance }, zero) = (*traced, Vector::zero(simd));
         let mut surface = Self {
@@ -49,24 +48,30 @@ impl<S: Simd> Surface<S> {
             opacity: float(simd, 1.0),
             mappings: None,
         };
-        let placed = Placed::new(primitives, instance, mask);
-        let (ray, hit) = if let Some(placed) = &placed { placed.local_hit(traced) } else { (ray, hit) };
-        for_each_kind!(|table = primitives| surface.fill(table, &ray, &hit, mask));
+        surface.complete(simd, primitives, traced, materials, mask);
+        surface
+    }
+
+    /// In place, because a surface is too large to be returned cheaply.
+    #[inline(never)]
+    #[simd]
+    fn complete(&mut self, simd: S, primitives: &Primitives, traced: &Traced<S>, materials: Uint<S>, mask: Mask<S>) {
+        let placed = Placed::new(primitives, traced.instance, mask);
+        let (ray, hit) = if let Some(placed) = &placed { placed.local_hit(traced) } else { (traced.ray, traced.hit) };
+        for_each_kind!(|table = primitives| self.fill(table, &ray, &hit, mask));
         let mapped = mask & has(materials, Handle::MAPPED);
         if mapped.any_true() {
-            surface.map(simd, primitives, mapped);
+            self.map(simd, primitives, mapped);
         }
         if let Some(placed) = &placed {
-            surface.place(simd, placed);
+            self.place(simd, placed);
         }
-        let (normal, blended) = (surface.contact.normal, surface.smooth_normal);
-        surface.smooth_normal = normal;
-        if surface.smooth.any_true() {
+        let (normal, blended) = (self.contact.normal, self.smooth_normal);
+        self.smooth_normal = normal;
+        if self.smooth.any_true() {
             let blended = blended.normalize_any();
-            surface.smooth_normal =
-                Vector::select(surface.smooth, blended.flip(blended.dot(normal).simd_lt(0.0)), normal);
+            self.smooth_normal = Vector::select(self.smooth, blended.flip(blended.dot(normal).simd_lt(0.0)), normal);
         }
-        surface
     }
 
     #[inline(always)]

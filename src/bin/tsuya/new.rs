@@ -44,6 +44,11 @@ const STARTERS: &[Starter] = starters![
     "11-defocus",
     "12-both-methods",
     "13-cover",
+    "14-meshes" needs "trefoil.ply",
+    "15-lamps" needs "trefoil.ply",
+    "16-rough" needs "trefoil.ply" "studio.hdr",
+    "17-principled" needs "trefoil.ply" "studio.hdr",
+    "18-textures" needs "trefoil.ply" "studio.hdr" "tiles.png" "tiles-height.png" "lattice.png",
 ];
 
 impl Starter {
