@@ -172,9 +172,9 @@ def particles(rng: np.random.Generator, folder: Path, count: int) -> list[str]:
 def crowd(rng: np.random.Generator, count: int) -> list[str]:
     """Instances of the first knot, on a grid that always fills the view."""
     side = int(np.ceil(np.sqrt(count)))
-    places = [[2.5 * (i % side - side / 2), 0, 2.5 * (i // side - side / 2)] for i in range(count)]
+    places = [[2.5 * (i % side - (side - 1) / 2), 0, 2.5 * (i // side - (side - 1) / 2)] for i in range(count)]
     instances = [dict(translate=place, rotate=[0, rng.uniform(0, 360), 0]) for place in places]
-    camera = dict(from_=[0, 2 * side, 3 * side], at=[0, 0, 0], fov=31)
+    camera = dict(from_=[0, 2 * side, 3 * side + 2], at=[0, 1, 0], fov=31)
     return head(960, 540, camera, method="path", samples=16, max_depth=8) + [
         table("[background]", image="sky.exr"),
         table("[[objects]]", type="mesh", file="knot0.ply", smooth=False, translate=[2.3, 0, 0], instances=instances),
