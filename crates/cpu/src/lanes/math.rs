@@ -120,7 +120,7 @@ mod tests {
             let (sin, cos) = sin_cos_turns(float(simd, x));
             let (true_sin, true_cos) = (f64::from(x) * std::f64::consts::TAU).sin_cos();
             assert!((f64::from(sin[0]) - true_sin).abs() < 1e-6 && (f64::from(cos[0]) - true_cos).abs() < 1e-6, "{x}");
-            let angle = (x - 0.5) * 6.283;
+            let angle = (x - 0.5) * 1.9999 * PI;
             assert!((atan2(float(simd, angle.sin()), float(simd, angle.cos()))[0] - angle).abs() < 1e-6, "{angle}");
             for power in [0.0, 0.01, 1.0 / 3.0, 1.0, 30.0, 5000.0] {
                 let ours = pow(float(simd, x), float(simd, power))[0];

@@ -14,6 +14,9 @@ use crate::warp::{self, Square};
 /// A back face counts as further by this share of its depth. Of two faces laid back to back, the front one then wins.
 const BACK_FACE_HANDICAP: f32 = 4e-6;
 
+/// Four words for each corner.
+type AtCorners<S> = [(Vector<S>, Float<S>); 3];
+
 struct Corners<S: Simd>([Vector<S>; 3]);
 
 impl<S: Simd> Fields<S> for Corners<S> {
@@ -36,14 +39,14 @@ fn at_corners<S: Simd, T: bytemuck::Pod>(
     table: &Table<Triangle>,
     index: Uint<S>,
     list: &[T],
-) -> ([(Vector<S>, Float<S>); 3], Uint<S>) {
+) -> (AtCorners<S>, Uint<S>) {
     let (Vector { x, y, z }, attributes) = Gather::new(&table.rows, index).group(0);
     let (a, b, c) = (Gather::new(list, x.to_bits()), Gather::new(list, y.to_bits()), Gather::new(list, z.to_bits()));
     ([a.group(0), b.group(0), c.group(0)], attributes.to_bits())
 }
 
 #[inline(always)]
-fn blend<S: Simd>([a, b, c]: [(Vector<S>, Float<S>); 3], weights: Vector<S>) -> (Vector<S>, Float<S>) {
+fn blend<S: Simd>([a, b, c]: AtCorners<S>, weights: Vector<S>) -> (Vector<S>, Float<S>) {
     (
         a.0.along(b.0 - a.0, weights.y).along(c.0 - a.0, weights.z),
         (b.1 - a.1).mul_add(weights.y, (c.1 - a.1).mul_add(weights.z, a.1)),
