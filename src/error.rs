@@ -22,7 +22,7 @@ pub enum ErrorKind {
     Invalid,
     /// A file can't be written.
     Output,
-    /// This machine lacks the memory, threads or instructions that were asked for.
+    /// This machine lacks the memory, threads, instructions or library that were asked for.
     Machine,
     /// The progress callback stopped the render.
     Cancelled,

@@ -1,6 +1,6 @@
 //! A ray caster and path tracer that needs no GPU, display or system library.
 //!
-//! Build a [`Scene`] in code or [load](Scene::load) one, compile it into a [`Renderer`], and render it from any
+//! Build a [`Scene`] in code or [load](Scene::load) a scene file, model or molecule, compile it into a [`Renderer`], and render it from any
 //! [`Camera`]:
 //!
 //! ```
@@ -27,6 +27,7 @@ mod camera;
 mod error;
 mod image;
 mod light;
+mod look;
 mod material;
 mod mesh;
 mod renderer;
@@ -39,6 +40,7 @@ pub use camera::Camera;
 pub use error::{Error, ErrorKind};
 pub use image::Image;
 pub use light::{Background, Light};
+pub use look::Look;
 pub use material::Material;
 pub use mesh::Mesh;
 pub use renderer::Renderer;
@@ -48,4 +50,6 @@ pub use shape::Shape;
 pub use texture::{Input, Texture};
 pub use tsuya_cpu::SimdLevel;
 pub use tsuya_film::{Format, Pass};
-pub use tsuya_scene::{Channel, Filter, Fresnel, Method, Scatter, ToneMapping, Transfer, Visibility, Wrap};
+pub use tsuya_formats::look::{Axis, Finish, Lighting, Quality};
+pub use tsuya_formats::model::{Coloring, Style};
+pub use tsuya_scene::{Channel, Denoiser, Filter, Fresnel, Method, Scatter, ToneMapping, Transfer, Visibility, Wrap};

@@ -1,6 +1,6 @@
 //! Lights, and the background.
 
-use tsuya_scene::{Cone, Environment, Sky};
+use tsuya_scene::{Cone, Environment, Floor, Sky};
 
 use crate::Texture;
 
@@ -49,7 +49,7 @@ pub struct Background(pub(crate) tsuya_scene::Background);
 
 impl Background {
     fn of(sky: Sky) -> Self {
-        Self(tsuya_scene::Background { sky, transparent: false })
+        Self(tsuya_scene::Background { sky, ..Default::default() })
     }
 
     /// The same colour all around.
@@ -67,6 +67,25 @@ impl Background {
     pub fn image(Texture(texture): Texture, intensity: f32, degrees: f32) -> Self {
         let (intensity, nearest) = (glam::Vec3::splat(intensity), texture.nearest);
         Self::of(Sky::Image(Environment { image: texture.image, intensity, rotation: degrees, nearest }))
+    }
+
+    /// Neutral, soft light for a camera that looks along -z, turned about y by `degrees`. Under the ray caster, a few
+    /// lights that go with the camera stand in for it.
+    pub fn studio(intensity: f32, degrees: f32) -> Self {
+        Self::of(Sky::Studio { intensity: glam::Vec3::splat(intensity), rotation: degrees })
+    }
+
+    /// Shows the camera this colour in its place. It still lights the scene.
+    pub fn with_backdrop(mut self, color: [f32; 3]) -> Self {
+        self.0.backdrop = Some(color.into());
+        self
+    }
+
+    /// Adds a pale floor at y = `height`, of which the camera sees only the shadows. Those fade with their caster's
+    /// distance, to nothing at `reach`.
+    pub fn with_floor(mut self, height: f32, reach: f32) -> Self {
+        self.0.floor = Some(Floor { height, reach });
+        self
     }
 
     /// Whether camera rays that miss get an alpha of 0.

@@ -6,9 +6,9 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use tsuya_compile::{Tables, View};
 use tsuya_cpu::Cpu;
-use tsuya_film::Film;
+use tsuya_film::{Film, Oidn};
 
-use crate::{Camera, Error, ErrorKind, Image, Scene, Settings, SimdLevel, Visibility};
+use crate::{Camera, Denoiser, Error, ErrorKind, Image, Scene, Settings, SimdLevel, Visibility};
 
 /// A long render crosses the image this many times, so that its progress doesn't depend on where the hard parts are.
 const ROUNDS: u32 = 16;
@@ -21,6 +21,7 @@ pub struct Renderer {
     settings: Settings,
     simd: SimdLevel,
     pool: ThreadPool,
+    oidn: Option<Oidn>,
 }
 
 impl Renderer {
@@ -39,8 +40,10 @@ impl Renderer {
         let pool = ThreadPoolBuilder::new().num_threads(settings.threads).build().map_err(|error| {
             Error::new(ErrorKind::Machine, format!("the threads can't be started ({error}): ask for fewer"))
         })?;
+        let oidn = (settings.inner.denoiser == Denoiser::Oidn).then(Oidn::load).transpose();
+        let oidn = oidn.map_err(|problem| Error::new(ErrorKind::Machine, tsuya_formats::printable(problem)))?;
         let cpu = pool.install(|| Cpu::new(Tables::new(&scene.inner), &settings.inner, simd));
-        Ok(Self { cpu, settings: settings.clone(), simd, pool })
+        Ok(Self { cpu, settings: settings.clone(), simd, pool, oidn })
     }
 
     /// The vector instructions in use.
@@ -68,7 +71,7 @@ impl Renderer {
         camera.0.validate().map_err(|invalid| Error::invalid(invalid.within("the camera")))?;
         let ([width, height], samples) = (self.settings.size(), self.settings.samples());
         let too_large = |error| Error::new(ErrorKind::Machine, error);
-        let mut film = Film::new(width, height, &self.settings.passes, self.cpu.has_backdrop()).map_err(too_large)?;
+        let mut film = Film::new(width, height, &self.settings.passes, &self.cpu.layers()).map_err(too_large)?;
         let (done, total) = (AtomicU64::new(0), film.tile_count() as f64 * f64::from(samples));
         let advance =
             |step: u32| progress((done.fetch_add(step.into(), Ordering::Relaxed) + u64::from(step)) as f64 / total);
@@ -80,8 +83,15 @@ impl Renderer {
                 invalid_samples +=
                     dropped.ok_or_else(|| Error::new(ErrorKind::Cancelled, "the render was cancelled"))?;
             }
+            let mut inner = film.develop(self.cpu.is_transparent()).map_err(too_large)?;
+            drop((film, picture));
+            if self.settings.inner.denoises() {
+                tsuya_film::denoise(&mut inner, samples, self.oidn.as_ref())
+                    .map_err(|problem| Error::new(ErrorKind::Machine, problem))?;
+            }
+            inner.finish(self.settings.inner.exposure, self.cpu.spares_backdrop());
             Ok(Image {
-                inner: film.develop(self.settings.inner.exposure).map_err(too_large)?,
+                inner,
                 curves: (self.settings.inner.tone_mapping, self.settings.inner.transfer),
                 invalid_samples,
             })

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use tsuya_formats::Loaded;
 
-use crate::{Background, Camera, Error, ErrorKind, Light, Material, Settings, Shape};
+use crate::{Background, Camera, Error, ErrorKind, Light, Look, Material, Settings, Shape};
 
 /// What is to be rendered, with the camera and settings that it comes with.
 #[derive(Clone, Debug)]
@@ -23,10 +23,15 @@ impl Scene {
         Self { inner, camera, settings: Settings::default(), warnings: Vec::new(), files: Vec::new() }
     }
 
-    /// Reads a scene file, and the files that it names.
+    /// Reads a scene file, or a model or molecule in the default [`Look`], with the files that it names.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::load_with(path, &Look::default())
+    }
+
+    /// The same in another look. A scene file has its own, and heeds only [`Look::with_root`].
+    pub fn load_with(path: impl AsRef<Path>, look: &Look) -> Result<Self, Error> {
         let Loaded { scene, camera, settings, warnings, files } =
-            tsuya_formats::load(path.as_ref()).map_err(|error| Error::new(ErrorKind::Input, error))?;
+            tsuya_formats::load(path.as_ref(), &look.0).map_err(|error| Error::new(ErrorKind::Input, error))?;
         Ok(Self { inner: scene, camera: Camera(camera), settings: Settings::of(settings), warnings, files })
     }
 

@@ -1,6 +1,6 @@
 //! How a picture is made.
 
-use crate::{Filter, Method, Pass, SimdLevel, ToneMapping, Transfer, Visibility};
+use crate::{Denoiser, Filter, Method, Pass, SimdLevel, ToneMapping, Transfer, Visibility};
 
 /// The size, method and effort of a render. By default: 960x540, path traced with 64 samples, on all cores.
 #[derive(Clone, Debug, Default)]
@@ -86,6 +86,24 @@ impl Settings {
     /// Whether a smooth mesh hides the edges of its facets' shadows, as it does by default. That adds a little light.
     pub fn with_terminator_fix(mut self, fix: bool) -> Self {
         self.inner.terminator_fix = fix;
+        self
+    }
+
+    /// Sets what takes the noise out of the image, which is otherwise nothing.
+    pub fn with_denoiser(mut self, denoiser: Denoiser) -> Self {
+        self.inner.denoiser = denoiser;
+        self
+    }
+
+    /// Lets whatever is within `distance` keep ambient light from the ray caster's surfaces.
+    pub fn with_occlusion(mut self, distance: f32) -> Self {
+        self.inner.occlusion = Some(distance);
+        self
+    }
+
+    /// Whether the ray caster draws lines along silhouettes and creases.
+    pub fn with_outlines(mut self, outlines: bool) -> Self {
+        self.inner.outlines = outlines;
         self
     }
 

@@ -69,7 +69,7 @@ fn wrong_usage_has_status_2_and_writes_nothing() {
         ("--passes z", "EXR"),
         ("-o a.bmp", ".png"),
         ("-o - --json", "standard output"),
-        ("./scene.toml", "two images"),
+        ("./scene.toml -o a.png", "two images"),
     ] {
         folder.fails(&format!("render scene.toml {flags}"), 2, &[phrase]);
     }

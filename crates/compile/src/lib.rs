@@ -15,10 +15,11 @@ mod view;
 pub use bounds::{Bounds, PADDING};
 pub use view::View;
 
+use glam::{Affine3A, Vec3};
 use light::Lights;
 use material::{Handle, Materials};
 use primitive::Primitives;
-use tsuya_scene::Scene;
+use tsuya_scene::{Material, Object, Scene, Shape};
 
 pub struct Tables {
     pub primitives: Primitives,
@@ -29,8 +30,16 @@ pub struct Tables {
 impl Tables {
     /// `scene` must be valid.
     pub fn new(scene: &Scene) -> Self {
-        let (materials, handles): (Materials, Vec<Handle>) = Materials::new(&scene.objects);
-        let primitives = Primitives::new(&scene.objects, &handles);
+        let floor = scene.background.floor.map(|floor| Object {
+            shape: Shape::Plane { point: Vec3::Y * floor.height, normal: Vec3::Y },
+            material: Material::default().into(),
+            transform: Affine3A::IDENTITY,
+            id: 0,
+        });
+        // The floor comes first, which gives it the first row among flat primitives.
+        let objects: Vec<&Object> = floor.iter().chain(&scene.objects).collect();
+        let (materials, handles): (Materials, Vec<Handle>) = Materials::new(&objects);
+        let primitives = Primitives::new(&objects, &handles);
         let lights = Lights::new(scene, &primitives, &materials);
         Self { primitives, materials, lights }
     }

@@ -29,13 +29,14 @@ use std::sync::Mutex;
 use glam::UVec2;
 pub use level::SimdLevel;
 use material::Albedos;
-use method::Job;
+use method::{Job, outlines};
 use shape::Spheres;
 use trace::{DepthBuffer, Tracer};
+use tsuya_compile::light::studio;
 use tsuya_compile::material::Handle;
 use tsuya_compile::primitive::Primitives;
 use tsuya_compile::{Tables, View};
-use tsuya_film::Film;
+use tsuya_film::{Film, Layer};
 use tsuya_scene::{Method, Settings, ToneMapping, Visibility};
 use worker::Worker;
 use world::World;
@@ -64,11 +65,14 @@ impl Cpu {
     /// `level` must be available.
     pub fn new(tables: Tables, settings: &Settings, level: SimdLevel) -> Self {
         let phong = settings.method == Method::Phong;
-        let casts_shadows = settings.shadows && tables.lights.suns.len() + tables.lights.points.len() > 0;
+        let has_lights = tables.lights.suns.len() + tables.lights.points.len() > 0 || tables.lights.studio.is_some();
+        let casts_shadows = (settings.shadows && has_lights) || settings.occlusion.is_some();
         let few = tables.primitives.count() <= FEW_PRIMITIVES;
         let faster = if few { Visibility::DepthBuffer } else { Visibility::Tree };
         let visibility = if phong { settings.visibility.unwrap_or(faster) } else { Visibility::Tree };
-        let goes_deeper = tables.materials.any(Handle::VEILED) || !tables.primitives.instances.is_empty();
+        let goes_deeper = tables.materials.any(Handle::VEILED)
+            || tables.materials.any_hides_back
+            || !tables.primitives.instances.is_empty();
         let needs_trees = casts_shadows || goes_deeper || visibility == Visibility::Tree;
         let traced = if needs_trees { &tables.primitives } else { &Primitives::default() };
         let (tracer, albedos) = rayon::join(
@@ -83,19 +87,47 @@ impl Cpu {
         self.visibility
     }
 
-    /// Whether the film should keep the background apart, to spare it tone mapping. An image is mapped with the scene.
-    pub fn has_backdrop(&self) -> bool {
+    /// What a film must keep for this scene and these settings.
+    pub fn layers(&self) -> Vec<Layer> {
+        let (has_floor, denoises) = (self.world.tables.lights.floor.is_some(), self.settings.denoises());
+        let wanted = [
+            (Layer::Backdrop, self.spares_backdrop() || has_floor || denoises),
+            (Layer::Shadow, has_floor),
+            (Layer::Guides, denoises),
+        ];
+        wanted.into_iter().filter_map(|(layer, wanted)| wanted.then_some(layer)).collect()
+    }
+
+    /// Whether tone mapping leaves the background alone. An image is mapped with the scene.
+    pub fn spares_backdrop(&self) -> bool {
         let lights = &self.world.tables.lights;
-        self.settings.tone_mapping != ToneMapping::None && lights.environment.is_none() && !lights.transparent
+        self.settings.tone_mapping != ToneMapping::None
+            && (lights.environment.is_none() || lights.backdrop.is_some())
+            && !lights.transparent
+    }
+
+    pub fn is_transparent(&self) -> bool {
+        self.world.tables.lights.transparent
     }
 
     pub fn picture(&self, view: View) -> Picture<'_> {
         let Self { world, settings, .. } = self;
         let view = if settings.method == Method::Phong { view.pinhole() } else { view };
         let size = UVec2::new(settings.width, settings.height);
+        let radius = settings.filter.radius() + if settings.outlines { outlines::reach(settings.height) } else { 0.0 };
+        let (mut ambient, mut suns) = (world.tables.lights.ambient, world.tables.lights.suns.clone());
+        if let Some((soft, direct)) = world
+            .tables
+            .lights
+            .studio
+            .map(|intensity| studio::stand_ins(intensity, &view, settings.occlusion.is_some()))
+        {
+            ambient += soft;
+            suns.extend(direct);
+        }
         let depth_buffer = (self.visibility == Visibility::DepthBuffer)
-            .then(|| DepthBuffer::new(&world.tables.primitives, &view, size, settings.filter.radius()));
-        Picture { job: Job { world, settings, view, depth_buffer }, level: self.level }
+            .then(|| DepthBuffer::new(&world.tables.primitives, &view, size, radius));
+        Picture { job: Job { world, settings, view, depth_buffer, ambient, suns }, level: self.level }
     }
 }
 
@@ -155,12 +187,12 @@ mod tests {
                 level,
             );
             let bits = |stops: &[u32]| {
-                let mut film = Film::new(33, 17, &[Pass::Normal], false).unwrap();
+                let mut film = Film::new(33, 17, &[Pass::Normal], &[]).unwrap();
                 for &stop in stops {
                     let dropped = cpu.picture(view).render(&mut film, stop, &|_| ControlFlow::Continue(()));
                     assert_eq!(dropped, ControlFlow::Continue(0));
                 }
-                let image = film.develop(0.0).unwrap();
+                let image = film.develop(false).unwrap();
                 image.channels().flat_map(|(_, values)| values).map(|value| value.to_bits()).collect::<Vec<_>>()
             };
             assert!(bits(&[16]) == bits(&[8, 16]) && bits(&[16]) == bits(&[1, 6, 13, 16]), "{method} at {level}");

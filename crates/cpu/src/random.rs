@@ -20,6 +20,7 @@ pub enum Dimension {
     Veil,
     /// For each sun.
     OnSun,
+    Floor,
 }
 
 #[derive(Clone, Copy)]

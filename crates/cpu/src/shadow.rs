@@ -72,7 +72,7 @@ impl Gathered {
         layers.follow(
             simd,
             world,
-            rays,
+            (rays, false),
             #[inline(always)]
             |visit| {
                 let handles = surface::materials(&tables.primitives, &visit.traced, visit.mask);

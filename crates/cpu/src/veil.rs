@@ -2,6 +2,7 @@
 
 use bytemuck::Zeroable;
 use tsuya_compile::material::{Detail, Handle, Kind, Slot};
+use tsuya_compile::primitive::id;
 
 use crate::inputs::Inputs;
 use crate::lanes::math::rest;
@@ -51,9 +52,10 @@ pub fn alpha<S: Simd>(inputs: &Inputs<S>) -> Float<S> {
     }
     let details = inputs.details();
     let with_alpha = has(details.switches, Detail::ALPHA);
+    let hidden = has(details.switches, Detail::HIDES_BACK) & !inputs.surface.contact.front;
     let alpha = inputs.within(with_alpha).share(Slot::Alpha) * inputs.surface.opacity;
     let masked = only(opaque, alpha.simd_ge(details.alpha_cutoff));
-    with_alpha.select(has(details.switches, Detail::MASK).select(masked, alpha), opaque)
+    only(with_alpha.select(has(details.switches, Detail::MASK).select(masked, alpha), opaque), !(hidden & with_alpha))
 }
 
 /// The light that goes straight through materials that are no mix, where their alpha is 1.
@@ -95,6 +97,8 @@ pub struct Fate<S: Simd> {
     /// The material that it meets, which is no mix.
     pub handles: Uint<S>,
     pub weight: Vector<S>,
+    /// Whether another draw could have given another fate.
+    pub by_chance: Mask<S>,
 }
 
 #[inline(never)]
@@ -105,13 +109,15 @@ pub fn choose<S: Simd>(
     inputs: &Inputs<S>,
     (mut part_draw, pass_draw): warp::Square<S>,
 ) -> Fate<S> {
-    let mut chosen = *inputs;
+    let (mut chosen, mut by_chance) = (*inputs, Mask::splat(simd, false));
     loop {
         let mixes = chosen.within(mixes(&chosen));
         if !mixes.mask.any_true() {
             break;
         }
-        let ([first, second], (is_second, fresh)) = (mixes.parts(), warp::choose(part_draw, mixes.share(Slot::Alpha)));
+        let amount = mixes.share(Slot::Alpha);
+        let ([first, second], (is_second, fresh)) = (mixes.parts(), warp::choose(part_draw, amount));
+        by_chance |= mixes.mask & amount.simd_gt(0.0) & amount.simd_lt(1.0);
         chosen.handles = mixes.mask.select(is_second.select(second, first), chosen.handles);
         part_draw = mixes.mask.select(fresh, part_draw);
     }
@@ -123,7 +129,7 @@ pub fn choose<S: Simd>(
     let Vector { x, y, z } = Vector::all(rest(alpha)).along(pane, alpha);
     let weight =
         Vector::select(passes, Vector::new(x / chance, y / chance, z / chance), Vector::all(rest(clarity).recip()));
-    Fate { passes, handles: chosen.handles, weight }
+    Fate { passes, handles: chosen.handles, weight, by_chance: by_chance | (chance.simd_gt(0.0) & chance.simd_lt(1.0)) }
 }
 
 /// A thread's working memory for following rays through veils.
@@ -161,7 +167,7 @@ impl Layers {
         &mut self,
         simd: S,
         world: &World,
-        rays: &mut Rays,
+        (rays, from_camera): (&mut Rays, bool),
         mut visit: impl FnMut(&Visit<S>) -> Option<Onward<S>>,
     ) {
         for layer in 0..=MAX_LAYERS {
@@ -184,18 +190,20 @@ impl Layers {
                 return;
             }
             world.trace(simd, &mut self.rays, Query::Nearest, &mut self.scratch);
-            self.bring_back(simd, rays);
+            self.bring_back(simd, rays, if from_camera { world.floor() } else { id::NONE });
         }
     }
 
+    /// A hit on `unseen` counts as a miss.
     #[inline(never)]
     #[simd]
-    fn bring_back<S: Simd>(&self, simd: S, rays: &mut Rays) {
+    fn bring_back<S: Simd>(&self, simd: S, rays: &mut Rays, unseen: u32) {
         let mut from = 0;
         for at in blocks(rays.len) {
             let mask = Mask::from_bitmask(simd, self.going[at / LANES].into());
             rays.distance.store_where(at, self.rays.distance.load(simd, from).to_bits().expand(mask).bitcast(), mask);
-            rays.id.store_where(at, self.rays.id.load(simd, from).expand(mask), mask);
+            let ids = self.rays.id.load(simd, from).expand(mask);
+            rays.id.store_where(at, (ids & !id::INSIDE).simd_eq(unseen).select(uint(simd, id::NONE), ids), mask);
             rays.instance.store_where(at, self.rays.instance.load(simd, from).expand(mask), mask);
             from += count(mask);
         }

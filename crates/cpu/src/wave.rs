@@ -1,7 +1,7 @@
 //! The unit of work: some samples of every pixel in a tile, and the light that each of them gathers.
 
 use bytemuck::Zeroable;
-use tsuya_film::{Plane, TILE_PIXELS, TILE_SIDE, Tile};
+use tsuya_film::{Layer, Plane, TILE_PIXELS, TILE_SIDE, Tile};
 
 use crate::lanes::*;
 use crate::random::Random;
@@ -39,7 +39,7 @@ impl Wave {
 
     #[inline(always)]
     pub fn sample<S: Simd>(&self, slot: Uint<S>) -> Uint<S> {
-        (slot >> TILE_PIXELS.ilog2()) + self.first_sample
+        ((slot & (WAVE as u32 - 1)) >> TILE_PIXELS.ilog2()) + self.first_sample
     }
 
     #[inline(always)]
@@ -60,10 +60,35 @@ impl Wave {
     }
 }
 
+/// Set in the slot of a path that has given the denoiser its guides.
+pub const GUIDED: u32 = 1 << 31;
+
+/// What a sample sums beside its colour.
+#[derive(Clone, Copy)]
+pub enum Region {
+    /// In x the floor's shadow, and in y how often the path chose at random what to see.
+    Marks = 1,
+    Normal,
+    Albedo,
+}
+
+impl Region {
+    #[inline(always)]
+    pub fn slots<S: Simd>(self, slots: Uint<S>) -> Uint<S> {
+        slots + self as u32 * WAVE as u32
+    }
+
+    #[inline(always)]
+    fn place(self, at: usize) -> usize {
+        at + self as usize * WAVE
+    }
+}
+
 /// What each sample of a wave has gathered. Paths end in any order, so each has a sum of its own.
 #[derive(Zeroable)]
 pub struct Sums {
-    color: Column3<WAVE>,
+    /// The colours, and then each [`Region`].
+    color: Column3<{ 4 * WAVE }>,
     /// The background that was seen directly or through veils, and how much of it.
     backdrop: Column3<WAVE>,
     clear: Column<f32, WAVE>,
@@ -71,9 +96,11 @@ pub struct Sums {
 
 impl Sums {
     #[simd]
-    pub fn clear<S: Simd>(&mut self, simd: S, wave: &Wave) {
+    pub fn clear<S: Simd>(&mut self, simd: S, wave: &Wave, with_regions: bool) {
         for at in blocks(wave.samples as usize * TILE_PIXELS) {
-            self.color.store(at, Vector::zero(simd));
+            for region in 0..if with_regions { 4 } else { 1 } {
+                self.color.store(at + region * WAVE, Vector::zero(simd));
+            }
             self.clear.store(at, float(simd, 0.0));
         }
     }
@@ -87,6 +114,24 @@ impl Sums {
             for (column, values) in self.color.0.iter_mut().zip(&light) {
                 column.set(slot as usize, column.get(slot as usize) + values[lane]);
             }
+        }
+    }
+
+    /// Gives the denoiser its guides for samples that have none yet.
+    #[inline(never)]
+    #[simd]
+    pub fn guide<S: Simd>(&mut self, simd: S, slots: Uint<S>, (normal, albedo): (Vector<S>, Vector<S>), mask: Mask<S>) {
+        // Even black reflects a little, and the denoiser divides by this.
+        let (albedo, mask) = (albedo.clamp(0.0, 1.0) + Vector::all(float(simd, 0.06)), mask & !has(slots, GUIDED));
+        self.add(Region::Normal.slots(slots), normal, mask);
+        self.add(Region::Albedo.slots(slots), albedo, mask);
+    }
+
+    /// Notes that paths chose at random what to see before they gave their guides.
+    #[inline(always)]
+    pub fn soften<S: Simd>(&mut self, slots: Uint<S>, mask: Mask<S>) {
+        for lane in set_lanes(mask & !has(slots, GUIDED)) {
+            self.color.0[1].set(Region::Marks.place(slots[lane] as usize), 1.0);
         }
     }
 
@@ -112,10 +157,29 @@ impl Sums {
             dropped += count(!valid) as u64;
             let alpha = if transparent { -clear + 1.0 } else { float(simd, 1.0) };
             wave.fold(at, [color.x, color.y, color.z, alpha], valid, tile.color());
-            if !tile.backdrop().is_empty() {
-                let Vector { x, y, z } = self.backdrop.load(simd, at).only(clear.simd_gt(0.0));
-                wave.fold(at, [x, y, z, clear], valid, tile.backdrop());
+            if tile.layer(Layer::Backdrop).is_empty() {
+                continue;
             }
+            let (backdrop, marks) =
+                (self.backdrop.load(simd, at).only(clear.simd_gt(0.0)), self.color.load(simd, Region::Marks.place(at)));
+            wave.fold(at, [backdrop.x, backdrop.y, backdrop.z, clear], valid, tile.layer(Layer::Backdrop));
+            wave.fold(at, [marks.x], valid, tile.layer(Layer::Shadow));
+            let (normal, albedo) =
+                (self.color.load(simd, Region::Normal.place(at)), self.color.load(simd, Region::Albedo.place(at)));
+            let (light, tone) = ((color - backdrop).mean().min(1e6), albedo.mean());
+            let guides = [
+                normal.x,
+                normal.y,
+                normal.z,
+                albedo.x,
+                albedo.y,
+                albedo.z,
+                light * light,
+                light * tone,
+                tone * tone,
+                marks.y,
+            ];
+            wave.fold(at, guides, valid, tile.layer(Layer::Guides));
         }
         dropped
     }

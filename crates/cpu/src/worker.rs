@@ -8,6 +8,7 @@ use tsuya_scene::Method;
 
 use crate::Progress;
 use crate::lanes::Simd;
+use crate::method::outlines::Outlines;
 use crate::method::path::{Paths, Sorted};
 use crate::method::{Job, passes, path, phong};
 use crate::shadow::Gathered;
@@ -20,6 +21,7 @@ pub struct Worker {
     sorted: Sorted,
     layers: Layers,
     gathered: Gathered,
+    outlines: Outlines,
 }
 
 impl Worker {
@@ -36,7 +38,7 @@ impl Worker {
         samples: u32,
         progress: Progress,
     ) -> ControlFlow<(), u64> {
-        let Self { paths, sorted, layers, gathered } = self;
+        let Self { paths, sorted, layers, gathered, outlines } = self;
         if *tile.samples == 0 {
             passes::render_centers(simd, job, tile, &mut paths[0], layers);
         }
@@ -44,9 +46,9 @@ impl Worker {
         while *tile.samples < samples {
             let wave = Wave::next(tile, samples - *tile.samples, job.settings.seed);
             passes::render_means(simd, job, (&wave, tile), &mut paths[0], layers, &mut gathered.sums);
-            gathered.sums.clear(simd, &wave);
+            gathered.sums.clear(simd, &wave, job.settings.denoises() || job.world.tables.lights.floor.is_some());
             if job.settings.method == Method::Phong {
-                phong::render(simd, job, &wave, &mut paths[0], layers, gathered);
+                phong::render(simd, job, &wave, (&mut paths[0], outlines), layers, gathered);
             } else {
                 path::render(simd, job, &wave, (paths, sorted), layers, gathered);
             }

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use tsuya_scene::Named;
 
 use crate::pass::channel_names;
-use crate::{Image, Pass};
+use crate::{Image, Layer, Pass};
 
 pub const TILE_SIDE: usize = 16;
 pub const TILE_PIXELS: usize = TILE_SIDE * TILE_SIDE;
@@ -20,7 +20,8 @@ pub struct Film {
     width: usize,
     height: usize,
     passes: Vec<Pass>,
-    /// For each tile, a plane for each channel, and then four for the backdrop if it is kept.
+    layers: Vec<Layer>,
+    /// For each tile, a plane for each channel, and then those of the layers.
     planes: Vec<Plane>,
     /// How many samples each pixel of a tile has.
     samples: Vec<u32>,
@@ -34,6 +35,7 @@ pub struct Tile<'a> {
     pub height: usize,
     pub samples: &'a mut u32,
     passes: &'a [Pass],
+    layers: &'a [Layer],
     planes: &'a mut [Plane],
 }
 
@@ -43,9 +45,10 @@ impl Tile<'_> {
         &mut self.planes[..4]
     }
 
-    /// The part of the colour that is background seen directly, and its share of the pixel. Empty unless it is kept.
-    pub fn backdrop(&mut self) -> &mut [Plane] {
-        &mut self.planes[channel_names(self.passes).count()..]
+    /// Empty unless the film keeps it.
+    pub fn layer(&mut self, layer: Layer) -> &mut [Plane] {
+        let Some(place) = layer.place(self.layers) else { return &mut [] };
+        &mut self.planes[channel_names(self.passes).count() + place..][..layer.planes()]
     }
 
     /// `None` if the film doesn't keep that pass.
@@ -56,18 +59,20 @@ impl Tile<'_> {
 }
 
 impl Film {
-    /// A backdrop that is kept is spared by tone mapping.
-    pub fn new(width: u32, height: u32, passes: &[Pass], keeps_backdrop: bool) -> Result<Self, TooLarge> {
+    /// The backdrop, if it is among the `layers`, comes first.
+    pub fn new(width: u32, height: u32, passes: &[Pass], layers: &[Layer]) -> Result<Self, TooLarge> {
         let (width, height) = (width as usize, height as usize);
         let passes: Vec<Pass> = Pass::ALL.iter().copied().filter(|pass| passes.contains(pass)).collect();
         let tiles = width.div_ceil(TILE_SIDE) * height.div_ceil(TILE_SIDE);
-        let planes =
-            bytemuck::try_zeroed_vec(tiles * (channel_names(&passes).count() + 4 * usize::from(keeps_backdrop)));
+        let planes = bytemuck::try_zeroed_vec(
+            tiles * (channel_names(&passes).count() + layers.iter().map(|layer| layer.planes()).sum::<usize>()),
+        );
         Ok(Self {
             width,
             height,
             planes: planes.map_err(|()| TooLarge(width, height))?,
             passes,
+            layers: layers.to_vec(),
             samples: vec![0; tiles],
         })
     }
@@ -83,30 +88,41 @@ impl Film {
     /// Row by row from the top.
     pub fn tiles(&mut self) -> impl Iterator<Item = Tile<'_>> + Send {
         let (width, height, channels) = (self.width, self.height, self.channel_count());
-        let (across, passes) = (width.div_ceil(TILE_SIDE), &self.passes[..]);
+        let (across, passes, layers) = (width.div_ceil(TILE_SIDE), &self.passes[..], &self.layers[..]);
         self.planes.chunks_mut(channels).zip(&mut self.samples).enumerate().map(move |(index, (planes, samples))| {
             let (x, y) = (index % across * TILE_SIDE, index / across * TILE_SIDE);
-            Tile { x, y, width: TILE_SIDE.min(width - x), height: TILE_SIDE.min(height - y), samples, passes, planes }
+            Tile {
+                x,
+                y,
+                width: TILE_SIDE.min(width - x),
+                height: TILE_SIDE.min(height - y),
+                samples,
+                passes,
+                layers,
+                planes,
+            }
         })
     }
 
-    /// `exposure` is in stops.
-    pub fn develop(&self, exposure: f32) -> Result<Image, TooLarge> {
+    /// `transparent` says whether the backdrop has an alpha of 0. The image is yet to be denoised and finished.
+    pub fn develop(&self, transparent: bool) -> Result<Image, TooLarge> {
         let (channels, across) = (self.channel_count(), self.width.div_ceil(TILE_SIDE));
         let mut values = bytemuck::try_zeroed_vec(self.width * self.height * channels)
             .map_err(|()| TooLarge(self.width, self.height))?;
-        let names: Vec<_> = channel_names(&self.passes).collect();
-        let is_light = |channel: usize| channel < 3 || (names.len()..names.len() + 3).contains(&channel);
         values.par_chunks_mut(self.width).enumerate().for_each(|(row, values)| {
             let (channel, y) = (row / self.height, row % self.height);
             for (column, values) in values.chunks_mut(TILE_SIDE).enumerate() {
                 let plane = &self.planes[(y / TILE_SIDE * across + column) * channels + channel];
                 values.copy_from_slice(&plane[y % TILE_SIDE * TILE_SIDE..][..values.len()]);
             }
-            if is_light(channel) {
-                values.iter_mut().for_each(|value| *value = (*value * exposure.exp2()).min(f32::MAX));
-            }
         });
-        Ok(Image { width: self.width, height: self.height, names, values })
+        Ok(Image {
+            width: self.width,
+            height: self.height,
+            names: channel_names(&self.passes).collect(),
+            layers: self.layers.clone(),
+            transparent,
+            values,
+        })
     }
 }

@@ -1,11 +1,11 @@
-//! A finished picture in linear light.
+//! A picture in linear light.
 
 use glam::Vec4;
 use rayon::prelude::*;
 use tsuya_scene::color::to_byte;
 use tsuya_scene::{ToneMapping, Transfer};
 
-use crate::tone;
+use crate::{Layer, tone};
 
 /// Named channels, each row by row from the top. `R`, `G` and `B` are multiplied by `A`.
 #[derive(Clone)]
@@ -13,7 +13,10 @@ pub struct Image {
     pub width: usize,
     pub height: usize,
     pub(crate) names: Vec<&'static str>,
-    /// After the named channels, the film's backdrop if it kept one.
+    pub(crate) layers: Vec<Layer>,
+    /// Whether the backdrop has an alpha of 0.
+    pub(crate) transparent: bool,
+    /// The named channels, and then the layers.
     pub(crate) values: Vec<f32>,
 }
 
@@ -22,13 +25,71 @@ impl Image {
         self.names.iter().copied().zip(self.values.chunks(self.width * self.height))
     }
 
-    pub fn rgba(&self, index: usize) -> [f32; 4] {
-        self.four_channels(0, index)
+    pub(crate) fn planes<const N: usize>(&self, first: usize) -> [&[f32]; N] {
+        let size = self.width * self.height;
+        std::array::from_fn(|plane| &self.values[(first + plane) * size..][..size])
     }
 
-    fn four_channels(&self, first: usize, index: usize) -> [f32; 4] {
-        let value = |channel: usize| self.values.get((first + channel) * self.width * self.height + index);
-        std::array::from_fn(|channel| value(channel).copied().unwrap_or(0.0))
+    pub(crate) fn planes_mut<const N: usize>(&mut self, first: usize) -> [&mut [f32]; N] {
+        let mut planes = self.values.chunks_mut(self.width * self.height).skip(first);
+        std::array::from_fn(|_| planes.next().expect("the image has these planes"))
+    }
+
+    pub(crate) fn has(&self, layer: Layer) -> bool {
+        self.layers.contains(&layer)
+    }
+
+    fn place(&self, layer: Layer) -> usize {
+        self.names.len() + layer.place(&self.layers).expect("the film kept this layer")
+    }
+
+    pub(crate) fn layer<const N: usize>(&self, layer: Layer) -> [&[f32]; N] {
+        self.planes(self.place(layer))
+    }
+
+    pub(crate) fn layer_mut<const N: usize>(&mut self, layer: Layer) -> [&mut [f32]; N] {
+        self.planes_mut(self.place(layer))
+    }
+
+    /// Lays the shadow on the backdrop and applies `exposure`, in stops. Of the layers only the backdrop may stay, if
+    /// tone mapping is to spare it.
+    pub fn finish(&mut self, exposure: f32, spares_backdrop: bool) {
+        if self.has(Layer::Shadow) {
+            self.cast_shadow();
+        }
+        self.layers.retain(|&layer| layer == Layer::Backdrop && spares_backdrop);
+        let (named, size) = (self.names.len(), self.width * self.height);
+        self.values.truncate((named + 4 * self.layers.len()) * size);
+        self.values.shrink_to_fit();
+        for (channel, plane) in self.values.chunks_mut(size).enumerate() {
+            if exposure != 0.0 && (channel < 3 || (named..named + 3).contains(&channel)) {
+                plane.iter_mut().for_each(|value| *value = (*value * exposure.exp2()).min(f32::MAX));
+            }
+        }
+    }
+
+    fn cast_shadow(&mut self) {
+        let ([shadow], [.., clear]) = (self.layer(Layer::Shadow), self.layer::<4>(Layer::Backdrop));
+        let (first, size, transparent) = (self.place(Layer::Backdrop), self.width * self.height, self.transparent);
+        let depths: Vec<f32> =
+            shadow.iter().zip(clear).map(|(shadow, clear)| (shadow / clear.max(1e-6)).clamp(0.0, 1.0)).collect();
+        let (color, backdrop) = self.values.split_at_mut(first * size);
+        let mut planes = color.chunks_mut(size).zip(backdrop.chunks_mut(size)).take(4);
+        for (color, backdrop) in planes.by_ref().take(3) {
+            for ((color, backdrop), depth) in color.iter_mut().zip(backdrop).zip(&depths) {
+                (*color, *backdrop) = (*color - *backdrop * depth, *backdrop * (1.0 - depth));
+            }
+        }
+        if let Some((alpha, clear)) = planes.next().filter(|_| transparent) {
+            // Black that is partly there darkens whatever the picture is laid on.
+            for ((alpha, clear), depth) in alpha.iter_mut().zip(clear).zip(&depths) {
+                *alpha = (*alpha + *clear * depth).min(1.0);
+            }
+        }
+    }
+
+    pub fn rgba(&self, index: usize) -> [f32; 4] {
+        self.planes(0).map(|plane| plane[index])
     }
 
     /// Multiplied by alpha. Only what is in front of the backdrop is mapped, and as if it filled the pixel.
@@ -37,15 +98,18 @@ impl Image {
         if tone_mapping == ToneMapping::None {
             return color;
         }
-        let backdrop = Vec4::from(self.four_channels(self.names.len(), index));
+        let backdrop = if self.layers.is_empty() {
+            Vec4::ZERO
+        } else {
+            self.planes(self.names.len()).map(|plane| plane[index]).into()
+        };
         let front = Vec4::from(color) - backdrop;
         let cover = front.w.max(1e-6);
         (tone::map(front.truncate() / cover, tone_mapping) * cover + backdrop.truncate()).extend(color[3]).into()
     }
 
     pub(crate) fn is_opaque(&self) -> bool {
-        let pixels = self.width * self.height;
-        self.values[3 * pixels..4 * pixels].iter().all(|&alpha| alpha == 1.0)
+        self.planes::<1>(3)[0].iter().all(|&alpha| alpha == 1.0)
     }
 
     /// Interleaved bytes: RGB over black, or RGBA with the colour not multiplied by alpha.

@@ -2,11 +2,14 @@
 
 #![forbid(unsafe_code)]
 
+pub mod look;
 mod message;
+pub mod model;
 mod picture;
 mod ply;
 mod polygon;
 mod scene_file;
+mod tangents;
 
 use std::path::{Path, PathBuf};
 use std::{fs, io};
@@ -24,22 +27,22 @@ pub struct Loaded {
     pub files: Vec<PathBuf>,
 }
 
-pub fn load(path: &Path) -> Result<Loaded, Error> {
-    if path.is_file() && !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
-        return Err(Error::in_file(
-            path,
-            "is not a scene file, whose name ends in .toml; `tsuya new` lists some to start from",
-        ));
+/// A model gets the `look`. Of that, a scene file heeds only the root for its models.
+pub fn load(path: &Path, look: &look::Look) -> Result<Loaded, Error> {
+    if model::is_model(path) {
+        return look::load(path, look);
+    } else if path.is_file() && !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
+        return Err(Error::in_file(path, format!("is neither a scene file (.toml) nor a model ({})", model::FORMATS)));
     }
     let bytes =
         read(path, scene_file::MAX_BYTES).map_err(|error| Error::in_file(path, format!("can't be read: {error}")))?;
-    scene_file::parse(path, &encoding_rs::UTF_8.decode(&bytes).0)
+    scene_file::parse(path, &encoding_rs::UTF_8.decode(&bytes).0, look.model.root.clone())
 }
 
 pub fn load_image(path: &Path) -> Result<Image, Error> {
     let bytes =
         read(path, picture::MAX_BYTES).map_err(|error| Error::in_file(path, format!("can't be read: {error}")))?;
-    Ok(picture::decode(path, &bytes)?.image)
+    Ok(picture::decode(path, &bytes, true)?.image)
 }
 
 /// Reads a whole file, unless it is longer than `limit`.

@@ -42,6 +42,20 @@ pub fn to_byte(linear: f32, transfer: Transfer) -> u8 {
     }
 }
 
+/// From sRGB bytes, as in `0xe2634d`.
+pub fn from_hexadecimal(bits: u32) -> Color {
+    let [_, bytes @ ..] = bits.to_be_bytes();
+    Color::from_array(bytes.map(|byte| srgb_to_linear(f32::from(byte) / 255.0)))
+}
+
+/// From text like `#e2634d`.
+pub fn parse_hexadecimal(text: &str) -> Option<Color> {
+    let digits = text
+        .strip_prefix('#')
+        .filter(|digits| digits.len() == 6 && digits.bytes().all(|digit| digit.is_ascii_hexdigit()))?;
+    u32::from_str_radix(digits, 16).ok().map(from_hexadecimal)
+}
+
 /// IEC 61966-2-1.
 pub fn srgb_to_linear(encoded: f32) -> f32 {
     if encoded <= 0.04045 { encoded / 12.92 } else { ((encoded + 0.055) / 1.055).powf(2.4) }

@@ -11,6 +11,7 @@ mod material;
 mod mesh;
 mod named;
 pub mod object;
+mod reach;
 mod settings;
 mod shape;
 mod texture;
@@ -23,14 +24,14 @@ pub use check::Invalid;
 pub use color::{Color, ToneMapping, Transfer};
 use glam::{Affine3A, Vec3};
 pub use image::{Image, Texels};
-pub use light::{Background, Cone, Environment, Light, Sky};
+pub use light::{Background, Cone, Environment, Floor, Light, Sky};
 pub use material::{Body, Bsdf, Facets, Fresnel, Glow, Material, Principled, Relief, Scatter};
 pub use mesh::Mesh;
 pub use named::Named;
 pub use object::Object;
 use rustc_hash::{FxHashMap, FxHashSet};
-pub use settings::{Filter, Method, Settings, Visibility};
-pub use shape::{Particles, Shape};
+pub use settings::{Denoiser, Filter, Method, Settings, Visibility};
+pub use shape::{Particles, Rods, Shape};
 pub use texture::{Channel, Input, Texture, Wrap};
 
 /// Everything that is seen. The camera and the settings stand apart, so that one scene serves many pictures.

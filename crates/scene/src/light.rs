@@ -63,14 +63,39 @@ pub struct Background {
     pub sky: Sky,
     /// Camera rays that miss get an alpha of 0. The sky still lights the scene.
     pub transparent: bool,
+    /// What the camera sees in place of the sky.
+    pub backdrop: Option<Color>,
+    pub floor: Option<Floor>,
+}
+
+/// A pale, level floor. The camera sees only the shadows on it, as a darkening of the background.
+#[derive(Clone, Copy, Debug)]
+pub struct Floor {
+    pub height: f32,
+    /// A shadow fades with its caster's distance, to nothing at this one.
+    pub reach: f32,
+}
+
+impl Floor {
+    pub fn validate(&self) -> Checked {
+        check::number("height", self.height).and(check::positive("reach", self.reach))
+    }
 }
 
 /// The light that comes from infinitely far away.
 #[derive(Clone, Debug)]
 pub enum Sky {
     Color(Color),
-    Gradient { bottom: Color, top: Color },
+    Gradient {
+        bottom: Color,
+        top: Color,
+    },
     Image(Environment),
+    /// Neutral, soft light for a camera that looks along -z, turned about y by some degrees.
+    Studio {
+        intensity: Color,
+        rotation: f32,
+    },
 }
 
 /// An equirectangular image with -z at its centre, +x to the right of that, and +y on top.
@@ -98,7 +123,12 @@ impl Default for Sky {
 
 impl Background {
     pub fn validate(&self) -> Checked {
+        self.backdrop.map_or(Ok(()), |color| check::radiance("backdrop", color))?;
+        self.floor.as_ref().map_or(Ok(()), Floor::validate)?;
         match self.sky {
+            Sky::Studio { intensity, rotation } => {
+                check::radiance("intensity", intensity).and(check::number("rotation", rotation))
+            }
             Sky::Color(color) => check::radiance("color", color),
             Sky::Gradient { bottom, top } => check::radiance("gradient", bottom).and(check::radiance("gradient", top)),
             Sky::Image(Environment { ref image, intensity, rotation, .. }) => {

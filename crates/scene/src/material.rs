@@ -48,6 +48,8 @@ pub struct Material {
     pub alpha: Option<Input>,
     /// Makes alpha a mask: 1 from here up, and 0 below.
     pub alpha_cutoff: Option<f32>,
+    /// Whether the camera looks through its back, as a rasteriser does. Light doesn't, unless it has alpha.
+    pub hides_back: bool,
 }
 
 /// Where emitted light goes.
@@ -206,7 +208,17 @@ impl Material {
 
     pub fn new(bsdf: Bsdf, color: impl Into<Input>) -> Self {
         let (color, emission, glow) = (color.into(), Input::default(), Glow::default());
-        Self { bsdf, color, keeps_color: false, emission, glow, relief: None, alpha: None, alpha_cutoff: None }
+        Self {
+            bsdf,
+            color,
+            keeps_color: false,
+            emission,
+            glow,
+            relief: None,
+            alpha: None,
+            alpha_cutoff: None,
+            hides_back: false,
+        }
     }
 
     pub fn emissive(radiance: impl Into<Input>) -> Self {
@@ -220,6 +232,7 @@ impl Material {
             alpha: self.alpha,
             alpha_cutoff: self.alpha_cutoff,
             keeps_color: self.keeps_color,
+            hides_back: self.hides_back,
             ..Self::new(Bsdf::None, self.color)
         }
     }

@@ -42,6 +42,21 @@ crate::named_enum! {
     }
 }
 
+crate::named_enum! {
+    /// What takes the noise out of an image.
+    #[derive(Default)]
+    #[non_exhaustive]
+    pub enum Denoiser {
+        /// Nothing.
+        #[default]
+        None = "none",
+        /// A filter that is guided by albedo, normals and variance.
+        Builtin = "builtin",
+        /// Open Image Denoise, which must be installed.
+        Oidn = "oidn",
+    }
+}
+
 impl Filter {
     /// How far from a pixel's centre its samples may lie, in pixels.
     #[doc(hidden)]
@@ -72,7 +87,11 @@ pub struct Settings {
     pub clamp: Option<f32>,
     /// Whether a facet lets through the light that its smooth normal faces.
     pub terminator_fix: bool,
+    pub denoiser: Denoiser,
     pub shadows: bool,
+    /// For the ray caster: how near something must be to keep ambient light away.
+    pub occlusion: Option<f32>,
+    pub outlines: bool,
     /// By default, the faster.
     pub visibility: Option<Visibility>,
     pub seed: u64,
@@ -92,7 +111,10 @@ impl Default for Settings {
             max_depth: 16,
             clamp: None,
             terminator_fix: true,
+            denoiser: Denoiser::default(),
             shadows: true,
+            occlusion: None,
+            outlines: false,
             visibility: None,
             seed: 0,
         }
@@ -114,6 +136,10 @@ impl Settings {
         })
     }
 
+    pub fn denoises(&self) -> bool {
+        self.denoiser != Denoiser::None
+    }
+
     pub fn validate(&self) -> Checked {
         check::within("width", self.width, 1..=Self::MAX_SIDE)?;
         check::within("height", self.height, 1..=Self::MAX_SIDE)?;
@@ -124,6 +150,7 @@ impl Settings {
         }
         check::within("exposure", self.exposure, -40.0..=40.0)?;
         self.clamp.map_or(Ok(()), |clamp| check::positive("clamp", clamp))?;
+        self.occlusion.map_or(Ok(()), |distance| check::positive("occlusion", distance))?;
         check::within("samples", self.sample_count(), 1..=Self::MAX_SAMPLES)?;
         check::within("max_depth", self.max_depth, 1..=Self::MAX_DEPTH)
     }

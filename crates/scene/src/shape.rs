@@ -41,6 +41,7 @@ pub enum Shape {
         max: Vec3,
     },
     Particles(Arc<Particles>),
+    Rods(Arc<Rods>),
     Mesh(Arc<Mesh>),
 }
 
@@ -50,6 +51,15 @@ pub struct Particles {
     /// The centre in `xyz` and the radius in `w`. A particle of radius 0 is not drawn.
     pub spheres: Vec<Vec4>,
     /// One for each sphere, or none. They take the place of the material's colour.
+    pub colors: Vec<Color>,
+}
+
+/// Many capped cylinders that count as one object.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Rods {
+    pub ends: Vec<[Vec3; 2]>,
+    pub radius: f32,
+    /// One for each rod, or none.
     pub colors: Vec<Color>,
 }
 
@@ -79,6 +89,7 @@ impl Shape {
                 check::require(solid, "max", "is not above `min` on every axis", mend)
             }
             Self::Particles(ref particles) => particles.validate(),
+            Self::Rods(ref rods) => rods.validate(),
             Self::Mesh(ref mesh) => mesh.validate(),
         }
     }
@@ -86,6 +97,7 @@ impl Shape {
     pub fn primitive_count(&self) -> usize {
         match self {
             Self::Particles(particles) => particles.spheres.len(),
+            Self::Rods(rods) => rods.ends.len(),
             Self::Mesh(mesh) => mesh.triangles.len(),
             Self::Box { .. } => 6,
             _ => 1,
@@ -95,6 +107,7 @@ impl Shape {
     pub fn has_colors(&self) -> bool {
         match self {
             Self::Particles(particles) => !particles.colors.is_empty(),
+            Self::Rods(rods) => !rods.colors.is_empty(),
             Self::Mesh(mesh) => !mesh.colors.is_empty() || !mesh.face_colors.is_empty(),
             _ => false,
         }
@@ -104,6 +117,7 @@ impl Shape {
     pub fn address(&self) -> Option<usize> {
         match self {
             Self::Particles(particles) => Some(Arc::as_ptr(particles).addr()),
+            Self::Rods(rods) => Some(Arc::as_ptr(rods).addr()),
             Self::Mesh(mesh) => Some(Arc::as_ptr(mesh).addr()),
             _ => None,
         }
@@ -120,19 +134,51 @@ impl Shape {
             Self::Particles(ref particles) => {
                 particles.spheres.iter().map(|sphere| sphere.abs() + sphere.w).fold(Vec4::ZERO, Vec4::max).truncate()
             }
+            Self::Rods(ref rods) => {
+                rods.ends.as_flattened().iter().map(|end| end.abs()).fold(Vec3::ZERO, Vec3::max) + rods.radius
+            }
             Self::Mesh(ref mesh) => mesh.positions.iter().map(|position| position.abs()).fold(Vec3::ZERO, Vec3::max),
         }
     }
 }
 
+impl Rods {
+    /// The radius of a line that has no width of its own, as a share of the size of what it draws.
+    pub const HAIRLINE: f32 = 0.004;
+
+    fn validate(&self) -> Checked {
+        self.ends.as_flattened().iter().try_for_each(|&end| check::vector("ends", end))?;
+        check::non_negative("radius", self.radius).and(check_colors(&self.colors, self.ends.len()))
+    }
+}
+
+fn check_colors(colors: &[Color], count: usize) -> Checked {
+    let matched = colors.is_empty() || colors.len() == count;
+    check::require(matched, "colors", "are not as many as the particles", "give one colour for each, or none")?;
+    colors.iter().try_for_each(|&color| check::reflectance("colors", color))
+}
+
 impl Particles {
-    /// A radius at which the points would about touch if they lay on a surface, as a scan's do.
-    pub fn touching_radius(&self) -> f32 {
+    /// Points that have no size of their own.
+    pub fn cloud(points: impl Iterator<Item = Vec3>, colors: Vec<Color>) -> Self {
+        let mut cloud = Self { spheres: points.map(|point| point.extend(0.0)).collect(), colors };
+        let radius = cloud.touching_radius();
+        cloud.spheres.iter_mut().for_each(|sphere| sphere.w = radius);
+        cloud
+    }
+
+    /// The diagonal of the box around their centres.
+    pub fn size(&self) -> f32 {
         let corners =
             |(min, max): (Vec3, Vec3), sphere: &Vec4| (min.min(sphere.truncate()), max.max(sphere.truncate()));
-        let (min, max) = self.spheres.iter().fold((Vec3::INFINITY, Vec3::NEG_INFINITY), corners);
-        let radius = min.distance(max) * (0.6 / (self.spheres.len() as f32).sqrt()).min(0.03);
-        if radius.is_normal() { radius } else { 1.0 }
+        let (min, max) = self.spheres.iter().fold((Vec3::MAX, Vec3::MIN), corners);
+        (max - min).max(Vec3::ZERO).length()
+    }
+
+    /// A radius at which the points would about touch if they lay on a surface, as a scan's do.
+    pub fn touching_radius(&self) -> f32 {
+        let radius = self.size() * (0.4 / (self.spheres.len() as f32).sqrt()).min(0.02);
+        if radius.is_normal() { radius } else { 0.01 }
     }
 
     fn validate(&self) -> Checked {
@@ -140,8 +186,6 @@ impl Particles {
         if let Some(sphere) = self.spheres.iter().find(|sphere| !usable(sphere)) {
             check::vector("center", sphere.truncate()).and(check::non_negative("radius", sphere.w))?;
         }
-        let matched = self.colors.is_empty() || self.colors.len() == self.spheres.len();
-        check::require(matched, "colors", "are not as many as the particles", "give one colour for each, or none")?;
-        self.colors.iter().try_for_each(|&color| check::reflectance("colors", color))
+        check_colors(&self.colors, self.spheres.len())
     }
 }

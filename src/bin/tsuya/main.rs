@@ -6,6 +6,7 @@ mod arguments;
 mod console;
 mod cover;
 mod interrupt;
+mod look;
 mod new;
 mod outputs;
 mod progress;

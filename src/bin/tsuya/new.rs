@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use tsuya::Look;
 use tsuya_formats::printable;
 
 use crate::arguments::New;
@@ -63,6 +64,12 @@ impl Starter {
 }
 
 pub fn run(arguments: &New) -> Result<(), Failure> {
+    let look = arguments.look.look(&arguments.common);
+    if let Some(model) = &arguments.from {
+        return write_look(model, &look, arguments.output.as_deref());
+    } else if look != Look::default() {
+        return Err(Failure::usage("flags for a look go with `--from MODEL`"));
+    }
     let Some(name) = &arguments.name else { return list() };
     let starter =
         STARTERS.iter().find(|starter| [starter.name(), starter.stem].contains(&name.trim_end_matches(".toml")));
@@ -76,13 +83,24 @@ pub fn run(arguments: &New) -> Result<(), Failure> {
         None => starter.text.to_owned(),
     };
     let path = arguments.output.clone().unwrap_or_else(|| format!("{}.toml", starter.name()).into());
-    if outputs::is_stdout(&path) && starter.needs.is_empty() {
+    write(&path, &text, starter.needs)
+}
+
+fn write_look(model: &Path, look: &Look, output: Option<&Path>) -> Result<(), Failure> {
+    let mut name = outputs::stem(model).to_owned();
+    name.push(".toml");
+    let path = output.unwrap_or(name.as_ref());
+    write(path, &look.scene_file(model, path.parent().unwrap_or(Path::new("")))?, &[])
+}
+
+fn write(path: &Path, text: &str, needs: &[File]) -> Result<(), Failure> {
+    if outputs::is_stdout(path) && needs.is_empty() {
         return console::write_to_stdout(text.as_bytes());
     } else if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
-        return Err(Failure::usage(format!("`{name}` needs a file whose name ends in .toml")));
+        return Err(Failure::usage("this scene needs a file whose name ends in .toml"));
     }
-    let mut files = vec![(path.clone(), text.as_bytes())];
-    files.extend(starter.needs.iter().map(|&(name, contents)| (path.with_file_name(name), contents)));
+    let mut files = vec![(path.to_owned(), text.as_bytes())];
+    files.extend(needs.iter().map(|&(name, contents)| (path.with_file_name(name), contents)));
     write_new(&files)?;
     console::say(printable(format!("wrote {0}; render it with: tsuya render {0}", path.display())));
     Ok(())

@@ -10,7 +10,8 @@ use tsuya_formats::printable;
 
 use crate::arguments::Render;
 use crate::console::{self, Failure};
-use crate::outputs;
+use crate::look::{LookFlags, maybe};
+use crate::outputs::{self, Inputs};
 use crate::progress::Progress;
 
 /// Goes on past an input that fails.
@@ -19,9 +20,10 @@ pub fn run(arguments: &Render) -> Result<(), Failure> {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(arguments.threads.unwrap_or(0).into());
     pool.build_global()
         .map_err(|error| Failure::File(format!("the threads can't be started ({error}): ask for fewer")))?;
-    let mut outcome = Ok(());
+    let (mut outcome, mut inputs) = (Ok(()), Inputs::default());
+    inputs.add(&arguments.inputs);
     for (input, outputs) in arguments.inputs.iter().zip(outputs::plan(arguments)?) {
-        if let Err(failure) = render(input, &outputs, arguments) {
+        if let Err(failure) = render(input, &outputs, &mut inputs, arguments) {
             failure.report();
             outcome = Err(Failure::Reported);
         }
@@ -29,15 +31,19 @@ pub fn run(arguments: &Render) -> Result<(), Failure> {
     outcome
 }
 
-fn render(input: &Path, outputs: &[PathBuf], arguments: &Render) -> Result<(), Failure> {
+fn render(input: &Path, outputs: &[PathBuf], inputs: &mut Inputs, arguments: &Render) -> Result<(), Failure> {
     let mut clock = Instant::now();
     let mut lap = || std::mem::replace(&mut clock, Instant::now()).elapsed().as_secs_f64();
 
-    let scene = Scene::load(input)?;
-    let inputs = [scene.files(), &arguments.inputs].concat();
-    outputs.iter().try_for_each(|output| outputs::check(output, &inputs))?;
+    let scene = Scene::load_with(input, &arguments.look.look(&arguments.common))?;
+    inputs.add(scene.files());
+    outputs.iter().try_for_each(|output| outputs::check(output, inputs, arguments))?;
     let (camera, settings) = (scene.camera().clone(), with_flags(scene.settings().clone(), arguments));
     let mut warnings = scene.warnings().to_vec();
+    if arguments.look != LookFlags::default() && !tsuya_formats::model::is_model(input) {
+        warnings
+            .push(printable(format!("{}: the flags for a model's look don't change a scene file", input.display())));
+    }
     let load = lap();
 
     let renderer = Renderer::new(&scene, &settings)?;
@@ -97,14 +103,15 @@ fn render(input: &Path, outputs: &[PathBuf], arguments: &Render) -> Result<(), F
 
 fn with_flags(settings: Settings, arguments: &Render) -> Settings {
     let mut settings = settings.with_seed(arguments.seed).with_threads(arguments.threads.unwrap_or(0).into());
-    settings = arguments.size.into_iter().fold(settings, |settings, [width, height]| settings.with_size(width, height));
-    settings = arguments.samples.into_iter().fold(settings, Settings::with_samples);
-    settings = arguments.max_depth.into_iter().fold(settings, Settings::with_max_depth);
-    settings = arguments.method.into_iter().fold(settings, Settings::with_method);
-    settings = arguments.visibility.into_iter().fold(settings, Settings::with_visibility);
-    settings = arguments.exposure.into_iter().fold(settings, Settings::with_exposure);
-    settings = arguments.tone_mapping.into_iter().fold(settings, Settings::with_tone_mapping);
-    settings = arguments.clamp.into_iter().fold(settings, Settings::with_clamp);
-    settings = arguments.simd.into_iter().fold(settings, Settings::with_simd);
+    settings = maybe(settings, arguments.common.size, |settings, [width, height]| settings.with_size(width, height));
+    settings = maybe(settings, arguments.samples, Settings::with_samples);
+    settings = maybe(settings, arguments.max_depth, Settings::with_max_depth);
+    settings = maybe(settings, arguments.common.method, Settings::with_method);
+    settings = maybe(settings, arguments.visibility, Settings::with_visibility);
+    settings = maybe(settings, arguments.exposure, Settings::with_exposure);
+    settings = maybe(settings, arguments.tone_mapping, Settings::with_tone_mapping);
+    settings = maybe(settings, arguments.clamp, Settings::with_clamp);
+    settings = maybe(settings, arguments.denoise, Settings::with_denoiser);
+    settings = maybe(settings, arguments.simd, Settings::with_simd);
     arguments.passes.iter().copied().fold(settings, Settings::with_pass)
 }

@@ -44,7 +44,7 @@ fn footprints(texels: u32, cells: usize, nearest: bool) -> Vec<Vec<(i32, f32)>> 
 }
 
 /// The mean of the map over each of `side` by `side` cells.
-fn brightness(source: &tsuya_scene::Environment, side: usize) -> Vec<f32> {
+pub(super) fn brightness(source: &tsuya_scene::Environment, side: usize) -> Vec<f32> {
     let (image, tint) = (&source.image, source.intensity / source.intensity.max_element().max(f32::MIN_POSITIVE));
     let [columns, rows] = [image.width, image.height].map(|texels| footprints(texels, side, source.nearest));
     let narrow = |row: u32| {

@@ -1,18 +1,21 @@
 //! Lights and the background, ready for shading.
 
 mod environment;
+mod floor;
 mod lamps;
+pub mod studio;
 mod tree;
 
 use bytemuck::{Pod, Zeroable};
 pub use environment::Environment;
+pub use floor::Floor;
 use glam::Vec3;
 pub use lamps::{Lamp, Lamps};
 pub use tree::{Cluster, Fork};
-use tsuya_scene::{Color, Cone, Light, Scene, Sky};
+use tsuya_scene::{Background, Color, Cone, Light, Scene, Sky};
 
 use crate::material::Materials;
-use crate::primitive::Primitives;
+use crate::primitive::{Flat, Primitive, Primitives, id};
 
 /// Up to this many point lights each get a shadow ray at every bounce, which leaves no noise. More join the lamps.
 const FEW_POINTS: usize = 8;
@@ -47,6 +50,10 @@ pub struct Lights {
     pub sky_bottom: Color,
     pub sky_top: Color,
     pub transparent: bool,
+    pub backdrop: Option<Color>,
+    pub floor: Option<Floor>,
+    /// The intensity of the studio, if that is the environment.
+    pub studio: Option<Color>,
 }
 
 impl Sun {
@@ -76,14 +83,36 @@ impl Lights {
                 Light::Point { position, intensity, cone } => points.push(Point::new(position, intensity, cone)),
             }
         }
-        let (sky_bottom, sky_top, environment) = match scene.background.sky {
-            Sky::Color(color) => (color, color, None),
-            Sky::Gradient { bottom, top } => (bottom, top, None),
-            Sky::Image(ref environment) => (Color::ZERO, Color::ZERO, Some(Environment::new(environment))),
+        let Background { ref sky, transparent, backdrop, floor } = scene.background;
+        let ([sky_bottom, sky_top], map) = match *sky {
+            Sky::Color(color) => ([color; 2], None),
+            Sky::Gradient { bottom, top } => ([bottom, top], None),
+            Sky::Image(ref map) => ([Color::ZERO; 2], Some(map.clone())),
+            Sky::Studio { intensity, rotation } => ([Color::ZERO; 2], Some(studio::environment(intensity, rotation))),
         };
+        let studio = if let Sky::Studio { intensity, .. } = *sky { Some(intensity) } else { None };
         let lamps = Lamps::new(primitives, materials, if points.len() > FEW_POINTS { &points } else { &[] });
-        let transparent = scene.background.transparent;
-        Self { ambient, suns, points, lamps, environment, sky_bottom, sky_top, transparent }
+        let environment = map.as_ref().map(Environment::new);
+        let mut lights = Self {
+            ambient,
+            suns,
+            points,
+            lamps,
+            environment,
+            sky_bottom,
+            sky_top,
+            transparent,
+            backdrop,
+            floor: None,
+            studio,
+        };
+        lights.floor = floor.map(|floor| Floor {
+            height: floor.height,
+            reach: floor.reach,
+            id: id::new(Flat::KIND, 0),
+            directions: floor::directions(&lights, map.as_ref()),
+        });
+        lights
     }
 
     /// The points that the path tracer doesn't find among the lamps.

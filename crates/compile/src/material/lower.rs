@@ -41,6 +41,7 @@ impl Materials {
         let handle = Handle((kind as u32) << Handle::KIND_SHIFT | variant << Handle::VARIANT_SHIFT | flags | index);
         self.details.push(detail);
         self.flags |= flags;
+        self.any_hides_back |= material.hides_back;
         if !self.kinds.contains(&kind) {
             self.kinds.push(kind);
         }
@@ -107,6 +108,7 @@ impl Lowering<'_> {
         }
         self.flag(Handle::BUMPED, material.relief.is_some());
         self.switch(Detail::HEIGHT, matches!(material.relief, Some(Relief::Bump(_))));
+        self.switch(Detail::HIDES_BACK, material.hides_back);
         self.bsdf(&material.bsdf)
     }
 

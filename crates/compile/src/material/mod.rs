@@ -139,6 +139,7 @@ impl Detail {
     pub const ANISOTROPIC: u32 = 1 << 9;
     /// Its relief is a height, not a normal map.
     pub const HEIGHT: u32 = 1 << 10;
+    pub const HIDES_BACK: u32 = 1 << 11;
 }
 
 /// Facets with a lower roughness than this are a mirror: their lobe is too narrow for an `f32` to evaluate.
@@ -153,15 +154,17 @@ pub struct Materials {
     /// The kinds that occur.
     pub kinds: Vec<Kind>,
     flags: u32,
+    pub any_hides_back: bool,
 }
 
 impl Materials {
     /// With the handle of each object.
-    pub(crate) fn new(objects: &[Object]) -> (Self, Vec<Handle>) {
+    pub(crate) fn new(objects: &[&Object]) -> (Self, Vec<Handle>) {
         let (cells, details, sheets, kinds) = Default::default();
-        let mut materials = Self { cells, details, textures: Textures::new(), sheets, kinds, flags: 0 };
+        let mut materials =
+            Self { cells, details, textures: Textures::new(), sheets, kinds, flags: 0, any_hides_back: false };
         let mut known = lower::Known::default();
-        let handle = |object: &Object| materials.handle(&object.material, object.shape.has_colors(), &mut known);
+        let handle = |object: &&Object| materials.handle(&object.material, object.shape.has_colors(), &mut known);
         let handles = objects.iter().map(handle).collect();
         (materials, handles)
     }

@@ -10,13 +10,13 @@ use crate::material::Handle;
 
 impl Primitives {
     /// `materials` has a handle for each object.
-    pub(crate) fn new(objects: &[Object], materials: &[Handle]) -> Self {
+    pub(crate) fn new(objects: &[&Object], materials: &[Handle]) -> Self {
         let mut users = FxHashMap::<usize, usize>::default();
         for address in objects.iter().filter_map(|object| object.shape.address()) {
             *users.entry(address).or_default() += 1;
         }
         let (mut primitives, mut instanced) = (Self::default(), Vec::new());
-        for (object, &material) in objects.iter().zip(materials) {
+        for (&object, &material) in objects.iter().zip(materials) {
             let shared = object.shape.address().is_some_and(|address| users[&address] > 1);
             if shared || !can_bake(object, material) {
                 instanced.push((object, material));
@@ -60,6 +60,13 @@ impl Primitives {
     fn add_rows(&mut self, shape: &Shape, transform: &Affine3A) {
         let scale = transform.matrix3.x_axis.length();
         let sphere = |center, radius| Sphere { center: transform.transform_point3(center), radius: radius * scale };
+        let cylinder = |[from, to]: [Vec3; 2], radius, caps| {
+            let (Sphere { center, radius }, span) =
+                (sphere(from.midpoint(to), radius), transform.transform_vector3(to - from));
+            let length = span.length();
+            let reach = if caps { 0.5 * length } else { -0.5 * length };
+            (length >= MIN_LENGTH && radius > 0.0).then(|| Cylinder { center, radius, axis: span / length, reach })
+        };
         match *shape {
             Shape::Sphere { center, radius } => self.spheres.rows.push(sphere(center, radius)),
             Shape::Plane { point, normal } => self.flats.rows.push(Flat::plane(point, normal, transform)),
@@ -69,11 +76,15 @@ impl Primitives {
             }
             Shape::Box { min, max } => self.flats.rows.extend(Flat::box_faces(min, max, transform)),
             Shape::Cylinder { from, to, radius, caps } => {
-                let (center, span) = (from.midpoint(to), transform.transform_vector3(to - from));
-                let (Sphere { center, radius }, length) = (sphere(center, radius), span.length());
-                let reach = if caps { 0.5 * length } else { -0.5 * length };
-                let cylinder = Cylinder { center, radius, axis: span / length, reach };
-                self.cylinders.rows.extend((length >= MIN_LENGTH).then_some(cylinder));
+                self.cylinders.rows.extend(cylinder([from, to], radius, caps))
+            }
+            Shape::Rods(ref rods) => {
+                let made = rods.ends.iter().map(|&ends| cylinder(ends, rods.radius, true));
+                if shape.has_colors() {
+                    self.cylinders
+                        .tint(made.clone().zip(&rods.colors).filter_map(|(rod, color)| rod.map(|_| color.extend(1.0))));
+                }
+                self.cylinders.rows.extend(made.flatten());
             }
             Shape::Particles(ref particles) => {
                 let drawn = |sphere: &Vec4| sphere.w >= MIN_LENGTH;
@@ -92,11 +103,11 @@ impl Primitives {
 
 /// A row of a round shape can't be stretched, and doesn't say how a texture on it is turned.
 fn can_bake(object: &Object, material: Handle) -> bool {
-    if !matches!(object.shape, Shape::Sphere { .. } | Shape::Cylinder { .. } | Shape::Particles(_)) {
+    if !matches!(object.shape, Shape::Sphere { .. } | Shape::Cylinder { .. } | Shape::Particles(_) | Shape::Rods(_)) {
         return true;
     }
     let linear = object.transform.matrix3;
     let turn = linear / linear.x_axis.length();
     let left_over = if material.has(Handle::MAPPED) { turn } else { turn.transpose() * turn };
-    left_over.abs_diff_eq(Mat3A::from_diagonal(Vec3::ONE), 1e-6)
+    left_over.abs_diff_eq(Mat3A::from_diagonal(Vec3::ONE), 2e-6)
 }

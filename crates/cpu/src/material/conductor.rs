@@ -5,7 +5,7 @@ use std::f32::consts::FRAC_1_PI;
 use tsuya_compile::material::{Detail, Slot};
 
 use super::facets::{Facets, mirrored};
-use super::{Albedos, Draws, Evaluated, Material, Scattered, Site, fresnel};
+use super::{Albedos, Draws, Evaluated, Material, POLISHED, Scattered, Site, fresnel};
 use crate::lanes::math::rest;
 use crate::lanes::*;
 use crate::warp;
@@ -104,6 +104,11 @@ impl<'a, S: Simd> Material<'a, S> for Conductor<'a, S> {
                 many_bounces(conductor.mean_reflectance(simd), mean_loss) * (conductor.loss / mean_loss);
         }
         conductor
+    }
+
+    #[inline(always)]
+    fn guide(&self, simd: S) -> (Vector<S>, Mask<S>) {
+        (self.reflectance(float(simd, 1.0)), self.facets.roughness.simd_lt(POLISHED))
     }
 
     #[inline(always)]

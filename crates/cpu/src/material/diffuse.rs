@@ -26,6 +26,11 @@ impl<S: Simd> Material<'_, S> for Diffuse<S> {
     }
 
     #[inline(always)]
+    fn guide(&self, simd: S) -> (Vector<S>, Mask<S>) {
+        (self.color, Mask::splat(simd, false))
+    }
+
+    #[inline(always)]
     fn sample(&self, view: Vector<S>, draws: &impl Draws<S>) -> Scattered<S> {
         let mut direction @ Vector { x, y, .. } = warp::cosine(draws.direction());
         if self.ball.any_true() {

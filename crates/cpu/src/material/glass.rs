@@ -56,6 +56,11 @@ impl<S: Simd> Material<'_, S> for Glass<S> {
     }
 
     #[inline(always)]
+    fn guide(&self, simd: S) -> (Vector<S>, Mask<S>) {
+        (self.color, Mask::splat(simd, true))
+    }
+
+    #[inline(always)]
     fn sample(&self, view: Vector<S>, draws: &impl Draws<S>) -> Scattered<S> {
         let ((reflectance, cos_out), ratio) = (self.boundary.split(view.z), self.boundary.ratio);
         let reflects = self.thin | draws.lobe().simd_lt(reflectance);

@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 
 use tsuya_compile::material::Slot;
 
-use super::{Draws, Evaluated, Material, Scattered, Site, reflect};
+use super::{Draws, Evaluated, Material, POLISHED, Scattered, Site, reflect};
 use crate::lanes::math::safe_sqrt;
 use crate::lanes::*;
 use crate::warp;
@@ -21,6 +21,11 @@ impl<S: Simd> Material<'_, S> for Metal<S> {
     #[inline(always)]
     fn load(Site { inputs, .. }: &Site<S>) -> Self {
         Self { color: inputs.color(Slot::Color), fuzz: inputs.share(Slot::Roughness) }
+    }
+
+    #[inline(always)]
+    fn guide(&self, _: S) -> (Vector<S>, Mask<S>) {
+        (self.color, self.fuzz.simd_lt(3.0 * POLISHED * POLISHED))
     }
 
     #[inline(always)]

@@ -32,6 +32,9 @@ use crate::lanes::*;
 use crate::random::{Dimension, Random};
 use crate::warp::Square;
 
+/// Up to this roughness, a reflection or refraction is a picture with edges of its own.
+const POLISHED: f32 = 0.1;
+
 /// Where materials are loaded: a point, seen from one direction.
 pub struct Site<'a, 'b, S: Simd> {
     pub inputs: Inputs<'b, S>,
@@ -120,6 +123,9 @@ pub trait Material<'a, S: Simd> {
     fn sample(&self, view: Vector<S>, draws: &impl Draws<S>) -> Scattered<S>;
 
     fn eval(&self, view: Vector<S>, light: Vector<S>) -> Evaluated<S>;
+
+    /// For the denoiser: its colour, and where it is smooth enough to show other things in its place.
+    fn guide(&self, simd: S) -> (Vector<S>, Mask<S>);
 
     /// Where a direction with a negative z goes through the surface.
     #[inline(always)]

@@ -66,6 +66,11 @@ impl<S: Simd> Material<'_, S> for Phong<S> {
     }
 
     #[inline(always)]
+    fn guide(&self, simd: S) -> (Vector<S>, Mask<S>) {
+        (self.diffuse, Mask::splat(simd, false))
+    }
+
+    #[inline(always)]
     fn sample(&self, view: Vector<S>, draws: &impl Draws<S>) -> Scattered<S> {
         let (matte, simd) = (warp::cosine(draws.direction()), view.simd());
         let glossy = Frame::around(reflect(view)).world(warp::cosine_power(draws.direction(), self.shininess));

@@ -12,7 +12,7 @@ use super::conductor::{COSINE_RULE, many_bounces};
 use super::facets::{Facets, mirrored};
 use super::fresnel::{self, Boundary};
 use super::layers::{Layers, Passage};
-use super::{Albedos, Draws, Evaluated, Material, RoughGlass, Scattered, Site, below, glass};
+use super::{Albedos, Draws, Evaluated, Material, POLISHED, RoughGlass, Scattered, Site, below, glass};
 use crate::lanes::math::{rest, saturate};
 use crate::lanes::*;
 use crate::warp;
@@ -200,6 +200,11 @@ impl<'a, S: Simd> Material<'a, S> for Principled<'a, S> {
     #[inline(always)]
     fn load(site: &Site<'a, '_, S>) -> Self {
         load(site.inputs.simd(), site)
+    }
+
+    #[inline(always)]
+    fn guide(&self, _: S) -> (Vector<S>, Mask<S>) {
+        (self.color, self.facets.roughness.simd_lt(POLISHED) & self.matte.simd_lt(0.25))
     }
 
     #[inline(always)]

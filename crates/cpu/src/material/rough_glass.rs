@@ -7,7 +7,7 @@ use tsuya_compile::material::{Detail, Sheet, Slot};
 
 use super::facets::{Facets, mirrored, refracted};
 use super::fresnel::Boundary;
-use super::{Albedos, Draws, Evaluated, Material, Scattered, Site, below, glass};
+use super::{Albedos, Draws, Evaluated, Material, POLISHED, Scattered, Site, below, glass};
 use crate::inputs::Details;
 use crate::lanes::math::rest;
 use crate::lanes::*;
@@ -105,6 +105,11 @@ impl<'a, S: Simd> Material<'a, S> for RoughGlass<'a, S> {
             Boundary { ratio: glass::ior(inputs), fresnel: inputs.variant(), specular: float(inputs.simd(), 1.0) };
         let details = inputs.details();
         Self::new(site, &details, Facets::load(site, &details), boundary, inputs.color(Slot::Color))
+    }
+
+    #[inline(always)]
+    fn guide(&self, _: S) -> (Vector<S>, Mask<S>) {
+        (self.tints[1], self.facets.roughness.simd_lt(POLISHED))
     }
 
     #[inline(always)]

@@ -19,14 +19,21 @@ use crate::wave::{Sums, Wave};
 /// Fills `paths` with camera rays that end at the first surface whose alpha is at least a half.
 #[inline(never)]
 #[simd]
-fn look<S: Simd>(simd: S, job: &Job, camera: (&View, Placement), wave: &Wave, paths: &mut Paths, layers: &mut Layers) {
-    job.look(simd, camera, wave, paths, &mut layers.scratch);
+pub(super) fn look<S: Simd>(
+    simd: S,
+    job: &Job,
+    camera: (&View, Placement),
+    wave: &Wave,
+    paths: &mut Paths,
+    layers: &mut Layers,
+) {
+    job.look(simd, camera, wave, paths, layers);
     let (Paths { rays, states, .. }, tables) = (paths, &job.world.tables);
     (0..rays.len).for_each(|index| states.travelled.set(index, 0.0));
     layers.follow(
         simd,
         job.world,
-        rays,
+        (rays, true),
         #[inline(always)]
         |visit| {
             let handles = surface::materials(&tables.primitives, &visit.traced, visit.mask);
@@ -96,7 +103,7 @@ pub fn render_means<S: Simd>(
     let tables = &job.world.tables;
     for pass in PASSES {
         let Some(means) = tile.pass(pass) else { continue };
-        sums.clear(simd, wave);
+        sums.clear(simd, wave, false);
         for at in blocks(paths.rays.len) {
             let (traced, slots) = (paths.rays.traced(simd, at), paths.states.slots.load(simd, at));
             let (mask, handles) =

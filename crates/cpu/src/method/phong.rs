@@ -5,6 +5,7 @@
 use tsuya_compile::material::Handle;
 
 use super::Job;
+use super::outlines::Outlines;
 use super::path::Paths;
 use crate::camera::Placement;
 use crate::inputs::Inputs;
@@ -12,39 +13,51 @@ use crate::lanes::math::rest;
 use crate::lanes::*;
 use crate::light::{self, emission};
 use crate::material::Phong;
+use crate::random::Dimension;
 use crate::ray::FAR;
 use crate::shadow::Gathered;
 use crate::shape::Splat;
 use crate::surface::{self, Surface};
 use crate::veil::{self, Layers, Onward};
+use crate::warp;
 use crate::wave::Wave;
+
+/// For each sample.
+const OCCLUSION_RAYS: usize = 2;
 
 #[simd]
 pub fn render<S: Simd>(
     simd: S,
     job: &Job,
     wave: &Wave,
-    paths: &mut Paths,
+    (paths, outlines): (&mut Paths, &mut Outlines),
     layers: &mut Layers,
     gathered: &mut Gathered,
 ) {
-    job.look(simd, (&job.view, Placement::CenterFirst), wave, paths, &mut layers.scratch);
+    if job.settings.outlines {
+        outlines.measure(simd, job, wave, paths, layers);
+    }
+    job.look(simd, (&job.view, Placement::CenterFirst), wave, paths, layers);
     let (Paths { rays, states, .. }, world, tables) = (paths, job.world, &job.world.tables);
     layers.follow(
         simd,
         world,
-        rays,
+        (rays, true),
         #[inline(always)]
         |visit| {
             let (slots, traced) = (states.slots.load(simd, visit.at), &visit.traced);
             let throughput = if visit.layer == 0 { Vector::one(simd) } else { states.throughput.load(simd, visit.at) };
-            let (mask, missed) = (visit.mask & traced.hit.found(), visit.mask & !traced.hit.found());
+            let mut shown = visit.mask;
+            if job.settings.outlines && visit.layer == 0 {
+                shown &= !outlines.inked(simd, job, visit.at);
+            }
+            let (mask, missed) = (shown & traced.hit.found(), shown & !traced.hit.found());
             if missed.any_true() {
                 // What nearer layers left waiting must be added first, or the order would depend on the wave's size.
                 if visit.layer > 0 {
                     gathered.flush(simd, world);
                 }
-                job.show_background(&mut gathered.sums, (slots, throughput), traced.ray.direction, missed);
+                job.show_background(simd, (wave, gathered), (slots, throughput), &traced.ray, missed);
             }
             if !mask.any_true() {
                 return None;
@@ -55,7 +68,7 @@ pub fn render<S: Simd>(
             veil::for_parts(
                 &inputs,
                 #[inline(always)]
-                |part, share| shade(simd, job, part, (slots, throughput * share), gathered),
+                |part, share| shade(simd, (job, wave), part, (slots, throughput * share), gathered),
             );
             let veiled = inputs.within(inputs.flagged(Handle::VEILED));
             if !veiled.mask.any_true() {
@@ -74,7 +87,7 @@ pub fn render<S: Simd>(
 #[simd]
 fn shade<S: Simd>(
     simd: S,
-    job: &Job,
+    (job, wave): (&Job, &Wave),
     inputs: &Inputs<S>,
     (slots, share): (Uint<S>, Vector<S>),
     gathered: &mut Gathered,
@@ -84,20 +97,41 @@ fn shade<S: Simd>(
     if inputs.flagged(Handle::VEILED).any_true() {
         material.diffuse = material.diffuse * rest(veil::pane(simd, job.world, inputs).max_element());
     }
-    let mut unshadowed = material.diffuse * Vector::splat(simd, lights.ambient);
+    let (mut ambient, mut glow) = (share * material.diffuse * Vector::splat(simd, job.ambient), Vector::zero(simd));
     if inputs.flagged(Handle::EMITS).any_true() {
-        unshadowed = unshadowed + emission::emitted(simd, inputs, mask);
+        glow = share * emission::emitted(simd, inputs, mask);
     }
-    if job.settings.shadows && job.world.tables.materials.any(Handle::VEILED) {
-        // A sample may be shaded many times. Its light keeps one order only if all of it waits in one queue.
-        gathered.add_if_clear(job.world, (&surface.pass(), float(simd, -1.0)), slots, share * unshadowed, mask);
+    if job.settings.denoises() {
+        gathered.sums.guide(simd, slots, (normal * share.mean(), share * material.diffuse + glow), mask);
+    }
+    if let Some(reach) = job.settings.occlusion {
+        let (frame, random, through) =
+            (Frame::around(surface.smooth_normal), wave.random(slots, 1), Mask::splat(simd, false));
+        for ray in 0..OCCLUSION_RAYS {
+            let direction = frame.world(warp::cosine(random.again(ray).pair(Dimension::Direction)));
+            let ray = surface.spawn(surface.bend(direction, through, surface.is_astray(direction, through)), through);
+            gathered.add_if_clear(
+                job.world,
+                (&ray, float(simd, reach)),
+                slots,
+                ambient * (1.0 / OCCLUSION_RAYS as f32),
+                mask,
+            );
+        }
+        ambient = Vector::zero(simd);
+    }
+    // A sample's light keeps one order only if all that comes after a shadow ray waits in the same queue.
+    let queues =
+        job.settings.occlusion.is_some() || (job.settings.shadows && job.world.tables.materials.any(Handle::VEILED));
+    if queues {
+        gathered.add_if_clear(job.world, (&surface.pass(), float(simd, -1.0)), slots, ambient + glow, mask);
     } else {
-        gathered.sums.add(slots, share * unshadowed, mask);
+        gathered.sums.add(slots, ambient + glow, mask);
     }
-    for index in 0..lights.suns.len() + lights.points.len() {
-        let arrival = match lights.suns.get(index) {
+    for index in 0..job.suns.len() + lights.points.len() {
+        let arrival = match job.suns.get(index) {
             Some(sun) => light::from_sun(simd, sun),
-            None => light::from_point(&Splat(simd, &lights.points[index - lights.suns.len()]), surface.contact.point),
+            None => light::from_point(&Splat(simd, &lights.points[index - job.suns.len()]), surface.contact.point),
         };
         let light = share * arrival.intensity * material.reflection(normal, surface.view, arrival.direction);
         if job.settings.shadows {
@@ -105,6 +139,8 @@ fn shade<S: Simd>(
             let (ray, arrives) =
                 surface.shadow_ray((arrival.direction, arrival.reach), through, job.settings.terminator_fix);
             gathered.add_if_clear(job.world, (&ray, arrival.reach), slots, light, mask & arrives);
+        } else if queues {
+            gathered.add_if_clear(job.world, (&surface.pass(), float(simd, -1.0)), slots, light, mask);
         } else {
             gathered.sums.add(slots, light, mask);
         }

@@ -24,13 +24,16 @@ pub fn has_extension(name: &str) -> bool {
     ImageFormat::from_path(name).is_ok()
 }
 
-pub fn decode(path: &Path, bytes: &[u8]) -> Result<Picture, Error> {
+/// Viewers turn a photograph `upright` by its metadata, and the formats of models say not to.
+pub fn decode(path: &Path, bytes: &[u8], upright: bool) -> Result<Picture, Error> {
     // TGA has no signature, so only its name tells.
     let by_name = || ImageFormat::from_path(path).ok().filter(|&format| format == ImageFormat::Tga);
     let decoded = match image::guess_format(bytes).ok().filter(|&format| format != ImageFormat::Ico).or_else(by_name) {
         Some(ImageFormat::OpenExr) => openexr::decode(bytes),
         Some(ImageFormat::Jpeg) if is_cut_off_jpeg(bytes) => Err(damaged("it has no end marker")),
-        Some(format) if format.reading_enabled() => decode_as(bytes, format).map(|image| Picture { image, mended: 0 }),
+        Some(format) if format.reading_enabled() => {
+            decode_as(bytes, format, upright).map(|image| Picture { image, mended: 0 })
+        }
         _ => Err(format!("is not a {FORMATS} image: save it as one of those")),
     };
     decoded.map_err(|problem| Error::in_file(path, problem))
@@ -57,12 +60,12 @@ fn is_cut_off_jpeg(bytes: &[u8]) -> bool {
     !rest.windows(2).any(|pair| pair == [0xff, 0xd9])
 }
 
-fn decode_as(bytes: &[u8], format: ImageFormat) -> Result<Image, String> {
+fn decode_as(bytes: &[u8], format: ImageFormat, upright: bool) -> Result<Image, String> {
     let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
     reader.no_limits();
     let mut decoder = reader.into_decoder().map_err(damaged)?;
     check_size(decoder.dimensions().0, decoder.dimensions().1)?;
-    let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
+    let orientation = decoder.orientation().ok().filter(|_| upright).unwrap_or(Orientation::NoTransforms);
     let mut decoded = DynamicImage::from_decoder(decoder).map_err(damaged)?;
     decoded.apply_orientation(orientation);
     let (width, height, channels) = (decoded.width(), decoded.height(), decoded.color().channel_count().into());

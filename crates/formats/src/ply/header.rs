@@ -103,6 +103,8 @@ impl Element {
 pub struct Header {
     pub encoding: Encoding,
     pub elements: Vec<Element>,
+    /// What MeshLab's `comment TextureFile` lines name.
+    pub textures: Vec<String>,
     /// Where the data starts.
     pub end: usize,
 }
@@ -114,13 +116,18 @@ pub fn parse(source: Source) -> Result<Header, Error> {
         let mend = "a PLY file starts with the line `ply`, and is not compressed or saved as UTF-16";
         return Err(source.error(0..0, "this is not a PLY file", mend));
     }
-    let (mut encoding, mut elements) = (None, Vec::<Element>::new());
+    let (mut encoding, mut elements, mut textures) = (None, Vec::<Element>::new(), Vec::new());
     loop {
         words.end_line();
         words.skip_blank_lines();
         let mut line = Line { source, words: &mut words };
         let keyword = line.word("`end_header`; the file may be cut off")?;
         match keyword.lower_case().as_str() {
+            "comment" if line.words.next().is_some_and(|word| word.is("TextureFile")) => {
+                let start = words.place();
+                let end = words.by_ref().last().map_or(start, |word| word.span().end);
+                textures.push(String::from_utf8_lossy(source.bytes[start..end].trim_ascii()).into_owned());
+            }
             "comment" | "obj_info" => {}
             "format" => encoding = Some(line.one_of("format", &ENCODINGS)?),
             "element" => elements.push(line.element()?),
@@ -133,7 +140,7 @@ pub fn parse(source: Source) -> Result<Header, Error> {
                 let missing =
                     || source.error(keyword.span(), "the header has no format", "add a line like `format ascii 1.0`");
                 words.end_line();
-                return Ok(Header { encoding: encoding.ok_or_else(missing)?, elements, end: words.place() });
+                return Ok(Header { encoding: encoding.ok_or_else(missing)?, elements, textures, end: words.place() });
             }
             other => {
                 let mend = suggest(other, &["format", "comment", "element", "property", "end_header"]);

@@ -40,3 +40,7 @@ pub fn particles(source: Source, default_radius: Option<f32>) -> Result<Option<P
     body.finish()?;
     Ok(Some(Particles { spheres, colors: colors.into_linear() }))
 }
+
+pub fn texture_names(source: Source) -> Result<Vec<String>, Error> {
+    Ok(header::parse(source)?.textures)
+}

@@ -12,6 +12,7 @@ use super::table::Value;
 use super::value::FromValue;
 use super::{BACKSLASH_MEND, Builder};
 use crate::message::Source;
+use crate::model::{self, Model, Options};
 use crate::{Error, picture, ply};
 
 /// A file, and what is wanted of it.
@@ -38,7 +39,12 @@ enum Failure {
 }
 
 #[derive(Default)]
-pub struct Assets(HashMap<Request, Result<Asset, Failure>>);
+pub struct Assets {
+    loaded: HashMap<Request, Result<Asset, Failure>>,
+    models: HashMap<PathBuf, Vec<(Options, Arc<Model>)>>,
+    /// What any model, and any image, is taken to be.
+    supplied: (Option<Model>, Option<Arc<Image>>),
+}
 
 impl Request {
     fn path(&self) -> &Path {
@@ -53,7 +59,7 @@ impl Request {
         let source = Source { path, bytes: &bytes };
         let asset = match *self {
             Self::Image(_) => {
-                picture::decode(path, &bytes).map(|picture| Asset::Image(Arc::new(picture.image), picture.mended))
+                picture::decode(path, &bytes, true).map(|picture| Asset::Image(Arc::new(picture.image), picture.mended))
             }
             Self::Particles(_, radius) => ply::particles(source, radius.map(f32::from_bits))
                 .map(|particles| Asset::Particles(particles.map(Arc::new))),
@@ -67,7 +73,7 @@ impl Request {
 }
 
 /// Windows users write backslashes, and their scenes should work everywhere.
-fn resolve(scene_file: &Path, name: &str) -> PathBuf {
+pub fn resolve(scene_file: &Path, name: &str) -> PathBuf {
     scene_file.parent().unwrap_or(Path::new("")).join(name.replace('\\', "/"))
 }
 
@@ -76,13 +82,27 @@ impl Assets {
     pub fn preload(scene_file: &Path, document: &DeTable) -> Self {
         let mut requests = BTreeSet::new();
         scan(scene_file, document, &mut requests);
-        Self(requests.into_par_iter().map(|request| (request.clone(), request.load())).collect())
+        Self {
+            loaded: requests.into_par_iter().map(|request| (request.clone(), request.load())).collect(),
+            ..Self::default()
+        }
     }
+
+    pub fn supplied(model: Model, image: Option<Image>) -> Self {
+        Self { supplied: (Some(model), image.map(Arc::new)), ..Self::default() }
+    }
+}
+
+/// A `mesh` in any format but PLY is read as a `model`.
+pub fn is_other_model(name: &str) -> bool {
+    model::is_model(Path::new(name)) && !name.to_lowercase().ends_with(".ply")
 }
 
 fn scan(scene_file: &Path, table: &DeTable, requests: &mut BTreeSet<Request>) {
     let get = |key: &str| table.get(key).map(|value| value.get_ref());
-    if let (Some("mesh"), Some(file)) = (get("type").and_then(DeValue::as_str), get("file").and_then(DeValue::as_str)) {
+    if let (Some("mesh"), Some(file)) = (get("type").and_then(DeValue::as_str), get("file").and_then(DeValue::as_str))
+        && !is_other_model(file)
+    {
         requests.insert(Request::Mesh(resolve(scene_file, file), get("smooth").and_then(DeValue::as_bool)));
     }
     for value in table.values() {
@@ -99,21 +119,41 @@ fn scan(scene_file: &Path, table: &DeTable, requests: &mut BTreeSet<Request>) {
     }
 }
 
+fn path(name: Value) -> Result<PathBuf, Error> {
+    let text = <&str>::read(name)?;
+    if text.contains(char::is_control) {
+        return Err(name.error("this path has a control character", BACKSLASH_MEND));
+    }
+    Ok(resolve(name.source.path, text))
+}
+
+fn unreadable(name: Value, path: &Path, cause: impl std::fmt::Display) -> Error {
+    name.error(format!("{} can't be read: {cause}", path.display()), "a path starts from the scene file's folder")
+}
+
 impl Builder<'_> {
-    fn asset(&mut self, name: Value, request: impl FnOnce(PathBuf) -> Request) -> Result<Asset, Error> {
-        let text = <&str>::read(name)?;
-        if text.contains(char::is_control) {
-            return Err(name.error("this path has a control character", BACKSLASH_MEND));
+    pub(super) fn model_file(&mut self, name: Value, options: Options) -> Result<Arc<Model>, Error> {
+        let path = path(name)?;
+        let known = self.assets.models.entry(path.clone()).or_default();
+        if let Some((_, model)) = known.iter().find(|(other, _)| *other == options) {
+            return Ok(model.clone());
         }
-        let request = request(resolve(name.source.path, text));
+        let load = || {
+            path.metadata().map_err(|cause| unreadable(name, &path, cause)).and_then(|_| model::load(&path, &options))
+        };
+        let mut model = self.assets.supplied.0.take().map_or_else(load, Ok)?;
+        self.model_warnings.append(&mut model.warnings);
+        self.files.extend(std::mem::take(&mut model.files));
+        Ok(known.push_mut((options, Arc::new(model))).1.clone())
+    }
+
+    fn asset(&mut self, name: Value, request: impl FnOnce(PathBuf) -> Request) -> Result<Asset, Error> {
+        let request = request(path(name)?);
         let path = request.path().to_owned();
         let asset =
-            self.assets.0.entry(request).or_insert_with_key(Request::load).clone().map_err(
+            self.assets.loaded.entry(request).or_insert_with_key(Request::load).clone().map_err(
                 |failure| match failure {
-                    Failure::Unreadable(cause) => name.error(
-                        format!("{} can't be read: {cause}", path.display()),
-                        "a path starts from the scene file's folder",
-                    ),
+                    Failure::Unreadable(cause) => unreadable(name, &path, cause),
                     Failure::Unusable(error) => error,
                 },
             )?;
@@ -128,6 +168,9 @@ impl Builder<'_> {
     }
 
     pub(super) fn image(&mut self, name: Value) -> Result<Arc<Image>, Error> {
+        if let Some(image) = &self.assets.supplied.1 {
+            return Ok(image.clone());
+        }
         let Asset::Image(image, _) = self.asset(name, Request::Image)? else { unreachable!("an image was asked for") };
         Ok(image)
     }

@@ -1,6 +1,6 @@
 //! `[[lights]]` and `[background]`.
 
-use tsuya_scene::{Background, Color, Cone, Environment, Light, Sky, named_enum};
+use tsuya_scene::{Background, Color, Cone, Environment, Floor, Light, Sky, named_enum};
 
 use super::Builder;
 use super::table::Table;
@@ -43,10 +43,24 @@ pub fn background(mut table: Table, builder: &mut Builder) -> Result<Background,
     let gradient = table.optional("gradient")?.map(gradient).transpose()?;
     let image =
         table.value("image").map(|name| environment(Environment::new(builder.image(name)?), &mut table)).transpose()?;
-    let mut skies = [color, gradient, image].into_iter().flatten();
-    let background = Background { sky: skies.next().unwrap_or_default(), transparent: table.or("transparent", false)? };
+    let studio = table
+        .or("studio", false)?
+        .then(|| brightness_and_turn(&mut table))
+        .transpose()?
+        .map(|(intensity, rotation)| Sky::Studio { intensity, rotation });
+    let (backdrop, floor) =
+        (table.optional("backdrop")?.map(|Rgb(color)| color), table.optional("floor")?.map(floor).transpose()?);
+    let mut skies = [color, gradient, image, studio].into_iter().flatten();
+    let background = Background {
+        sky: skies.next().unwrap_or_default(),
+        transparent: table.or("transparent", false)?,
+        backdrop,
+        floor,
+    };
     if skies.next().is_some() {
-        return Err(table.error("the background is given twice", "keep one of `color`, `gradient` and `image`"));
+        return Err(
+            table.error("the background is given twice", "keep one of `color`, `gradient`, `image` and `studio`")
+        );
     }
     table.check(background.validate()).map(|()| background)
 }
@@ -57,6 +71,15 @@ fn gradient(mut table: Table) -> Result<Sky, Error> {
 }
 
 fn environment(map: Environment, table: &mut Table) -> Result<Sky, Error> {
-    let (Rgb(intensity), rotation) = (table.or("intensity", Rgb(Color::ONE))?, table.or("rotation", 0.0)?);
+    let (intensity, rotation) = brightness_and_turn(table)?;
     Ok(Sky::Image(Environment { intensity, rotation, nearest: table.or("nearest", false)?, ..map }))
+}
+
+fn brightness_and_turn(table: &mut Table) -> Result<(Color, f32), Error> {
+    Ok((table.or("intensity", Rgb(Color::ONE))?.0, table.or("rotation", 0.0)?))
+}
+
+fn floor(mut table: Table) -> Result<Floor, Error> {
+    let floor = Floor { height: table.or("height", 0.0)?, reach: table.or("reach", 1e12)? };
+    table.check(floor.validate()).map(|()| floor)
 }

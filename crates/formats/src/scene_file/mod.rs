@@ -4,6 +4,7 @@ mod assets;
 mod inputs;
 mod lights;
 mod materials;
+mod models;
 mod objects;
 mod placement;
 mod setup;
@@ -18,10 +19,11 @@ use glam::Vec3;
 use materials::Named;
 use table::Table;
 use toml::de::DeTable;
-use tsuya_scene::{Scene, Settings};
+use tsuya_scene::{Image, Scene, Settings};
 use value::{FromValue, Tables};
 
 use crate::message::Source;
+use crate::model::Model;
 use crate::{Error, Loaded};
 
 /// Parsing takes some twenty times a file's size in memory. Bulk data belongs in PLY files.
@@ -37,11 +39,23 @@ struct Builder<'a> {
     assets: Assets,
     /// Of the shapes that are shared, by their addresses.
     extents: HashMap<usize, Vec3>,
+    /// For the models that name none.
+    root: Option<PathBuf>,
     warnings: Vec<String>,
+    model_warnings: Vec<String>,
     files: BTreeSet<PathBuf>,
 }
 
-pub fn parse(path: &Path, text: &str) -> Result<Loaded, Error> {
+pub fn parse(path: &Path, text: &str, root: Option<PathBuf>) -> Result<Loaded, Error> {
+    build(path, text, root, None)
+}
+
+/// For a text whose one model and one image are loaded already.
+pub fn parse_supplied(path: &Path, text: &str, model: Model, image: Option<Image>) -> Result<Loaded, Error> {
+    build(path, text, None, Some(Assets::supplied(model, image)))
+}
+
+fn build(path: &Path, text: &str, model_root: Option<PathBuf>, assets: Option<Assets>) -> Result<Loaded, Error> {
     let source = Source { path, bytes: text.as_bytes() };
     let document = DeTable::parse(text).map_err(|error| {
         let basics = "this is TOML: text goes in quotes, numbers look like 0.5, and a key is given once";
@@ -73,7 +87,11 @@ pub fn parse(path: &Path, text: &str) -> Result<Loaded, Error> {
     let no_camera = || root.error("the scene has no camera", "add a `[camera]` table with the points `from` and `at`");
     let camera = setup::camera(camera.ok_or_else(no_camera)?)?;
 
-    let mut builder = Builder { assets: Assets::preload(path, document.get_ref()), ..Builder::default() };
+    let mut builder = Builder {
+        assets: assets.unwrap_or_else(|| Assets::preload(path, document.get_ref())),
+        root: model_root,
+        ..Builder::default()
+    };
     builder.scene.background =
         background.map(|table| lights::background(table, &mut builder)).transpose()?.unwrap_or_default();
     builder.scene.lights = lights.into_iter().map(lights::light).collect::<Result<_, _>>()?;
@@ -81,7 +99,8 @@ pub fn parse(path: &Path, text: &str) -> Result<Loaded, Error> {
     builder.named_materials = entries().map(|entry| (entry.key, Named::Unread(entry))).collect();
     entries().try_for_each(|entry| builder.named_material(entry.key, 0).map(drop))?;
     objects.into_iter().try_for_each(|object| builder.object(object))?;
-    let Builder { scene, warnings, files, .. } = builder;
+    let Builder { scene, warnings, model_warnings, files, .. } = builder;
+    let warnings = [warnings, model_warnings].concat();
     Ok(Loaded { scene, camera, settings, warnings, files: [path.to_owned()].into_iter().chain(files).collect() })
 }
 

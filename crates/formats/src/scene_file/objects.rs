@@ -2,14 +2,16 @@
 
 use std::sync::Arc;
 
-use glam::{Affine3A, Vec3};
+use glam::Affine3A;
 use tsuya_scene::object::{check_reach, check_transform};
-use tsuya_scene::{Material, Scene, Shape, check, named_enum};
+use tsuya_scene::{Material, Object, Scene, Shape, check, named_enum};
 
+use super::assets::is_other_model;
 use super::table::{Table, Value};
 use super::value::Tables;
 use super::{Builder, placement};
 use crate::Error;
+use crate::model::Model;
 
 named_enum! {
     pub enum Kind {
@@ -21,56 +23,86 @@ named_enum! {
         Box = "box",
         Particles = "particles",
 Mesh = "mesh",
+Model = "model",
     }
+}
+
+/// What an object's table describes.
+enum Content {
+    Shape(Shape),
+    /// With what its lights are multiplied by.
+    Model((Arc<Model>, f32)),
 }
 
 impl<'a> Builder<'a> {
     pub(super) fn object(&mut self, mut table: Table<'a>) -> Result<(), Error> {
         let (kind, material) = (table.kind()?, table.value("material"));
         let (transform, instances) = (placement::transform(&mut table)?, table.optional("instances")?);
-        let shape = self.shape(kind, &mut table)?;
-        // A reader has checked its own shape, which many objects may share.
-        table.check(if shape.address().is_some() { Ok(()) } else { shape.validate() })?;
-        let material = material.map_or_else(|| Ok(Arc::default()), |material| self.material_reference(material, 0))?;
-        if let Some(remark) = remark(&shape, &material) {
-            self.warn_about(&table, remark);
+        let names_model = kind == Kind::Mesh
+            && table
+                .entries()
+                .any(|value| value.key == "file" && value.toml.get_ref().as_str().is_some_and(is_other_model));
+        let content = self.content(if names_model { Kind::Model } else { kind }, &mut table)?;
+        let mut material = material.map(|material| self.material_reference(material, 0)).transpose()?;
+        if let Content::Shape(shape) = &content {
+            // A reader has checked its own shape, which many objects may share.
+            table.check(if shape.address().is_some() { Ok(()) } else { shape.validate() })?;
+            remark(shape, material.get_or_insert_default())
+                .into_iter()
+                .for_each(|remark| self.warn_about(&table, remark));
         }
-        let extent = match shape.address() {
-            Some(address) => *self.extents.entry(address).or_insert_with(|| shape.extent()),
-            None => shape.extent(),
-        };
         let Some(Tables(instances)) = instances else {
-            return self.place(&table, (&shape, extent), material, transform);
+            return self.place_content(&table, &content, material, transform);
         };
         if instances.is_empty() {
             self.warn_about(&table, "this object has no instances, so it is not drawn");
         }
         instances.into_iter().try_for_each(|mut instance| {
             let (own, outer) = (instance.value("material"), placement::transform(&mut instance)?);
-            let material = own.map_or_else(|| Ok(material.clone()), |own| self.material_reference(own, 0))?;
-            self.place(&instance, (&shape, extent), material, outer * transform)
+            let own = own.map(|own| self.material_reference(own, 0)).transpose()?;
+            self.place_content(&instance, &content, own.or_else(|| material.clone()), outer * transform)
         })
     }
 
-    fn place(
+    fn place_content(
         &mut self,
         table: &Table,
-        (shape, extent): (&Shape, Vec3),
-        material: Arc<Material>,
+        content: &Content,
+        material: Option<Arc<Material>>,
         transform: Affine3A,
     ) -> Result<(), Error> {
-        table.check(check_transform("scale", &transform).and(check_reach(&transform, extent)))?;
+        table.finish()?;
+        match content {
+            Content::Model(model) => self.place_model(table, model, material.as_ref(), transform),
+            Content::Shape(shape) => self.place(
+                table,
+                Object {
+                    shape: shape.clone(),
+                    material: material.unwrap_or_default(),
+                    transform,
+                    id: self.scene.next_id(),
+                },
+            ),
+        }
+    }
+
+    pub(super) fn place(&mut self, table: &Table, object: Object) -> Result<(), Error> {
+        let extent = match object.shape.address() {
+            Some(address) => *self.extents.entry(address).or_insert_with(|| object.shape.extent()),
+            None => object.shape.extent(),
+        };
+        table.check_now(check_transform("scale", &object.transform).and(check_reach(&object.transform, extent)))?;
         if self.scene.objects.len() == Scene::MAX_OBJECTS {
             return Err(
                 table.error("there are too many objects", format!("a scene holds at most {}", Scene::MAX_OBJECTS))
             );
         }
-        self.scene.add(shape.clone(), material, transform);
+        self.scene.objects.push(object);
         Ok(())
     }
 
-    fn shape(&mut self, kind: Kind, table: &mut Table<'a>) -> Result<Shape, Error> {
-        Ok(match kind {
+    fn content(&mut self, kind: Kind, table: &mut Table<'a>) -> Result<Content, Error> {
+        Ok(Content::Shape(match kind {
             Kind::Sphere => Shape::Sphere { center: table.required("center")?, radius: table.required("radius")? },
             Kind::Plane => Shape::Plane { point: table.required("point")?, normal: table.required("normal")? },
             Kind::Cylinder => Shape::Cylinder {
@@ -90,7 +122,8 @@ impl<'a> Builder<'a> {
             Kind::Box => Shape::Box { min: table.required("min")?, max: table.required("max")? },
             Kind::Particles => self.particles(table)?,
             Kind::Mesh => self.mesh(table)?,
-        })
+            Kind::Model => return self.model(table).map(Content::Model),
+        }))
     }
 
     fn particles(&mut self, table: &mut Table<'a>) -> Result<Shape, Error> {
@@ -119,7 +152,7 @@ impl<'a> Builder<'a> {
 }
 
 /// The last key of its table: faults in the others are reported before a large file is read.
-fn file<'a>(table: &mut Table<'a>, checked: check::Checked) -> Result<Value<'a>, Error> {
+pub(super) fn file<'a>(table: &mut Table<'a>, checked: check::Checked) -> Result<Value<'a>, Error> {
     let file = table.value("file");
     table.check(checked)?;
     file.ok_or_else(|| table.error("`file` is missing", "add it, like `file = \"model.ply\"`"))

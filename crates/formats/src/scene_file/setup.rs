@@ -21,6 +21,9 @@ pub fn render(mut table: Table, settings: &mut Settings) -> Result<(), Error> {
     settings.max_depth = table.or("max_depth", settings.max_depth)?;
     settings.clamp = table.optional("clamp")?;
     settings.terminator_fix = table.or("terminator_fix", settings.terminator_fix)?;
+    settings.denoiser = table.choice("denoise")?.unwrap_or_default();
+    settings.occlusion = table.optional("occlusion")?;
+    settings.outlines = table.or("outlines", settings.outlines)?;
     settings.shadows = table.or("shadows", settings.shadows)?;
     settings.visibility = table.choice("visibility")?;
     table.check(settings.validate())

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 use toml::de::DeValue;
-use tsuya_scene::color::srgb_to_linear;
+use tsuya_scene::color::parse_hexadecimal;
 use tsuya_scene::{Color, Named};
 
 use super::table::{Table, Value};
@@ -85,17 +85,9 @@ impl FromValue<'_> for Rgb {
 
     fn read(value: Value) -> Result<Self, Error> {
         let grey = || number(value).map(|grey| Color::splat(grey as f32));
-        let color = three_numbers(value).or_else(grey).or_else(|| hexadecimal(value.toml.get_ref().as_str()?));
+        let color = three_numbers(value).or_else(grey).or_else(|| parse_hexadecimal(value.toml.get_ref().as_str()?));
         color.map(Rgb).ok_or_else(|| value.mismatch("a colour", "[0.8, 0.4, 0.1], 0.5 for grey, or \"#e7aa59\""))
     }
-}
-
-fn hexadecimal(text: &str) -> Option<Color> {
-    let digits = text
-        .strip_prefix('#')
-        .filter(|digits| digits.len() == 6 && digits.bytes().all(|digit| digit.is_ascii_hexdigit()))?;
-    let [_, bytes @ ..] = u32::from_str_radix(digits, 16).ok()?.to_be_bytes();
-    Some(Color::from_array(bytes.map(|byte| srgb_to_linear(f32::from(byte) / 255.0))))
 }
 
 /// One of an enum's names.

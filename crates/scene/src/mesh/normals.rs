@@ -82,7 +82,8 @@ impl Mesh {
         Some(Corner { place, normal, weight: across.dot(normal) * angle.max(0.0) })
     }
 
-    fn copy_vertex(&mut self, vertex: usize) -> u32 {
+    /// Returns the copy's index.
+    pub fn copy_vertex(&mut self, vertex: usize) -> u32 {
         fn copy<T: Copy>(values: &mut Vec<T>, vertex: usize) {
             values.extend(values.get(vertex).copied());
         }

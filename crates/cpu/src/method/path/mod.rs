@@ -18,7 +18,7 @@ use crate::shadow::Gathered;
 use crate::surface::{self, Surface};
 use crate::trace::Query;
 use crate::veil::{self, Layers, Onward};
-use crate::wave::Wave;
+use crate::wave::{GUIDED, Wave};
 
 /// One segment of every path in a wave.
 struct Bounce<'a> {
@@ -42,7 +42,7 @@ pub fn render<S: Simd>(
 ) {
     let ([current, next], needs) = (paths, Needs::new(&job.world.tables));
     let (mut paths, mut survivors) = (current, next);
-    job.look(simd, (&job.view, Placement::Random), wave, paths, &mut layers.scratch);
+    job.look(simd, (&job.view, Placement::Random), wave, paths, layers);
     paths.states.start(simd, paths.rays.len, needs);
     for segment in 1.. {
         survivors.rays.len = 0;
@@ -64,12 +64,12 @@ impl Bounce<'_> {
     /// Takes paths on to the hit where they stay, and settles its material. Going straight through costs no segment.
     #[inline(never)]
     #[simd]
-    fn unveil<S: Simd>(&self, simd: S, Paths { rays, states, materials }: &mut Paths, layers: &mut Layers) {
+    fn unveil<S: Simd>(&mut self, simd: S, Paths { rays, states, materials }: &mut Paths, layers: &mut Layers) {
         let (world, tables) = (self.job.world, &self.job.world.tables);
         layers.follow(
             simd,
             world,
-            rays,
+            (rays, self.segment == 1),
             #[inline(always)]
             |visit| {
                 let (at, handles) = (visit.at, surface::materials(&tables.primitives, &visit.traced, visit.mask));
@@ -92,6 +92,9 @@ impl Bounce<'_> {
                 );
                 let weight = fate.weight.only(!fate.passes | Mask::splat(simd, visit.may_go_on));
                 materials.store_where(at, fate.handles, mask);
+                if self.job.settings.denoises() {
+                    self.gathered.sums.soften(states.slots.load(simd, at), mask & fate.by_chance);
+                }
                 states.throughput.store_where(at, states.throughput.load(simd, at) * weight, mask);
                 states.travelled.store_where(
                     at,
@@ -113,7 +116,15 @@ impl Bounce<'_> {
             let (traced, state, live) =
                 (paths.rays.traced(simd, at), paths.states.load(simd, at, needs), paths.rays.live(simd, at));
             let missed = live & !traced.hit.found();
-            if missed.any_true() {
+            if missed.any_true() && self.segment == 1 {
+                self.job.show_background(
+                    simd,
+                    (self.wave, self.gathered),
+                    (state.slots, state.throughput),
+                    &traced.ray,
+                    missed,
+                );
+            } else if missed.any_true() {
                 misses.directions.pack(misses.len, traced.ray.direction, missed);
                 misses.states.pack(misses.len, &state, missed, needs.for_sky());
                 misses.len += count(missed);
@@ -159,13 +170,13 @@ impl Bounce<'_> {
             let (state, live) =
                 (misses.states.load(simd, at, self.needs.for_sky()), first_lanes(simd, misses.len - at));
             let direction = misses.directions.load(simd, at);
-            if self.segment == 1 {
-                self.job.show_background(&mut self.gathered.sums, (state.slots, state.throughput), direction, live);
-            } else {
-                let radiance = light::sky(lights, direction, state.density, live)
-                    + light::unseen_sky(lights, direction, state.density);
-                let light = self.clamped(state.throughput * radiance, self.segment - 1);
-                self.gathered.sums.add(state.slots, light, live);
+            let radiance = light::sky(lights, direction, state.density, live)
+                + light::unseen_sky(lights, direction, state.density);
+            let (light, unguided) =
+                (self.clamped(state.throughput * radiance, self.segment - 1), live & !has(state.slots, GUIDED));
+            self.gathered.sums.add(state.slots, light, live);
+            if self.job.settings.denoises() && unguided.any_true() {
+                self.gathered.sums.guide(simd, state.slots, (Vector::zero(simd), light), unguided);
             }
         }
         misses.len = 0;

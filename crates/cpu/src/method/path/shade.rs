@@ -14,6 +14,7 @@ use crate::material::{Conductor, Diffuse, Glass, Material, Metal, Phong, Princip
 use crate::random::{Dimension, Random};
 use crate::ray::{FAR, Traced};
 use crate::surface::Surface;
+use crate::wave::GUIDED;
 
 /// Roulette spares a path's first segments: ending them adds more noise than it saves time.
 const SPARED_SEGMENTS: u32 = 3;
@@ -37,26 +38,37 @@ impl<'a> Bounce<'a> {
                 state.throughput = state.throughput
                     * transmittance(simd, &inputs, state.medium, state.travelled + traced.hit.distance);
             }
+            let mut glow = Vector::zero(simd);
             if inputs.flagged(Handle::EMITS).any_true() {
-                self.take_emission(simd, &traced, &inputs, &state);
+                glow = self.take_emission(simd, &traced, &inputs, &state);
             }
             match kind {
-                Kind::Diffuse => self.scatter::<S, Diffuse<S>>(simd, &inputs, &state),
-                Kind::Metal => self.scatter::<S, Metal<S>>(simd, &inputs, &state),
-                Kind::Glass => self.scatter::<S, Glass<S>>(simd, &inputs, &state),
-                Kind::Phong => self.scatter::<S, Phong<S>>(simd, &inputs, &state),
-                Kind::Conductor => self.scatter::<S, Conductor<S>>(simd, &inputs, &state),
-                Kind::RoughGlass => self.scatter::<S, RoughGlass<S>>(simd, &inputs, &state),
-                Kind::Principled => self.scatter::<S, Principled<S>>(simd, &inputs, &state),
+                Kind::Diffuse => self.scatter::<S, Diffuse<S>>(simd, &inputs, &state, &glow),
+                Kind::Metal => self.scatter::<S, Metal<S>>(simd, &inputs, &state, &glow),
+                Kind::Glass => self.scatter::<S, Glass<S>>(simd, &inputs, &state, &glow),
+                Kind::Phong => self.scatter::<S, Phong<S>>(simd, &inputs, &state, &glow),
+                Kind::Conductor => self.scatter::<S, Conductor<S>>(simd, &inputs, &state, &glow),
+                Kind::RoughGlass => self.scatter::<S, RoughGlass<S>>(simd, &inputs, &state, &glow),
+                Kind::Principled => self.scatter::<S, Principled<S>>(simd, &inputs, &state, &glow),
+                Kind::None if self.job.settings.denoises() => {
+                    self.gathered.sums.guide(simd, state.slots, (surface.smooth_normal, glow), mask)
+                }
                 Kind::None => {}
             }
         }
         queue.rays.len = 0;
     }
 
+    /// Returns the light that was added.
     #[inline(never)]
     #[simd]
-    fn take_emission<S: Simd>(&mut self, simd: S, traced: &Traced<S>, inputs: &Inputs<S>, state: &State<S>) {
+    fn take_emission<S: Simd>(
+        &mut self,
+        simd: S,
+        traced: &Traced<S>,
+        inputs: &Inputs<S>,
+        state: &State<S>,
+    ) -> Vector<S> {
         let (world, mut radiance) = (self.job.world, emission::emitted(simd, inputs, state.density.simd_eq(DIRECT)));
         let aimed_at = inputs.flagged(Handle::EMITS) & state.density.simd_gt(0.0);
         if aimed_at.any_true() && !world.tables.lights.lamps.rows.is_empty() {
@@ -65,11 +77,18 @@ impl<'a> Bounce<'a> {
         }
         let light = self.clamped(state.throughput * radiance, self.segment - 1);
         self.gathered.sums.add(state.slots, light, inputs.mask);
+        light
     }
 
     #[inline(never)]
     #[simd]
-    fn scatter<S: Simd, M: Material<'a, S>>(&mut self, simd: S, inputs: &Inputs<S>, state: &State<S>) {
+    fn scatter<S: Simd, M: Material<'a, S>>(
+        &mut self,
+        simd: S,
+        inputs: &Inputs<S>,
+        state: &State<S>,
+        glow: &Vector<S>,
+    ) {
         let (world, surface, settings) = (self.job.world, inputs.surface, self.job.settings);
         let site = Site::new(&world.albedos, *inputs, M::GLOSSY);
         let (material, random) = (M::load(&site), self.wave.random(state.slots, self.segment));
@@ -100,6 +119,19 @@ impl<'a> Bounce<'a> {
             self.gathered.add_if_clear(world, (&ray, arrival.reach), state.slots, light, inputs.mask & arrives);
         }
 
+        let mut slots = state.slots;
+        if settings.denoises() && (inputs.mask & !has(slots, GUIDED)).any_true() {
+            // Mirrors and clear glass are guided by what they show.
+            let (albedo, shows_more) = material.guide(simd);
+            self.gathered.sums.guide(
+                simd,
+                slots,
+                (site.frame.z, state.throughput * albedo + *glow),
+                inputs.mask & !shows_more,
+            );
+            self.gathered.sums.soften(slots, inputs.mask & shows_more);
+            slots = shows_more.select(slots, slots | GUIDED);
+        }
         let scattered = material.sample(site.view, &random);
         let (mut direction, through) =
             (site.frame.world(scattered.direction).normalize(), transmits & scattered.direction.z.simd_lt(0.0));
@@ -110,7 +142,7 @@ impl<'a> Bounce<'a> {
         }
         let exact = state.density.simd_eq(DIRECT).select(float(simd, DIRECT), float(simd, SHARP));
         let onward = State {
-            slots: state.slots,
+            slots,
             throughput: self.roulette(state.throughput * scattered.weight, &random),
             density: scattered.density.simd_gt(0.0).select(scattered.density, exact),
             receiver: receiver.normal,

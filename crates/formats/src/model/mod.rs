@@ -1,0 +1,152 @@
+//! Model and molecule files. Each reader converts its format's conventions, so that all give the same [`Model`].
+
+mod gltf;
+mod molecule;
+mod obj;
+mod reading;
+mod scan;
+mod stl;
+mod text;
+mod three_mf;
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, LazyLock};
+
+use glam::{Affine3A, Mat3, Vec3};
+pub use molecule::{Coloring, Style};
+use reading::Reading;
+pub(crate) use reading::choose;
+use tsuya_scene::{Bsdf, Camera, Color, Light, Material, Principled, Scene, Shape};
+
+use crate::Error;
+
+const MAX_BYTES: u64 = 8 << 30;
+pub const FORMATS: &str = ".gltf, .glb, .obj, .stl, .ply, .3mf, .pdb, .cif, .xyz, .sdf or .mol";
+
+/// What to take from a file. Each format heeds the options that it has a use for.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Options {
+    /// A folder that the model may read from, beside its own.
+    pub root: Option<PathBuf>,
+    /// In seconds.
+    pub time: Option<f32>,
+    /// A name, or a number from 1.
+    pub animation: Option<String>,
+    pub variant: Option<String>,
+    /// Which scene, model, frame or record, from 1.
+    pub frame: Option<u32>,
+    pub smooth: Option<bool>,
+    pub style: Option<Style>,
+    pub coloring: Option<Coloring>,
+    pub water: bool,
+}
+
+pub struct ModelCamera {
+    pub name: String,
+    pub camera: Camera,
+    /// Its width over its height.
+    pub aspect: Option<f32>,
+}
+
+#[derive(Default)]
+pub struct Model {
+    /// Without a background.
+    pub scene: Scene,
+    pub cameras: Vec<ModelCamera>,
+    /// Turns it so that y is up, as the format usually has it.
+    pub upright: Mat3,
+    /// Whether that only shows it from its broadest side.
+    pub has_no_up: bool,
+    pub warnings: Vec<String>,
+    /// Every file that was read.
+    pub files: Vec<PathBuf>,
+}
+
+const Z_UP: Mat3 = Mat3::from_cols(Vec3::X, Vec3::NEG_Z, Vec3::Y);
+
+type Reader = fn(&Reading, Vec<u8>) -> Result<Model, Error>;
+
+/// The extension in lower case, and whether `.gz` follows it.
+fn extension(path: &Path) -> (String, bool) {
+    let of = |path: &Path| path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    if of(path) == "gz" { (of(&path.with_extension("")), true) } else { (of(path), false) }
+}
+
+fn reader(path: &Path) -> Option<Reader> {
+    Some(match extension(path).0.as_str() {
+        "gltf" | "glb" => gltf::read,
+        "obj" => obj::read,
+        "stl" => stl::read,
+        "ply" => scan::read,
+        "3mf" => three_mf::read,
+        "pdb" | "ent" | "pdb1" => molecule::read_pdb,
+        "cif" | "mmcif" => molecule::read_cif,
+        "xyz" | "extxyz" => molecule::read_xyz,
+        "sdf" | "sd" | "mol" => molecule::read_sdf,
+        _ => return None,
+    })
+}
+
+pub fn is_model(path: &Path) -> bool {
+    reader(path).is_some()
+}
+
+pub fn load(path: &Path, options: &Options) -> Result<Model, Error> {
+    let read =
+        reader(path).ok_or_else(|| Error::in_file(path, format!("is not a model, whose name ends in {FORMATS}")))?;
+    let reading = Reading::new(path, options);
+    let mut bytes =
+        crate::read(path, MAX_BYTES).map_err(|error| Error::in_file(path, format!("can't be read: {error}")))?;
+    if extension(path).1 {
+        bytes = reading::inflate(flate2::read::MultiGzDecoder::new(&bytes[..]), bytes.len() as u64)
+            .map_err(|problem| reading.error(problem))?;
+    }
+    let model = read(&reading, bytes)?;
+    model.scene.validate().map_err(|invalid| reading.error(invalid))?;
+    if model.scene.objects.iter().all(|object| object.shape.primitive_count() == 0) {
+        return Err(Error::in_file(path, "holds nothing to draw"));
+    }
+    let (warnings, files) = reading.finish();
+    Ok(Model { warnings, files, ..model })
+}
+
+impl Model {
+    fn of(shapes: impl IntoIterator<Item = Shape>, material: &Arc<Material>, upright: Mat3) -> Self {
+        let mut model = Self { upright, ..Self::default() };
+        shapes.into_iter().for_each(|shape| model.add(shape, material, Affine3A::IDENTITY, 1));
+        model
+    }
+
+    fn add(&mut self, shape: Shape, material: &Arc<Material>, transform: Affine3A, id: u32) {
+        self.scene.objects.push(tsuya_scene::Object { shape, material: material.clone(), transform, id });
+    }
+
+    /// Its lights once it is placed by `transform`, where they light it as before, times `strength`.
+    pub fn lights(&self, transform: Affine3A, strength: f32) -> impl Iterator<Item = Light> {
+        let growth = transform.matrix3.determinant().abs().powf(2.0 / 3.0);
+        self.scene.lights.iter().filter(move |_| strength > 0.0).map(move |light| match *light {
+            Light::Ambient { intensity } => Light::Ambient { intensity: intensity * strength },
+            Light::Directional { direction, intensity, angle } => Light::Directional {
+                direction: transform.transform_vector3(direction),
+                intensity: intensity * strength,
+                angle,
+            },
+            Light::Point { position, intensity, cone } => Light::Point {
+                position: transform.transform_point3(position),
+                intensity: intensity * strength * growth,
+                cone: cone
+                    .map(|cone| tsuya_scene::Cone { direction: transform.transform_vector3(cone.direction), ..cone }),
+            },
+        })
+    }
+}
+
+fn plastic(color: impl Into<tsuya_scene::Input>, roughness: f32) -> Material {
+    Material::new(
+        Bsdf::Principled(Box::new(Principled { roughness: roughness.into(), ..Principled::default() })),
+        color,
+    )
+}
+
+/// For what has no material in its file: a satin slate blue, which shows form and stands out from a pale backdrop.
+static UNPAINTED: LazyLock<Arc<Material>> = LazyLock::new(|| Arc::new(plastic(Color::new(0.32, 0.43, 0.58), 0.4)));

@@ -1,0 +1,94 @@
+//! Text that is read line by line and word by word, with messages that point at the word.
+
+use std::fmt::Display;
+use std::path::Path;
+use std::str::FromStr;
+
+use glam::Vec3;
+use tsuya_scene::check::MAX_MAGNITUDE;
+
+use crate::Error;
+use crate::message::Source;
+
+#[derive(Clone, Copy)]
+pub struct Text<'a> {
+    pub path: &'a Path,
+    pub all: &'a str,
+}
+
+impl<'a> Text<'a> {
+    /// Ended as on Unix, Windows or the old Mac OS.
+    pub fn lines(self) -> impl Iterator<Item = &'a str> + Clone {
+        self.all
+            .split_terminator(if self.all.contains('\n') { '\n' } else { '\r' })
+            .map(|line| line.trim_end_matches('\r'))
+    }
+
+    /// `part` must be a slice of this text.
+    #[cold]
+    pub fn error(self, part: &str, problem: impl Display, mend: impl Display) -> Error {
+        let start = part.as_ptr().addr().wrapping_sub(self.all.as_ptr().addr()).min(self.all.len());
+        Source { path: self.path, bytes: self.all.as_bytes() }.error(start..start + part.len(), problem, mend)
+    }
+
+    #[inline]
+    pub fn number(self, word: &str) -> Result<f32, Error> {
+        let usable = |number: &f32| number.abs() <= MAX_MAGNITUDE;
+        // Fortran writes its exponents with a D.
+        let number = word.parse().ok().or_else(|| word.replace(['D', 'd'], "e").parse().ok()).filter(usable);
+        number.ok_or_else(|| self.expected(word, "a number", "write it like -1.5, between -1e12 and 1e12"))
+    }
+
+    #[inline]
+    pub fn whole<T: FromStr>(self, word: &str) -> Result<T, Error> {
+        word.parse().map_err(|_| self.expected(word, "a whole number", "write it like 12"))
+    }
+
+    #[cold]
+    fn expected(self, word: &str, what: &str, mend: &str) -> Error {
+        if word.is_empty() {
+            return self.error(word, format!("{what} is missing here"), "complete the line; the file may be cut off");
+        }
+        self.error(word, format!("this is not {what}"), mend)
+    }
+
+    #[inline]
+    pub fn point(self, words: &mut Words) -> Result<Vec3, Error> {
+        Ok(Vec3::new(self.number(words.word())?, self.number(words.word())?, self.number(words.word())?))
+    }
+}
+
+/// What is left of a line.
+#[derive(Clone, Copy)]
+pub struct Words<'a>(pub &'a str);
+
+impl<'a> Words<'a> {
+    /// Empty at the end of the line.
+    #[inline]
+    pub fn word(&mut self) -> &'a str {
+        let rest = self.0.trim_ascii_start();
+        let (word, rest) =
+            rest.split_at(rest.bytes().position(|byte| byte.is_ascii_whitespace()).unwrap_or(rest.len()));
+        self.0 = rest;
+        word
+    }
+
+    pub fn rest(self) -> &'a str {
+        self.0.trim_ascii()
+    }
+}
+
+impl<'a> Iterator for Words<'a> {
+    type Item = &'a str;
+
+    #[inline]
+    fn next(&mut self) -> Option<&'a str> {
+        Some(self.word()).filter(|word| !word.is_empty())
+    }
+}
+
+/// The trimmed text in columns `first` to `last` of a line, counted from 1.
+#[inline]
+pub fn columns(line: &str, first: usize, last: usize) -> &str {
+    line[line.floor_char_boundary(first - 1)..line.floor_char_boundary(last)].trim_ascii()
+}

@@ -1,0 +1,175 @@
+//! 3MF: a ZIP package of XML parts, whose objects are meshes or assemblies of other objects.
+
+mod part;
+
+use std::collections::HashMap;
+use std::io::Cursor;
+use std::sync::Arc;
+
+use glam::Affine3A;
+use part::{Component, Part};
+use quick_xml::events::Event;
+use tsuya_scene::object::check_transform;
+use tsuya_scene::{Material, Scene, Shape, Texture};
+use zip::ZipArchive;
+
+use super::reading::{inflate, inflation_limit, too_packed};
+use super::text::Text;
+use super::{Model, Reading, UNPAINTED, Z_UP, plastic};
+use crate::Error;
+use crate::message::quoted;
+
+const MAX_NESTING: usize = 64;
+
+struct Package<'a> {
+    reading: &'a Reading<'a>,
+    archive: ZipArchive<Cursor<Vec<u8>>>,
+    /// By their names, which are in lower case and have no leading slash.
+    entries: HashMap<String, usize>,
+    parts: HashMap<String, Part>,
+    /// How many more bytes may be unpacked.
+    allowance: u64,
+    objects: HashMap<(String, u32), Arc<Assembly>>,
+    textured: HashMap<String, Arc<Material>>,
+}
+
+/// An object with all that it refers to.
+#[derive(Default)]
+struct Assembly {
+    meshes: Vec<(Shape, Arc<Material>)>,
+    components: Vec<(Arc<Assembly>, Affine3A)>,
+    /// Of meshes, once it is spelt out.
+    count: usize,
+    depth: usize,
+}
+
+fn entry_name(name: &str) -> String {
+    percent_encoding::percent_decode_str(name)
+        .decode_utf8_lossy()
+        .replace('\\', "/")
+        .trim_start_matches('/')
+        .to_lowercase()
+}
+
+pub fn read(reading: &Reading, bytes: Vec<u8>) -> Result<Model, Error> {
+    let allowance = inflation_limit(bytes.len() as u64);
+    let archive = ZipArchive::new(Cursor::new(bytes))
+        .map_err(|error| reading.error(format!("it is cut off, or not a ZIP package ({error})")))?;
+    let entries =
+        archive.file_names().enumerate().filter_map(|(index, name)| Some((entry_name(&name.ok()?), index))).collect();
+    let (parts, objects, textured) = Default::default();
+    let mut package = Package { reading, archive, entries, parts, allowance, objects, textured };
+    let root = package.root();
+    let items = std::mem::take(&mut package.part(&root)?.items);
+    let (build, mut model) =
+        (package.assemble(&root, Vec::new(), &items, 0)?, Model { upright: Z_UP, ..Model::default() });
+    build.place(Affine3A::IDENTITY, &mut model);
+    Ok(model)
+}
+
+impl Assembly {
+    fn place(&self, transform: Affine3A, model: &mut Model) {
+        let id = model.scene.next_id();
+        if check_transform("transform", &transform).is_ok() {
+            self.meshes.iter().for_each(|(shape, material)| model.add(shape.clone(), material, transform, id));
+        }
+        self.components.iter().for_each(|(component, own)| component.place(transform * *own, model));
+    }
+}
+
+impl Package<'_> {
+    fn unpack(&mut self, name: &str) -> Result<Vec<u8>, String> {
+        let index = *self
+            .entries
+            .get(&entry_name(name))
+            .ok_or_else(|| format!("the part {} is missing from the package", quoted(name)))?;
+        let entry =
+            self.archive.by_index(index).map_err(|error| format!("{} can't be unpacked: {error}", quoted(name)))?;
+        let packed = entry.compressed_size();
+        if entry.size() > inflation_limit(packed).min(self.allowance) {
+            return Err(too_packed(packed));
+        }
+        inflate(entry, packed).inspect(|bytes| self.allowance = self.allowance.saturating_sub(bytes.len() as u64))
+    }
+
+    /// The part that the package's relationships name as its model.
+    fn root(&mut self) -> String {
+        let bytes = self.unpack("_rels/.rels").unwrap_or_default();
+        let text = encoding_rs::UTF_8.decode(&bytes).0;
+        let mut reader = quick_xml::Reader::from_str(&text);
+        while let Some(event) = reader.read_event().ok().filter(|event| *event != Event::Eof) {
+            if let Event::Start(tag) | Event::Empty(tag) = event
+                && part::attribute(&tag, "Type").is_some_and(|kind| kind.ends_with("/3dmodel"))
+                && let Some(target) = part::attribute(&tag, "Target")
+            {
+                return entry_name(&target);
+            }
+        }
+        "3d/3dmodel.model".to_owned()
+    }
+
+    fn part(&mut self, name: &str) -> Result<&mut Part, Error> {
+        if !self.parts.contains_key(name) {
+            let bytes = self.unpack(name).map_err(|problem| self.reading.error(problem))?;
+            let text = Text { path: &self.reading.path.join(name), all: &encoding_rs::UTF_8.decode(&bytes).0 };
+            self.parts.insert(name.to_owned(), part::parse(self.reading, text)?);
+        }
+        Ok(self.parts.get_mut(name).expect("it was just read"))
+    }
+
+    fn material(&mut self, texture: Option<part::Picture>) -> Arc<Material> {
+        let Some(part::Picture { path, wrap }) = texture else { return UNPAINTED.clone() };
+        if !self.textured.contains_key(&path) {
+            let image = self.reading.image(&path, self.unpack(&path).as_deref().map_err(Clone::clone));
+            let material = image.map(|image| Arc::new(plastic(Texture { wrap, ..Texture::new(image) }, 0.5)));
+            self.textured.insert(path.clone(), material.unwrap_or_else(|| UNPAINTED.clone()));
+        }
+        self.textured[&path].clone()
+    }
+
+    fn object(&mut self, part: &str, id: u32, depth: usize) -> Result<Arc<Assembly>, Error> {
+        let key = (part.to_owned(), id);
+        if let Some(known) = self.objects.get(&key) {
+            return Ok(known.clone());
+        }
+        // An object is taken out while it is assembled, so one that holds itself is not found.
+        let object = self.part(part)?.objects.remove(&id);
+        let object = object.ok_or_else(|| {
+            self.reading.error(format!("object {id} of {} is missing, or is a component of itself", quoted(part)))
+        })?;
+        let meshes = object.meshes.into_iter().map(|(mut mesh, texture)| {
+            mesh.shade(self.reading.options.smooth);
+            (Shape::Mesh(Arc::new(mesh)), self.material(texture))
+        });
+        let meshes = meshes.collect();
+        let assembly = Arc::new(self.assemble(part, meshes, &object.components, depth)?);
+        self.objects.insert(key, assembly.clone());
+        Ok(assembly)
+    }
+
+    fn assemble(
+        &mut self,
+        part: &str,
+        meshes: Vec<(Shape, Arc<Material>)>,
+        components: &[Component],
+        depth: usize,
+    ) -> Result<Assembly, Error> {
+        let mut assembly = Assembly { count: meshes.len().max(1), meshes, ..Assembly::default() };
+        let (reading, too_deep) = (self.reading, format!("its components are nested more than {MAX_NESTING} deep"));
+        for Component { path, id, transform } in components {
+            if depth >= MAX_NESTING {
+                return Err(reading.error(too_deep));
+            }
+            let component = self.object(&path.as_deref().map_or(part.to_owned(), entry_name), *id, depth + 1)?;
+            (assembly.count, assembly.depth) =
+                (assembly.count + component.count, assembly.depth.max(component.depth + 1));
+            if assembly.depth > MAX_NESTING {
+                return Err(reading.error(too_deep));
+            } else if assembly.count > Scene::MAX_OBJECTS {
+                return Err(reading.error(format!("its components come to more than {} objects", Scene::MAX_OBJECTS)));
+            }
+            assembly.components.push((component, *transform));
+        }
+        Ok(assembly)
+    }
+}

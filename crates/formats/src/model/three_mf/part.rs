@@ -1,0 +1,274 @@
+//! One XML part of a 3MF package.
+
+use std::borrow::Cow;
+use std::collections::{BTreeMap, HashMap};
+
+use glam::{Affine3A, Vec2, Vec3, Vec4};
+use quick_xml::events::{BytesStart, Event};
+use rustc_hash::FxHashMap;
+use tsuya_scene::color::parse_hexadecimal;
+use tsuya_scene::{Mesh, Wrap};
+
+use super::super::text::Text;
+use super::super::{Reading, UNPAINTED};
+use crate::Error;
+use crate::message::quoted;
+
+/// The namespaces of the extensions that are read hold these words.
+const EXTENSIONS: [&str; 2] = ["/material/", "/production/"];
+
+pub struct Component {
+    /// Of the part that has the object, if that is another.
+    pub path: Option<String>,
+    pub id: u32,
+    pub transform: Affine3A,
+}
+
+#[derive(Clone)]
+pub struct Picture {
+    pub path: String,
+    pub wrap: [Wrap; 2],
+}
+
+#[derive(Default)]
+pub struct Object {
+    /// One for each texture, and one for the triangles that have none.
+    pub meshes: Vec<(Mesh, Option<Picture>)>,
+    pub components: Vec<Component>,
+}
+
+#[derive(Default)]
+pub struct Part {
+    pub objects: HashMap<u32, Object>,
+    pub items: Vec<Component>,
+}
+
+/// What a corner takes from a group of properties.
+#[derive(Clone, Copy)]
+enum Property {
+    Color(Vec4),
+    /// With the texture's id.
+    Place(u32, Vec2),
+}
+
+/// A vertex's index, and its group of properties with the index in that.
+type Corner = (u32, Option<[u32; 2]>);
+
+#[derive(Default)]
+struct Parser {
+    part: Part,
+    groups: HashMap<u32, Vec<Property>>,
+    pictures: HashMap<u32, Picture>,
+    /// The resource being read, and the one that it draws on.
+    id: u32,
+    source: u32,
+    /// Of the object being read.
+    default_property: Option<[u32; 2]>,
+    positions: Vec<Vec3>,
+    triangles: Vec<[Corner; 3]>,
+}
+
+pub fn attribute<'a>(tag: &'a BytesStart, name: &str) -> Option<Cow<'a, str>> {
+    let found =
+        tag.attributes().with_checks(false).flatten().find(|attribute| attribute.key.local_name().as_ref() == name)?;
+    found.normalized_value(quick_xml::XmlVersion::default()).ok()
+}
+
+fn optional<T: std::str::FromStr>(tag: &BytesStart, name: &str) -> Result<Option<T>, String> {
+    attribute(tag, name)
+        .map(|value| {
+            value.trim().parse().map_err(|_| format!("`{name}` is {}, which is not a usable number", quoted(&value)))
+        })
+        .transpose()
+}
+
+fn required<T: std::str::FromStr>(tag: &BytesStart, name: &str) -> Result<T, String> {
+    optional(tag, name)?.ok_or_else(|| format!("`{name}` is missing"))
+}
+
+fn color(tag: &BytesStart, name: &str) -> Result<Property, String> {
+    let text = attribute(tag, name).unwrap_or_default();
+    let color = text
+        .trim()
+        .get(..7)
+        .and_then(parse_hexadecimal)
+        .ok_or_else(|| format!("`{name}` is not a colour like #RRGGBB"))?;
+    Ok(Property::Color(color.extend(1.0)))
+}
+
+fn component(tag: &BytesStart) -> Result<Component, String> {
+    // 3MF multiplies row vectors, so its rows are our columns.
+    let matrix = |text: Cow<str>| {
+        <[f32; 12]>::try_from(
+            text.split_whitespace()
+                .map(|word| word.parse().ok().filter(|number: &f32| number.is_finite()))
+                .collect::<Option<Vec<f32>>>()?,
+        )
+        .ok()
+    };
+    let numbers =
+        attribute(tag, "transform").map(|text| matrix(text).ok_or("`transform` is not twelve numbers")).transpose()?;
+    let transform = numbers.map_or(Affine3A::IDENTITY, |numbers| Affine3A::from_cols_array(&numbers));
+    Ok(Component { path: attribute(tag, "path").map(Cow::into_owned), id: required(tag, "objectid")?, transform })
+}
+
+pub fn parse(reading: &Reading, text: Text) -> Result<Part, Error> {
+    let (mut reader, mut parser, mut open) = (quick_xml::Reader::from_str(text.all), Parser::default(), 0_usize);
+    loop {
+        let at = text.all.floor_char_boundary(reader.buffer_position() as usize);
+        let fault = |problem: String| text.error(&text.all[at..at], problem, "export the file again");
+        match reader.read_event().map_err(|error| fault(error.to_string()))? {
+            Event::Empty(tag) => parser.start(reading, &tag).map_err(fault)?,
+            Event::Start(tag) => {
+                parser.start(reading, &tag).map_err(fault)?;
+                open += 1;
+            }
+            Event::End(tag) => {
+                if tag.local_name().as_ref() == "mesh" {
+                    parser.end_mesh();
+                }
+                open = open.saturating_sub(1);
+            }
+            Event::Eof if open > 0 => return Err(fault("the part is cut off".to_owned())),
+            Event::Eof => return Ok(parser.part),
+            _ => {}
+        }
+    }
+}
+
+impl Parser {
+    fn property(&self, [group, index]: [u32; 2]) -> Option<Property> {
+        self.groups.get(&group)?.get(index as usize).copied()
+    }
+
+    fn add(&mut self, property: Property) {
+        self.groups.entry(self.id).or_default().push(property);
+    }
+
+    fn start(&mut self, reading: &Reading, tag: &BytesStart) -> Result<(), String> {
+        let first_of =
+            |name| attribute(tag, name).and_then(|list| list.split_whitespace().next()?.parse().ok()).unwrap_or(0);
+        match tag.local_name().as_ref() {
+            "vertex" => {
+                let position = Vec3::new(required(tag, "x")?, required(tag, "y")?, required(tag, "z")?);
+                tsuya_scene::check::vector("vertex", position).map_err(|invalid| invalid.to_string())?;
+                self.positions.push(position);
+            }
+            "triangle" => self.triangle(tag)?,
+            "model" => check_extensions(tag)?,
+            "object" => {
+                (self.id, self.default_property) = (
+                    required(tag, "id")?,
+                    optional(tag, "pid")?.zip(optional(tag, "pindex")?.or(Some(0))).map(Into::into),
+                );
+                self.part.objects.insert(self.id, Object::default());
+            }
+            "component" => self.part.objects.entry(self.id).or_default().components.push(component(tag)?),
+            "item" => self.part.items.push(component(tag)?),
+            "basematerials" | "colorgroup" => self.id = required(tag, "id")?,
+            "base" => self.add(color(tag, "displaycolor")?),
+            "color" => self.add(color(tag, "color")?),
+            "texture2d" => {
+                let wrap = |name| {
+                    attribute(tag, name).map_or(Wrap::Repeat, |style| match &*style {
+                        "wrap" => Wrap::Repeat,
+                        "mirror" => Wrap::Mirror,
+                        _ => Wrap::Clamp,
+                    })
+                };
+                let path = attribute(tag, "path").unwrap_or_default().into_owned();
+                self.pictures
+                    .insert(required(tag, "id")?, Picture { path, wrap: [wrap("tilestyleu"), wrap("tilestylev")] });
+            }
+            "texture2dgroup" => (self.id, self.source) = (required(tag, "id")?, required(tag, "texid")?),
+            "tex2coord" => self.add(Property::Place(self.source, Vec2::new(required(tag, "u")?, required(tag, "v")?))),
+            "multiproperties" => {
+                reading.warn("of its layered properties, only the lowest layer is drawn");
+                (self.id, self.source) = (required(tag, "id")?, first_of("pids"));
+            }
+            "multi" => self.add(
+                self.property([self.source, first_of("pindices")])
+                    .unwrap_or(Property::Color(UNPAINTED.color.value.extend(1.0))),
+            ),
+            name @ ("compositematerials"
+            | "beamlattice"
+            | "booleanshape"
+            | "displacementmesh"
+            | "pbmetallicdisplayproperties"
+            | "pbspeculardisplayproperties"
+            | "translucentdisplayproperties") => {
+                reading.warn(format!("its `{name}` is left out"));
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn triangle(&mut self, tag: &BytesStart) -> Result<(), String> {
+        let mut values = [None; 7];
+        for attribute in tag.attributes().with_checks(false).flatten() {
+            if let Some(place) =
+                ["v1", "v2", "v3", "p1", "p2", "p3", "pid"].iter().position(|name| attribute.key.as_ref() == *name)
+            {
+                values[place] = Some(
+                    attribute
+                        .value
+                        .trim()
+                        .parse::<u32>()
+                        .map_err(|_| format!("{} is not an index", quoted(&attribute.value)))?,
+                );
+            }
+        }
+        let (group, mut corners) = (values[6].or(self.default_property.map(|[group, _]| group)), [(0, None); 3]);
+        for (place, corner) in corners.iter_mut().enumerate() {
+            let vertex = values[place].filter(|&vertex| (vertex as usize) < self.positions.len());
+            let vertex = vertex.ok_or_else(|| {
+                format!("`v{}` is missing or out of range: there are {} vertices", place + 1, self.positions.len())
+            })?;
+            *corner = (vertex, group.zip(values[3 + place].or(values[3])).map(Into::into).or(self.default_property));
+        }
+        self.triangles.push(corners);
+        Ok(())
+    }
+
+    fn end_mesh(&mut self) {
+        let (positions, triangles) = (std::mem::take(&mut self.positions), std::mem::take(&mut self.triangles));
+        let property = |corner: &Corner| self.property(corner.1?);
+        let colored =
+            triangles.as_flattened().iter().any(|corner| matches!(property(corner), Some(Property::Color(_))));
+        let mut meshes = BTreeMap::<Option<u32>, (Mesh, FxHashMap<Corner, u32>)>::new();
+        for triangle in triangles {
+            let texture =
+                if let Some(Property::Place(texture, _)) = property(&triangle[0]) { Some(texture) } else { None };
+            let (mesh, numbers) = meshes.entry(texture).or_default();
+            let triangle = triangle.map(|corner| {
+                *numbers.entry(corner).or_insert_with(|| {
+                    let (color, uv) = match property(&corner) {
+                        Some(Property::Color(color)) => (color, Vec2::ZERO),
+                        Some(Property::Place(_, uv)) => (Vec4::ONE, uv),
+                        None => (UNPAINTED.color.value.extend(1.0), Vec2::ZERO),
+                    };
+                    mesh.positions.push(positions[corner.0 as usize]);
+                    mesh.uvs[0].extend(texture.map(|_| uv));
+                    mesh.colors.extend((colored && texture.is_none()).then_some(color));
+                    mesh.positions.len() as u32 - 1
+                })
+            });
+            mesh.triangles.push(triangle);
+        }
+        let meshes = meshes
+            .into_iter()
+            .map(|(texture, (mesh, _))| (mesh, texture.and_then(|id| self.pictures.get(&id).cloned())));
+        self.part.objects.entry(self.id).or_default().meshes.extend(meshes);
+    }
+}
+
+fn check_extensions(model: &BytesStart) -> Result<(), String> {
+    for prefix in attribute(model, "requiredextensions").unwrap_or_default().split_whitespace() {
+        let namespace = attribute(model, prefix).unwrap_or(prefix.into());
+        if !EXTENSIONS.iter().any(|known| namespace.contains(known)) {
+            return Err(format!("it requires the extension `{namespace}`, which tsuya doesn't have"));
+        }
+    }
+    Ok(())
+}
