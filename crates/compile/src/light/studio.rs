@@ -13,7 +13,7 @@ const WIDTH: u32 = 256;
 
 /// In degrees: to the right of the camera and above it, and half the width and height. Then the radiance.
 const SOFT_BOXES: [([f32; 2], [f32; 2], f32); 3] =
-    [([-42.0, 42.0], [22.0, 18.0], 4.6), ([65.0, 15.0], [14.0, 24.0], 1.2), ([155.0, 48.0], [30.0, 10.0], 3.2)];
+    [([-58.0, 44.0], [18.0, 15.0], 7.8), ([70.0, 15.0], [12.0, 22.0], 0.8), ([150.0, 45.0], [28.0, 9.0], 2.5)];
 
 fn toward(right: f32, up: f32) -> Vec3 {
     Vec3::new(right.sin() * up.cos(), up.sin(), right.cos() * up.cos())
@@ -34,7 +34,7 @@ pub(super) fn environment(intensity: Color, rotation: f32) -> Environment {
             (((index % WIDTH) as f32 + 0.5) / WIDTH as f32, ((index / WIDTH) as f32 + 0.5) / (WIDTH / 2) as f32);
         let direction = toward(-u * TAU, (0.5 - v) * PI);
         // The dome is darkest just above the horizon, which gives metal and glass an edge to show.
-        let dome = 0.24 + 0.26 * smooth_step(direction.y / 0.8) + 0.3 * smooth_step(-direction.y / 0.3);
+        let dome = 0.14 + 0.1 * smooth_step(direction.y / 0.8) + 0.2 * smooth_step(-direction.y / 0.3);
         let glow = |&(center, axes, halves, radiance): &(Vec3, [Vec3; 2], [f32; 2], f32)| {
             let within = |axis: usize| smooth_step((halves[axis] - direction.dot(axes[axis]).abs()) / 0.08 + 0.5);
             if direction.dot(center) > 0.0 { radiance * within(0) * within(1) } else { 0.0 }

@@ -68,12 +68,19 @@ impl Framing {
         };
         let (zoom, halves) = (look.zoom.unwrap_or(1.0), [(to_right + to_left) / 2.0, (to_top + to_bottom) / 2.0]);
         let camera = own.map(|own| fitted(own, upright, aspect, zoom)).unwrap_or_else(|| {
-            let axis = right * (to_right - to_left) / 2.0 + up * (to_top - to_bottom) / 2.0;
+            let mut axis = right * (to_right - to_left) / 2.0 + up * (to_top - to_bottom) / 2.0;
             let place = if look.orthographic {
                 nearest + size
             } else {
                 (halves[0] / across).max(halves[1] / upward).max(nearest + 0.05 * size)
             };
+            if !look.orthographic {
+                let (side, slope) =
+                    if halves[0] / across < halves[1] / upward { (right, across) } else { (up, upward) };
+                let reach = |ways: [Vec3; 2]| model.scene.reach(ways.map(|way| upright.transpose() * way));
+                axis += side
+                    * (centered(reach, [side, back], slope, [place, back.dot(min.midpoint(max))]) - side.dot(axis));
+            }
             let camera =
                 Camera { up, ..Camera::look_at(axis + back * place, axis + back * back.dot(min.midpoint(max))) };
             if look.orthographic {
@@ -107,6 +114,22 @@ impl Framing {
         let total: f32 = model.lights(Affine3A::from_mat3(self.upright), 1.0).map(at_model).sum();
         if total > 0.0 { (wanted / total).min(1e12) } else { 0.0 }
     }
+}
+
+/// Where along `side` the eye must be for equal margins, when the model doesn't fill the frame that way. The view is
+/// narrowed until it nearly touches. `eye` and `middle` are the depths of the camera and of the model along `back`.
+fn centered(
+    reach: impl Fn([Vec3; 2]) -> [f32; 2],
+    [side, back]: [Vec3; 2],
+    mut slope: f32,
+    [eye, middle]: [f32; 2],
+) -> f32 {
+    let mut offset = 0.0;
+    for _ in 0..3 {
+        let [high, low] = reach([side + back * slope, -side + back * slope]);
+        (offset, slope) = ((high - low) / 2.0, ((high + low) / 2.0 - slope * middle) / (eye - middle));
+    }
+    offset
 }
 
 /// A file's camera, widened if the image would cut off its sides.

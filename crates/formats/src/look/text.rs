@@ -9,7 +9,7 @@ use tsuya_scene::{Method, Projection, Settings, check};
 
 use super::framing::Framing;
 use super::{Finish, Lighting, Look, Quality};
-use crate::model::Model;
+use crate::model::{Model, UNPAINTED};
 use crate::{Error, printable};
 
 const SIDE: u32 = 1024;
@@ -64,7 +64,7 @@ impl Look {
     fn material(&self) -> Option<String> {
         let (keys, color) = match self.finish.or(self.color.map(|_| Finish::Plastic))? {
             Finish::Clay => ("type = \"diffuse\"", Vec3::new(0.62, 0.55, 0.48)),
-            Finish::Plastic => ("type = \"principled\", roughness = 0.4", Vec3::new(0.32, 0.43, 0.58)),
+            Finish::Plastic => ("type = \"principled\", roughness = 0.4", UNPAINTED.color.value),
             Finish::Ceramic => ("type = \"principled\", roughness = 0.5, clearcoat = 1", Vec3::splat(0.75)),
             Finish::Metal => ("type = \"conductor\", roughness = 0.35", Vec3::new(0.62, 0.63, 0.65)),
             Finish::Gold => ("type = \"conductor\", roughness = 0.22", Vec3::new(1.0, 0.73, 0.3)),
@@ -149,7 +149,8 @@ fn setup(toml: &mut Toml, look: &Look, framing: &Framing) {
     } else {
         toml.line("tone_mapping = \"neutral\"\n\n[render]\ndenoise = \"builtin\"");
         toml.key("samples", by_quality(16, 32, 256));
-        toml.key("max_depth", by_quality(10, 16, 32));
+        // Light that enters the edge of a glass wall is reflected many times before it is out.
+        toml.key("max_depth", by_quality(48, 64, 128));
         toml.key("clamp", by_quality(4, 8, 30));
     }
     toml.line("\n[camera]");
@@ -186,7 +187,7 @@ fn background(
     let looks_down = framing.camera.from.y > height
         && framing.camera.at.y - framing.camera.from.y < 0.3 * framing.camera.from.distance(framing.camera.at);
     if !look.no_floor && looks_down && (look.method == Method::Path || look.occlusion) {
-        toml.line(format_args!("floor = {{ height = {}, reach = {} }}", number(height), roughly(0.3 * framing.size())));
+        toml.line(format_args!("floor = {{ height = {}, reach = {} }}", number(height), roughly(0.5 * framing.size())));
     }
     Ok(())
 }

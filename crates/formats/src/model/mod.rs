@@ -149,4 +149,5 @@ fn plastic(color: impl Into<tsuya_scene::Input>, roughness: f32) -> Material {
 }
 
 /// For what has no material in its file: a satin slate blue, which shows form and stands out from a pale backdrop.
-static UNPAINTED: LazyLock<Arc<Material>> = LazyLock::new(|| Arc::new(plastic(Color::new(0.32, 0.43, 0.58), 0.4)));
+pub(crate) static UNPAINTED: LazyLock<Arc<Material>> =
+    LazyLock::new(|| Arc::new(plastic(Color::new(0.26, 0.38, 0.55), 0.4)));

@@ -79,7 +79,7 @@ impl Element {
     pub fn color(self) -> Vec3 {
         from_hexadecimal(match self.0 {
             0 => 0xf06eaa,
-            1 => 0xf0f0f0,
+            1 => 0xdcdcdc,
             6 => 0x6b6f76,
             7 => 0x3f6ce0,
             8 => 0xe23d35,
