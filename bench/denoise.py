@@ -1,6 +1,6 @@
 """Measure the built-in denoiser: denoise.py TSUYA MODEL...
 
-Each model is rendered in the default look at 512x512. Errors are the relative MSE against 2,048 samples.
+Each model is rendered in the default look at 512x512. Errors are the relative MSE against 1,024 samples.
 """
 
 import json
@@ -29,7 +29,7 @@ def error(image: Array, converged: Array) -> float:
 if __name__ == "__main__":
     tsuya = sys.argv[1]
     for model in sys.argv[2:]:
-        converged = render(tsuya, model, 2048, "none", seed=1)
+        converged = render(tsuya, model, 1024, "none", seed=1)
         runs = [(16, "none"), (64, "none"), (16, "builtin")]
         errors = {f"{n} {how}": round(error(render(tsuya, model, n, how), converged), 6) for n, how in runs}
         print(json.dumps({"model": Path(model).stem, **errors}))

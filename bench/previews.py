@@ -17,7 +17,7 @@ PEER = str(Path(__file__).with_name("peer"))
 def measure(command: list[str]) -> tuple[float, float]:
     """Seconds, and megabytes."""
     start = time.perf_counter()
-    process = subprocess.Popen(command, stderr=subprocess.DEVNULL)
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     if status != 0:
         raise SystemExit(f"{command} failed")

@@ -11,6 +11,12 @@ mod mesh_files;
 mod meshes;
 mod outputs;
 
+mod corpus;
+mod denoise;
+mod gltf;
+mod look;
+mod model_files;
+mod molecules;
 mod particles;
 mod references;
 mod repeatable;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Output;
 
 use exr::prelude::read_first_flat_layer_from_file;
-use tsuya::{Background, Camera, Filter, Format, Image, Material, Renderer, Scene, Settings, Shape, SimdLevel};
+use tsuya::{Background, Camera, Filter, Format, Image, Material, Pass, Renderer, Scene, Settings, Shape, SimdLevel};
 
 pub const WHITE: [f32; 3] = [1.0; 3];
 pub const ORIGIN: [f32; 3] = [0.0; 3];
@@ -210,4 +210,76 @@ impl Folder {
     pub fn json(&self, arguments: &str) -> serde_json::Value {
         serde_json::from_slice(&self.run(&format!("{arguments} --json"), 0).stdout).unwrap()
     }
+}
+
+/// A model in a scene file, seen head-on from z = 5 with every pass. The picture spans -2 to 2 in 40 pixels.
+pub struct Shown(pub Image, pub Vec<String>);
+
+impl Shown {
+    /// `keys` go into the model's table, and may be followed by other tables.
+    pub fn new(folder: &Folder, file: &str, keys: &str) -> Self {
+        let camera = "camera = { from = [0, 0, 5], at = [0, 0, 0], projection = 'orthographic', height = 4 }";
+        folder.write(
+            "scene.toml",
+            format!("version = 1\n{camera}\n[[objects]]\ntype = 'model'\nfile = '{file}'\n{keys}"),
+        );
+        let (scene, passes) = (folder.load(), [Pass::Albedo, Pass::Normal, Pass::Z, Pass::Id]);
+        Self(render(&scene, &passes.into_iter().fold(sized(40, 40, 4), Settings::with_pass)), scene.warnings().to_vec())
+    }
+
+    pub fn of(file: &str, contents: impl AsRef<[u8]>) -> Self {
+        let folder = Folder::new();
+        folder.write(file, contents);
+        Self::new(&folder, file, "")
+    }
+
+    pub fn at(&self, name: &str, x: f32, y: f32) -> f32 {
+        channel(&self.0, name)[((2.0 - y) * 10.0) as usize * 40 + ((x + 2.0) * 10.0) as usize]
+    }
+
+    pub fn albedo(&self, x: f32, y: f32) -> [f32; 3] {
+        ["albedo.R", "albedo.G", "albedo.B"].map(|name| (self.at(name, x, y) * 100.0).round() / 100.0)
+    }
+
+    pub fn covers(&self, x: f32, y: f32) -> bool {
+        self.at("id", x, y) > 0.0
+    }
+
+    pub fn area(&self) -> f32 {
+        channel(&self.0, "id").iter().filter(|&&id| id > 0.0).count() as f32 / 100.0
+    }
+
+    #[track_caller]
+    pub fn warns(&self, phrase: &str) {
+        assert_eq!(self.1.iter().filter(|warning| warning.contains(phrase)).count(), 1, "{:?}", self.1);
+    }
+}
+
+/// A PNG of one row.
+pub fn png_file(pixels: &[[u8; 3]]) -> Vec<u8> {
+    let mut file = std::io::Cursor::new(Vec::new());
+    let image = image::RgbImage::from_raw(pixels.len() as u32, 1, pixels.concat()).unwrap();
+    image.write_to(&mut file, image::ImageFormat::Png).unwrap();
+    file.into_inner()
+}
+
+/// A box from (0, 0, 0) to (2, 1, 1).
+pub const BRICK: &str = "v 0 0 0\nv 2 0 0\nv 2 1 0\nv 0 1 0\nv 0 0 1\nv 2 0 1\nv 2 1 1\nv 0 1 1
+f 4 3 2 1\nf 5 6 7 8\nf 1 2 6 5\nf 2 3 7 6\nf 3 4 8 7\nf 4 1 5 8\n";
+
+/// The first and last columns and rows in which the `id` pass has an object.
+pub fn extent(ids: &[f32], width: usize) -> [usize; 4] {
+    let places = || (0..ids.len()).filter(|&at| ids[at] > 0.0);
+    let (columns, rows) = (|| places().map(|at| at % width), || places().map(|at| at / width));
+    [columns().min(), columns().max(), rows().min(), rows().max()].map(|side| side.expect("something is in view"))
+}
+
+/// Requires the default look to show all of a model, large and in the middle.
+#[track_caller]
+pub fn assert_framed(folder: &Folder, arguments: &str, [width, height]: [usize; 2]) {
+    folder.run(&format!("render {arguments} --size {width}x{height} --method phong --passes id -o framed.exr"), 0);
+    let sides @ [left, right, top, bottom] = extent(&read_exr(folder.path("framed.exr"))["id"], width);
+    assert!(left > 0 && top > 0 && right < width - 1 && bottom < height - 1, "{sides:?} is clipped");
+    assert!((left + right).abs_diff(width) <= 5 && (top + bottom).abs_diff(height) <= 5, "{sides:?} is off centre");
+    assert!(5 * (right - left) > 3 * width || 5 * (bottom - top) > 3 * height, "{sides:?} is small");
 }

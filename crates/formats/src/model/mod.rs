@@ -94,12 +94,13 @@ pub fn is_model(path: &Path) -> bool {
 pub fn load(path: &Path, options: &Options) -> Result<Model, Error> {
     let read =
         reader(path).ok_or_else(|| Error::in_file(path, format!("is not a model, whose name ends in {FORMATS}")))?;
-    let reading = Reading::new(path, options);
     let mut bytes =
         crate::read(path, MAX_BYTES).map_err(|error| Error::in_file(path, format!("can't be read: {error}")))?;
+    let mut reading = Reading::new(path, options, bytes.len() as u64);
     if extension(path).1 {
         bytes = reading::inflate(flate2::read::MultiGzDecoder::new(&bytes[..]), bytes.len() as u64)
             .map_err(|problem| reading.error(problem))?;
+        reading = Reading::new(path, options, bytes.len() as u64);
     }
     let model = read(&reading, bytes)?;
     model.scene.validate().map_err(|invalid| reading.error(invalid))?;

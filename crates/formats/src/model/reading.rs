@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::io::Read;
 use std::path::{Component, Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 
 use tsuya_scene::Image;
@@ -13,17 +14,37 @@ use crate::message::quoted;
 use crate::{Error, picture, printable};
 
 const MAX_WARNINGS: usize = 40;
+/// In all of a model's textures: 128 images of 4096x4096.
+const MAX_TEXELS: u64 = 1 << 31;
+/// The bytes that even the smallest file may be expanded to.
+const FREE_BYTES: u64 = 256 << 20;
 
 pub struct Reading<'a> {
     pub path: &'a Path,
     pub options: &'a Options,
     /// In sets, so that each is said once and threads don't change their order.
     notes: Mutex<(BTreeSet<String>, BTreeSet<PathBuf>)>,
+    /// The size of the files that were read, and what has been made of them.
+    packed: AtomicU64,
+    expanded: AtomicU64,
+    texels: AtomicU64,
 }
 
 impl<'a> Reading<'a> {
-    pub fn new(path: &'a Path, options: &'a Options) -> Self {
-        Self { path, options, notes: Mutex::new((BTreeSet::new(), BTreeSet::from([path.to_owned()]))) }
+    /// `size` is the file's, in bytes.
+    pub fn new(path: &'a Path, options: &'a Options, size: u64) -> Self {
+        let (notes, (expanded, texels)) =
+            (Mutex::new((BTreeSet::new(), BTreeSet::from([path.to_owned()]))), Default::default());
+        Self { path, options, notes, packed: size.into(), expanded, texels }
+    }
+
+    /// Counts bytes that are about to be made. A small file can name the same data any number of times.
+    pub fn expand(&self, bytes: usize) -> Result<(), String> {
+        let (bytes, limit) = ((bytes as u64).min(1 << 40), FREE_BYTES + 100 * self.packed.load(Ordering::Relaxed));
+        if self.expanded.fetch_add(bytes, Ordering::Relaxed) + bytes <= limit {
+            return Ok(());
+        }
+        Err(format!("it claims more data than the limit for its size, {} MiB", limit >> 20))
     }
 
     pub fn error(&self, problem: impl Display) -> Error {
@@ -101,15 +122,24 @@ impl<'a> Reading<'a> {
                 )
             });
         };
-        self.notes.lock().expect("no holder panics").1.insert(path.clone());
+        let size = path.metadata().map_or(0, |metadata| metadata.len());
+        if self.notes.lock().expect("no holder panics").1.insert(path.clone()) {
+            self.packed.fetch_add(size, Ordering::Relaxed);
+        }
+        self.expand(size as usize)?;
         let bytes = crate::read(path, MAX_BYTES).map_err(|error| format!("{} can't be read: {error}", quoted(name)))?;
         Ok((path.clone(), bytes))
     }
 
     /// `None`, with a warning, if the texture was not found or is damaged.
     pub fn image(&self, name: &str, bytes: Result<&[u8], String>) -> Option<Arc<Image>> {
-        let decoded =
-            bytes.and_then(|bytes| picture::decode(Path::new(name), bytes, false).map_err(|error| error.to_string()));
+        let decoded = bytes.and_then(|bytes| {
+            let texels = picture::claimed_texels(bytes).min(Image::MAX_TEXELS);
+            if self.texels.fetch_add(texels, Ordering::Relaxed) + texels > MAX_TEXELS {
+                return Err(format!("the textures have more than the limit of {MAX_TEXELS} pixels in all"));
+            }
+            picture::decode(Path::new(name), bytes, false).map_err(|error| error.to_string())
+        });
         decoded
             .inspect_err(|problem| self.warn(format!("a plain value stands in for a texture: {problem}")))
             .ok()

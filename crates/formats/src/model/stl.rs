@@ -88,7 +88,8 @@ fn colors(header: &[u8], facets: &[[u8; FACET]]) -> Vec<Vec4> {
             .then(|| Vec3::from(shifts.map(|shift| srgb_to_linear(f32::from(bits >> shift & 31) / 31.0))))
     };
     // Some programs leave one meaningless value in all facets.
-    if facets.iter().all(|facet| own(facet).is_none_or(|color| color == Vec3::ZERO)) {
+    let is_overall = overall.is_some() && facets.iter().all(|facet| own(facet).is_none());
+    if !is_overall && facets.iter().all(|facet| own(facet).is_none_or(|color| color == Vec3::ZERO)) {
         return Vec::new();
     }
     let fallback = overall.map_or(UNPAINTED.color.value, |bytes| {
@@ -127,8 +128,11 @@ fn text(text: Text) -> Result<Mesh, Error> {
             open = None;
         } else if is("solid") || is("endsolid") {
             // The name may be any word, but some files are all on one line.
-            let name = words.0.find(['\n', '\r']).filter(|&end| !words.0[..end].contains("facet normal"));
-            words.0 = &words.0[name.unwrap_or(0)..];
+            let end = |&at: &usize| {
+                matches!(words.0.as_bytes()[at..], [] | [b'\n' | b'\r', ..])
+                    || words.0.as_bytes()[at..].starts_with(b"facet normal")
+            };
+            words.0 = &words.0[(0..words.0.len()).find(end).unwrap_or(words.0.len())..];
         } else if open.is_some() {
             return Err(text.error(
                 word,

@@ -39,6 +39,15 @@ pub fn decode(path: &Path, bytes: &[u8], upright: bool) -> Result<Picture, Error
     decoded.map_err(|problem| Error::in_file(path, problem))
 }
 
+/// By its header; 0 if that doesn't say.
+pub fn claimed_texels(bytes: &[u8]) -> u64 {
+    let size = ImageReader::new(Cursor::new(bytes))
+        .with_guessed_format()
+        .ok()
+        .and_then(|reader| reader.into_dimensions().ok());
+    size.map_or(0, |(width, height)| u64::from(width) * u64::from(height))
+}
+
 fn damaged(cause: impl std::fmt::Display) -> String {
     format!("is cut off or damaged ({}): copy or export it again", cause.to_string().trim())
 }

@@ -66,9 +66,19 @@ impl Gltf<'_> {
             self.reading.warn("it has no animation, so the time changes nothing");
         }
         let fits = |animation: &&json::Animation| {
-            let nodes = || animation.channels.iter().filter_map(|channel| channel.target.node);
+            let nodes = || {
+                animation
+                    .channels
+                    .iter()
+                    .filter_map(|channel| Some((channel.target.node?, channel.target.path.clone())))
+            };
             let free = nodes().all(|node| !moved.contains(&node));
             moved.extend(nodes());
+            if !free {
+                self.reading.warn(
+                    "of the animations that move the same nodes, the first is used; choose another with --animation",
+                );
+            }
             free
         };
         self.root.animations.iter().filter(fits).collect()

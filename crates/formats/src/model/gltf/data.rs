@@ -121,6 +121,7 @@ impl Gltf<'_> {
             if packed.count.saturating_mul(packed.byte_stride) as u64 > inflation_limit(source.len() as u64) {
                 return Err(too_packed(source.len() as u64));
             }
+            self.reading.expand(packed.count * packed.byte_stride)?;
             let (mode, filter) = (Mode::parse(&packed.mode), Filter::parse(packed.filter.as_deref().unwrap_or("NONE")));
             let decoded = mode.and_then(|mode| {
                 decode_buffer_view(mode, filter?, packed.count, packed.byte_stride, source, &mut Default::default())
@@ -159,10 +160,14 @@ impl Gltf<'_> {
         match accessor.buffer_view {
             Some(view) => {
                 let elements = self.elements((view, accessor.byte_offset), component, count, width)?;
+                self.reading.expand(count * width * size_of::<T>())?;
                 values.reserve_exact(count * width);
                 elements.for_each(|value| values.push(convert(value)));
             }
-            None if count <= vouched.max(MAX_UNBACKED) => values.resize(count * width, T::default()),
+            None if count <= vouched.max(MAX_UNBACKED) => {
+                self.reading.expand(count * width * size_of::<T>())?;
+                values.resize(count * width, T::default());
+            }
             None => return Err(format!("an accessor claims {count} elements, but has no data")),
         }
         if let Some(json::Sparse { count: changed, indices, values: changes }) = &accessor.sparse {

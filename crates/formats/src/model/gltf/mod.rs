@@ -10,6 +10,8 @@ mod primitive;
 use std::borrow::Cow;
 use std::sync::OnceLock;
 
+use serde_json::Value;
+
 use super::text::Text;
 use super::{Model, Reading};
 use crate::Error;
@@ -87,7 +89,12 @@ pub fn read(reading: &Reading, bytes: Vec<u8>) -> Result<Model, Error> {
 }
 
 fn parse<T: serde::de::DeserializeOwned>(text: Text) -> Result<T, Error> {
-    serde_json::from_str(text.all).map_err(|error| {
+    let leniently = |error| {
+        let mut value = serde_json::from_str(text.all).ok().filter(|_| serde_json::Error::is_data(&error));
+        value.iter_mut().for_each(make_whole);
+        value.and_then(|value| serde_json::from_value(value).ok()).ok_or(error)
+    };
+    serde_json::from_str(text.all).or_else(leniently).map_err(|error| {
         let line = text.all.split('\n').nth(error.line().saturating_sub(1)).unwrap_or(text.all);
         let (at, problem) = (line.floor_char_boundary(error.column().saturating_sub(1)), error.to_string());
         let mend = if error.is_eof() {
@@ -97,6 +104,19 @@ fn parse<T: serde::de::DeserializeOwned>(text: Text) -> Result<T, Error> {
         };
         text.error(&line[at..at], problem.rsplit_once(" at line").map_or(&*problem, |(problem, _)| problem), mend)
     })
+}
+
+/// The specification lets a whole number be written like 3.0 or 1e2.
+fn make_whole(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(make_whole),
+        Value::Object(members) => members.values_mut().for_each(make_whole),
+        _ => {
+            if let Some(number) = value.as_f64().filter(|&number| number == f64::from(number as u32)) {
+                *value = (number as u32).into();
+            }
+        }
+    }
 }
 
 fn check_version(asset: &json::Asset) -> Outcome<()> {

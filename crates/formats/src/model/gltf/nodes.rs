@@ -22,6 +22,9 @@ struct Use {
     places: Vec<(Affine3A, u32)>,
 }
 
+/// A node's index, and whether it is visible.
+type Listed = (usize, bool);
+
 fn affine(matrix: DMat4) -> Affine3A {
     Affine3A::from_mat4(matrix.as_mat4())
 }
@@ -30,12 +33,14 @@ impl Gltf<'_> {
     pub fn model(&self, scene: usize) -> Outcome<Model> {
         let (poses, mut model) = (self.poses()?, Model::default());
         let (worlds, shown) = self.arrange(scene, &poses)?;
-        for &index in &shown {
+        for &(index, visible) in &shown {
             let (node, world) = (&self.root.nodes[index], affine(worlds[index]));
             if let Some(camera) = node.camera {
                 model.cameras.extend(self.camera(node, get(&self.root.cameras, camera, "camera")?, world));
             }
-            if let Some(json::NodeLight { light }) = node.extensions.light {
+            if let Some(json::NodeLight { light }) = node.extensions.light
+                && visible
+            {
                 model.scene.lights.extend(self.light(get(&self.root.extensions.lights.lights, light, "light")?, world));
             }
         }
@@ -78,8 +83,8 @@ impl Gltf<'_> {
         Ok(model)
     }
 
-    /// Every node's transform into the world, and the visible nodes of the scene in order.
-    fn arrange(&self, scene: usize, poses: &[Pose]) -> Outcome<(Vec<DMat4>, Vec<usize>)> {
+    /// Every node's transform into the world, and the nodes of the scene in order, with whether they are visible.
+    fn arrange(&self, scene: usize, poses: &[Pose]) -> Outcome<(Vec<DMat4>, Vec<Listed>)> {
         let (nodes, mut has_parent) = (&self.root.nodes, vec![false; self.root.nodes.len()]);
         for &child in nodes.iter().flat_map(|node| &node.children) {
             get(nodes, child, "node")?;
@@ -102,27 +107,31 @@ impl Gltf<'_> {
         let worlds = worlds.collect::<Outcome<_>>()?;
 
         let tops = if self.root.scenes.is_empty() { &tops } else { &get(&self.root.scenes, scene, "scene")?.nodes };
-        let (mut shown, mut seen, mut waiting) =
-            (Vec::new(), vec![false; nodes.len()], tops.iter().rev().copied().collect::<Vec<_>>());
-        while let Some(node) = waiting.pop() {
-            if get(nodes, node, "node")?.extensions.visibility.visible && !std::mem::replace(&mut seen[node], true) {
-                shown.push(node);
-                waiting.extend(nodes[node].children.iter().rev());
+        let (mut shown, mut seen) = (Vec::new(), vec![false; nodes.len()]);
+        let mut waiting: Vec<(usize, bool)> = tops.iter().rev().map(|&top| (top, true)).collect();
+        while let Some((node, visible)) = waiting.pop() {
+            let visible = get(nodes, node, "node")?.extensions.visibility.visible && visible;
+            if !std::mem::replace(&mut seen[node], true) {
+                shown.push((node, visible));
+                waiting.extend(nodes[node].children.iter().rev().map(|&child| (child, visible)));
             }
         }
         Ok((worlds, shown))
     }
 
     /// Nodes that show a mesh in the same shape share it.
-    fn uses(&self, shown: &[usize], poses: &[Pose], worlds: &[DMat4]) -> Outcome<Vec<Use>> {
+    fn uses(&self, shown: &[Listed], poses: &[Pose], worlds: &[DMat4]) -> Outcome<Vec<Use>> {
         let (mut uses, mut shared, mut objects, mut elements) = (Vec::<Use>::new(), HashMap::new(), 0_usize, 0_usize);
-        let with_mesh = shown.iter().filter_map(|&index| Some((index, self.root.nodes[index].mesh?)));
+        let with_mesh = shown
+            .iter()
+            .filter_map(|&(index, visible)| Some((index, self.root.nodes[index].mesh.filter(|_| visible)?)));
         for (id, (index, number)) in (1..).zip(with_mesh) {
             let (node, mesh) = (&self.root.nodes[index], get(&self.root.meshes, number, "mesh")?);
             let mut deformation = Deformation {
                 weights: poses[index].weights.clone().unwrap_or_else(|| mesh.weights.clone()),
                 ..Deformation::default()
             };
+            self.reading.expand(size_of_val(&deformation.weights[..]))?;
             let mut places: Vec<Affine3A> =
                 self.instances(node)?.into_iter().map(|instance| affine(worlds[index] * instance)).collect();
             if let Some(skin) = node
@@ -155,6 +164,9 @@ impl Gltf<'_> {
                     Scene::MAX_OBJECTS,
                     Scene::MAX_PRIMITIVES
                 ));
+            }
+            if places.iter().any(|place| check_transform("matrix", place).is_err()) {
+                self.reading.warn("instances that are flattened or too large are left out");
             }
             uses[place].places.extend(
                 places.into_iter().filter(|place| check_transform("matrix", place).is_ok()).map(|place| (place, id)),
@@ -193,6 +205,7 @@ impl Gltf<'_> {
     }
 
     fn joints(&self, skin: &json::Skin, worlds: &[DMat4]) -> Outcome<Vec<Mat4>> {
+        self.reading.expand(skin.joints.len() * size_of::<Mat4>())?;
         let binds =
             skin.inverse_bind_matrices.map(|accessor| self.floats(accessor, 0)).transpose()?.unwrap_or_default();
         let binds =

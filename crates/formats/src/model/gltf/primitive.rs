@@ -38,7 +38,8 @@ impl<'a, 'b> Source<'a, 'b> {
                 .with_max_faces(limit / 12)
                 .with_max_points(limit / 12);
             let decoded = MeshDecoder::new().decode(&mut DecoderBuffer::new(bytes).with_limits(limits), &mut mesh);
-            decoded.map(|()| mesh).map_err(|error| format!("the Draco data is damaged or too large ({error})"))
+            decoded.map_err(|error| format!("the Draco data is damaged or too large ({error})"))?;
+            gltf.reading.expand(4 * (mesh.num_points() + mesh.faces().len())).map(|()| mesh)
         };
         Ok(Self {
             gltf,

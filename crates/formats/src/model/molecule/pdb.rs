@@ -8,6 +8,17 @@ use super::elements::Element;
 use super::{ASSEMBLY_WARNING, Atom, Bond, Molecule, Reading, Site, Structure};
 use crate::Error;
 
+const CHARMM_IONS: [(&str, &str); 8] = [
+    ("LIT", "Li"),
+    ("SOD", "Na"),
+    ("POT", "K"),
+    ("RUB", "Rb"),
+    ("CES", "Cs"),
+    ("CAL", "Ca"),
+    ("BAR", "Ba"),
+    ("CLA", "Cl"),
+];
+
 fn is_record(line: &str, name: &str) -> bool {
     line.get(..name.len()).is_some_and(|start| start.eq_ignore_ascii_case(name))
 }
@@ -105,8 +116,12 @@ fn element_of_name(reading: &Reading, line: &str, is_polymer: bool) -> Element {
     let (name, symbol) = (columns(line, 13, 16), columns(line, 13, 14));
     let is_ion = name == columns(line, 18, 21);
     let is_long_hydrogen = name.len() == 4 && name.starts_with('H');
-    let two_letters = Element::from_symbol(if is_ion { name } else { symbol })
-        .filter(|_| is_ion || !(is_polymer || is_long_hydrogen));
+    let ion = CHARMM_IONS
+        .iter()
+        .find(|(own, _)| *own == name)
+        .map_or(name.trim_end_matches(['+', '-', '2', '3']), |ion| ion.1);
+    let two_letters =
+        Element::from_symbol(if is_ion { ion } else { symbol }).filter(|_| is_ion || !(is_polymer || is_long_hydrogen));
     let first_letter = name.matches(|letter: char| letter.is_ascii_alphabetic()).next();
     two_letters.unwrap_or_else(|| Element::from_label(reading, first_letter.unwrap_or(name)))
 }

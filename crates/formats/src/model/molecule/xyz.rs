@@ -10,8 +10,15 @@ pub fn parse(reading: &Reading, text: Text) -> Result<Molecule, Error> {
     let wanted = reading.options.frame.unwrap_or(1) as usize;
     while let Some(first) = lines.find(|line| !line.trim().is_empty()) {
         let mend = "each frame starts with the number of its atoms, then a line of comment; a cloud of points belongs in a PLY file";
-        let count =
-            first.trim().parse::<usize>().map_err(|_| text.error(first, "this is not a number of atoms", mend))?;
+        let count = match first.trim().parse::<usize>() {
+            Ok(count) => count,
+            // A further atom means that the count was wrong. Data sets put other things here, which start with a number.
+            Err(_) if frames >= wanted && Words(first).word().contains('.') => {
+                reading.warn(format!("the text after frame {frames} is left out"));
+                break;
+            }
+            Err(_) => return Err(text.error(first, "this is not a number of atoms", mend)),
+        };
         let ([species, position], mut found) = (layout(lines.next().unwrap_or_default()), 0);
         frames += 1;
         for line in lines.by_ref().filter(|line| !line.trim_ascii().is_empty()).take(count) {

@@ -36,7 +36,7 @@ struct Part {
 #[derive(Default)]
 struct Vertices {
     positions: Vec<Vec3>,
-    colors: Vec<Vec3>,
+    colors: Vec<Option<Vec3>>,
     uvs: Vec<Vec2>,
     normals: Vec<Vec3>,
     /// By position and smoothing group.
@@ -61,7 +61,7 @@ struct Parser<'a> {
 pub fn read(reading: &Reading, bytes: Vec<u8>) -> Result<Model, Error> {
     let mut all = encoding_rs::UTF_8.decode(&bytes).0;
     if all.contains("\\\n") || all.contains("\\\r\n") {
-        all = all.replace("\\\r\n", "   ").replace("\\\n", "  ").into();
+        all = all.split_inclusive('\n').flat_map(join_onward).collect::<String>().into();
     }
     let (text, mut parser) = (Text { path: reading.path, all: &all }, Parser::default());
     text.lines().try_for_each(|line| parser.line(reading, text, line))?;
@@ -69,10 +69,11 @@ pub fn read(reading: &Reading, bytes: Vec<u8>) -> Result<Model, Error> {
     if parts.is_empty() {
         parts.insert((1, ""), Part { points: (0..vertices.positions.len() as u32).collect(), ..Part::default() });
     }
-    let white = if vertices.colors.iter().any(|color| color.max_element() >= 2.0) { 255.0 } else { 1.0 };
+    let white = if vertices.colors.iter().flatten().any(|color| color.max_element() >= 2.0) { 255.0 } else { 1.0 };
     vertices
         .colors
         .iter_mut()
+        .flatten()
         .for_each(|color| *color = (*color / white).clamp(Vec3::ZERO, Vec3::ONE).map(srgb_to_linear));
 
     let (min, max) =
@@ -108,6 +109,12 @@ pub fn read(reading: &Reading, bytes: Vec<u8>) -> Result<Model, Error> {
     Ok(model)
 }
 
+/// A backslash at the end of a line joins the next to it, unless it is part of a comment.
+fn join_onward(line: &str) -> [&str; 2] {
+    let joined = line.trim_end_matches(['\r', '\n']).strip_suffix('\\').filter(|start| !start.contains('#'));
+    joined.map_or([line, ""], |start| [start, " "])
+}
+
 impl<'a> Parser<'a> {
     fn line(&mut self, reading: &Reading, text: Text, line: &'a str) -> Result<(), Error> {
         let (mut named, mut words) = (Words(line), Words(line.split('#').next().unwrap_or(line)));
@@ -115,7 +122,8 @@ impl<'a> Parser<'a> {
         let is = |name: &str| keyword.eq_ignore_ascii_case(name);
         match () {
             () if is("v") => self.vertex(text, words)?,
-            () if is("f") || is("fo") => self.face(text, words)?,
+            // Older Blender writes a loose edge as a face.
+            () if (is("f") || is("fo")) && words.clone().nth(2).is_some() => self.face(text, words)?,
             () if is("vn") => self
                 .vertices
                 .normals
@@ -124,7 +132,7 @@ impl<'a> Parser<'a> {
                 .vertices
                 .uvs
                 .push(Vec2::new(text.number(words.word())?, words.next().map_or(Ok(0.0), |v| text.number(v))?)),
-            () if is("l") || is("p") => {
+            () if is("l") || is("p") || (is("f") && words.count() == 2) => {
                 let points = words.map(|word| Ok(self.corner(text, word)?[0])).collect::<Result<Vec<u32>, Error>>()?;
                 if is("p") {
                     self.part().points.extend(points)
@@ -132,6 +140,7 @@ impl<'a> Parser<'a> {
                     self.part().lines.extend(points.array_windows::<2>())
                 }
             }
+            () if is("f") || is("fo") => self.face(text, words)?,
             () if is("o") || is("g") => self.started = false,
             () if is("s") => {
                 let (name, next) = (words.word(), SMOOTHED + self.groups.len() as u32);
@@ -163,8 +172,8 @@ impl<'a> Parser<'a> {
         positions.push(text.point(&mut words)?);
         // One more number is a weight, and three more are a colour.
         if words.clone().nth(2).is_some() {
-            colors.resize(positions.len() - 1, Vec3::ONE);
-            colors.push(text.point(&mut words)?);
+            colors.resize(positions.len() - 1, None);
+            colors.push(Some(text.point(&mut words)?));
         }
         Ok(())
     }
@@ -238,20 +247,23 @@ impl Vertices {
             shapes.push(Shape::Rods(Arc::new(Rods { ends, radius: Rods::HAIRLINE * size, colors: Vec::new() })));
         }
         if !points.is_empty() {
-            let colors = points.iter().filter_map(|&point| self.color(point)).collect();
+            let colored = points.iter().any(|&point| self.color(point).is_some());
+            let colors =
+                points.iter().filter(|_| colored).map(|&point| self.color(point).unwrap_or(Vec3::ONE)).collect();
             shapes.push(Shape::Particles(Arc::new(Particles::cloud(points.into_iter().map(position), colors))));
         }
         shapes
     }
 
     fn color(&self, position: u32) -> Option<Vec3> {
-        (!self.colors.is_empty()).then(|| self.colors.get(position as usize).copied().unwrap_or(Vec3::ONE))
+        *self.colors.get(position as usize)?
     }
 
     fn mesh(&self, triangles: &[[Corner; 3]], smooth: Option<bool>) -> Mesh {
         let (mut mesh, mut numbers, corners) = (Mesh::default(), FxHashMap::default(), triangles.as_flattened());
         let (mapped, unsaid) =
             (corners.iter().any(|corner| corner[1] != NONE), corners.iter().all(|corner| corner[2] == UNSAID));
+        let colored = corners.iter().any(|corner| self.color(corner[0]).is_some());
         let mut vertex = |corner @ [position, uv, normal]: Corner| {
             *numbers.entry(corner).or_insert_with(|| {
                 mesh.positions.push(self.positions[position as usize]);
@@ -262,7 +274,7 @@ impl Vertices {
                         .map(|sum| (sum / sum.abs().max_element()).normalize_or_zero())
                 };
                 mesh.normals.push(self.normals.get(normal as usize).copied().or_else(smoothed).unwrap_or_default());
-                mesh.colors.extend(self.color(position).map(|color| Vec4::from((color, 1.0))));
+                mesh.colors.extend(colored.then(|| self.color(position).map_or(Vec4::ONE, |color| color.extend(1.0))));
                 mesh.positions.len() as u32 - 1
             })
         };

@@ -57,6 +57,8 @@ pub fn read(
         let each = |problem| {
             library
                 .split_whitespace()
+                .collect::<BTreeSet<_>>()
+                .into_iter()
                 .map(|name| reading.read(reading.folder(), name))
                 .collect::<Result<Vec<_>, _>>()
                 .or(Err(problem))
@@ -230,10 +232,13 @@ impl Entry {
         let is_glass = !is_physical
             && matches!(illum, 6 | 7)
             && self.number("ni").is_some_and(|ior| ior > 1.0)
-            && color.texture.is_none();
+            && color.texture.is_none()
+            && (opacity == 1.0 || self.color("tf").is_some());
         if is_glass {
+            // `Tf` is the light that gets through, but some programs write what doesn't, which is nearly black.
+            let tint = self.color("tf").filter(|tint| tint.max_element() > 0.2).unwrap_or(Vec3::ONE);
             (color, principled.transmission, principled.roughness, principled.specular) =
-                (1.0.into(), 1.0.into(), polish.into(), 1.0.into());
+                (tint.into(), 1.0.into(), polish.into(), 1.0.into());
         } else if !is_physical
             && matches!(illum, 3 | 5)
             && color.texture.is_none()

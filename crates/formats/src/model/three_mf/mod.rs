@@ -2,13 +2,13 @@
 
 mod part;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::io::Cursor;
 use std::sync::Arc;
 
 use glam::Affine3A;
 use part::{Component, Part};
-use quick_xml::events::Event;
+use quick_xml::events::{BytesStart, Event};
 use tsuya_scene::object::check_transform;
 use tsuya_scene::{Material, Scene, Shape, Texture};
 use zip::ZipArchive;
@@ -31,6 +31,8 @@ struct Package<'a> {
     allowance: u64,
     objects: HashMap<(String, u32), Arc<Assembly>>,
     textured: HashMap<String, Arc<Material>>,
+    /// The components that only guide a slicer.
+    helpers: HashSet<u32>,
 }
 
 /// An object with all that it refers to.
@@ -57,8 +59,9 @@ pub fn read(reading: &Reading, bytes: Vec<u8>) -> Result<Model, Error> {
         .map_err(|error| reading.error(format!("it is cut off, or not a ZIP package ({error})")))?;
     let entries =
         archive.file_names().enumerate().filter_map(|(index, name)| Some((entry_name(&name.ok()?), index))).collect();
-    let (parts, objects, textured) = Default::default();
-    let mut package = Package { reading, archive, entries, parts, allowance, objects, textured };
+    let (parts, objects, textured, helpers) = Default::default();
+    let mut package = Package { reading, archive, entries, parts, allowance, objects, textured, helpers };
+    package.find_helpers();
     let root = package.root();
     let items = std::mem::take(&mut package.part(&root)?.items);
     let (build, mut model) =
@@ -92,20 +95,46 @@ impl Package<'_> {
         inflate(entry, packed).inspect(|bytes| self.allowance = self.allowance.saturating_sub(bytes.len() as u64))
     }
 
-    /// The part that the package's relationships name as its model.
-    fn root(&mut self) -> String {
-        let bytes = self.unpack("_rels/.rels").unwrap_or_default();
+    /// Visits the tags of a part, as far as it is there and whole.
+    fn scan(&mut self, name: &str, mut visit: impl FnMut(&mut Self, &BytesStart)) {
+        let bytes = self.unpack(name).unwrap_or_default();
         let text = encoding_rs::UTF_8.decode(&bytes).0;
         let mut reader = quick_xml::Reader::from_str(&text);
         while let Some(event) = reader.read_event().ok().filter(|event| *event != Event::Eof) {
-            if let Event::Start(tag) | Event::Empty(tag) = event
-                && part::attribute(&tag, "Type").is_some_and(|kind| kind.ends_with("/3dmodel"))
-                && let Some(target) = part::attribute(&tag, "Target")
-            {
-                return entry_name(&target);
+            if let Event::Start(tag) | Event::Empty(tag) = event {
+                visit(self, &tag);
             }
         }
-        "3d/3dmodel.model".to_owned()
+    }
+
+    /// The part that the package's relationships name as its model.
+    fn root(&mut self) -> String {
+        let mut root = "3d/3dmodel.model".to_owned();
+        self.scan("_rels/.rels", |_, tag| {
+            if part::attribute(tag, "Type").is_some_and(|kind| kind.ends_with("/3dmodel"))
+                && let Some(target) = part::attribute(tag, "Target")
+            {
+                root = entry_name(&target);
+            }
+        });
+        root
+    }
+
+    /// Slicers store holes, modifiers and support blockers as meshes, and mark them in files of their own.
+    fn find_helpers(&mut self) {
+        self.scan("Metadata/model_settings.config", |package, tag| {
+            if part::attribute(tag, "subtype").is_some_and(|kind| kind != "normal_part") {
+                package.helpers.extend(part::attribute(tag, "id").and_then(|id| id.parse::<u32>().ok()));
+                package.reading.warn("its slicer's modifiers and negative parts are left out, so those cut no holes");
+            }
+        });
+        self.scan("Metadata/Slic3r_PE_model.config", |package, tag| {
+            if part::attribute(tag, "key").is_some_and(|key| key == "volume_type")
+                && part::attribute(tag, "value").is_some_and(|kind| kind != "ModelPart")
+            {
+                package.reading.warn("its slicer's modifiers and negative volumes are drawn as solid parts");
+            }
+        });
     }
 
     fn part(&mut self, name: &str) -> Result<&mut Part, Error> {
@@ -159,6 +188,8 @@ impl Package<'_> {
         for Component { path, id, transform } in components {
             if depth >= MAX_NESTING {
                 return Err(reading.error(too_deep));
+            } else if depth > 0 && self.helpers.contains(id) {
+                continue;
             }
             let component = self.object(&path.as_deref().map_or(part.to_owned(), entry_name), *id, depth + 1)?;
             (assembly.count, assembly.depth) =

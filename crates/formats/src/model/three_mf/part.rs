@@ -66,6 +66,7 @@ struct Parser {
     default_property: Option<[u32; 2]>,
     positions: Vec<Vec3>,
     triangles: Vec<[Corner; 3]>,
+    is_painted: bool,
 }
 
 pub fn attribute<'a>(tag: &'a BytesStart, name: &str) -> Option<Cow<'a, str>> {
@@ -149,12 +150,14 @@ impl Parser {
         let first_of =
             |name| attribute(tag, name).and_then(|list| list.split_whitespace().next()?.parse().ok()).unwrap_or(0);
         match tag.local_name().as_ref() {
+            // The vertices of slices have a prefix, and no z.
+            "vertex" if tag.name().prefix().is_some() && attribute(tag, "z").is_none() => {}
             "vertex" => {
                 let position = Vec3::new(required(tag, "x")?, required(tag, "y")?, required(tag, "z")?);
                 tsuya_scene::check::vector("vertex", position).map_err(|invalid| invalid.to_string())?;
                 self.positions.push(position);
             }
-            "triangle" => self.triangle(tag)?,
+            "triangle" => self.triangle(reading, tag)?,
             "model" => check_extensions(tag)?,
             "object" => {
                 (self.id, self.default_property) = (
@@ -204,7 +207,7 @@ impl Parser {
         Ok(())
     }
 
-    fn triangle(&mut self, tag: &BytesStart) -> Result<(), String> {
+    fn triangle(&mut self, reading: &Reading, tag: &BytesStart) -> Result<(), String> {
         let mut values = [None; 7];
         for attribute in tag.attributes().with_checks(false).flatten() {
             if let Some(place) =
@@ -217,6 +220,10 @@ impl Parser {
                         .parse::<u32>()
                         .map_err(|_| format!("{} is not an index", quoted(&attribute.value)))?,
                 );
+            } else if ["paint_color", "mmu_segmentation"].contains(&attribute.key.local_name().as_ref())
+                && !std::mem::replace(&mut self.is_painted, true)
+            {
+                reading.warn("the colours that a slicer painted on it are left out");
             }
         }
         let (group, mut corners) = (values[6].or(self.default_property.map(|[group, _]| group)), [(0, None); 3]);

@@ -1,0 +1,55 @@
+//! The built-in denoiser, and the way to Open Image Denoise.
+
+use tsuya::{Background, Camera, Denoiser, Image, Material, Scene, Shape, Texture};
+
+use crate::support::*;
+
+/// A ball on a fine checker, lit by a large lamp.
+fn scene() -> Scene {
+    let mut scene = Scene::new(Camera::look_at([0.0, 4.0, 3.0], ORIGIN));
+    let checker = Texture::checker([0.1; 3], [0.9; 3]).with_transform([3.0; 2], 0.0, [0.0; 2]);
+    scene.set_background(Background::color([0.1; 3]));
+    scene.add(Shape::plane(ORIGIN, UP), Material::diffuse(checker));
+    scene.add(Shape::sphere([0.0, 0.8, 0.0], 0.8), Material::diffuse([0.8, 0.4, 0.2]));
+    scene.add(Shape::sphere([-4.0, 4.0, 0.0], 2.5), Material::emissive(4.0));
+    scene
+}
+
+fn error(image: &Image, converged: &Image) -> f32 {
+    let pairs = channel(image, "G").iter().zip(channel(converged, "G"));
+    mean(&pairs.map(|(ours, truth)| (ours - truth).powi(2) / (truth * truth + 0.01)).collect::<Vec<_>>())
+}
+
+#[test]
+fn it_lowers_the_error_and_keeps_the_brightness() {
+    let mut scene = scene();
+    scene.add(Shape::plane([0.0, 0.0, -1.0], [0.0, 0.0, 1.0]), Material::diffuse(0.8));
+    let (converged, noisy) = (render(&scene, &sized(128, 128, 256).with_seed(1)), render(&scene, &sized(128, 128, 16)));
+    let denoised = render(&scene, &sized(128, 128, 16).with_denoiser(Denoiser::Builtin));
+    assert!(error(&denoised, &converged) < 0.75 * error(&noisy, &converged));
+    assert_near(mean(channel(&denoised, "G")) / mean(channel(&converged, "G")), 1.0, 0.01);
+}
+
+#[test]
+fn a_texture_keeps_its_edges() {
+    let mut scene = furnace(head_on());
+    let checker = Texture::checker([0.1; 3], [0.9; 3]).with_transform([16.0; 2], 0.0, [0.0; 2]);
+    scene.add(square(0.0), Material::diffuse(checker));
+    let image = render(&scene, &sized(32, 32, 4).with_denoiser(Denoiser::Builtin));
+    assert!(channel(&image, "G").iter().all(|value| ((value - 0.5).abs() - 0.4).abs() < 0.03));
+}
+
+#[test]
+fn threads_change_no_bit() {
+    let with =
+        |threads| bits(&render(&scene(), &sized(37, 21, 4).with_denoiser(Denoiser::Builtin).with_threads(threads)));
+    assert!(with(1) == with(3));
+}
+
+#[test]
+fn without_open_image_denoise_it_says_how_to_get_it() {
+    let output = Folder::with_scene(SMALL_SCENE);
+    let output = output.command("render scene.toml --denoise oidn").env("TSUYA_OIDN", "./absent").output().unwrap();
+    assert_eq!(output.status.code(), Some(1));
+    assert!(String::from_utf8(output.stderr).unwrap().contains("openimagedenoise"));
+}

@@ -1,0 +1,81 @@
+//! The default look of a model, and batches of models.
+
+use serde_json::json;
+
+use crate::support::*;
+
+fn brick() -> Folder {
+    let folder = Folder::new();
+    folder.write("brick.obj", BRICK);
+    folder
+}
+
+fn picture(folder: &Folder, flags: &str) -> image::RgbaImage {
+    folder.run(&format!("render brick.obj --size 48x48 --quality draft {flags}"), 0);
+    image::open(folder.path("brick.png")).unwrap().into_rgba8()
+}
+
+#[test]
+fn a_model_is_framed_from_any_side_in_any_shape_of_image() {
+    let folder = brick();
+    for flags in ["", "--view top", "--view -120,-30", "--orthographic", "--up -x --view iso"] {
+        for size in [[64, 64], [96, 40], [40, 96]] {
+            assert_framed(&folder, &format!("brick.obj {flags}"), size);
+        }
+    }
+    assert_eq!(folder.json("render brick.obj --method phong --samples 1")["size"], json!([1024, 1024]));
+}
+
+#[test]
+fn edges_stay_sharp_and_stl_has_z_up() {
+    let folder = Folder::new();
+    let corners = "vertex 0 0 0\nvertex 1 0 0\nvertex 0 0 3";
+    folder.write("a.stl", format!("solid\nfacet normal 0 0 0\nouter loop\n{corners}\nendloop\nendfacet\nendsolid\n"));
+    folder.run("render a.stl --size 64x64 --view front --passes id -o a.exr", 0);
+    let [left, right, top, bottom] = extent(&read_exr(folder.path("a.exr"))["id"], 64);
+    assert!(bottom - top > 2 * (right - left));
+    assert_eq!(Shown::of("a.obj", BRICK).at("normal.Z", 0.05, 0.05), 1.0);
+}
+
+#[test]
+fn the_backdrop_is_exact_and_the_shadow_stays_in_alpha() {
+    let folder = brick();
+    assert_eq!(picture(&folder, "--backdrop 336699").get_pixel(0, 0).0, [0x33, 0x66, 0x99, 255]);
+    let (shadowed, bare) =
+        (picture(&folder, "--backdrop transparent"), picture(&folder, "--backdrop transparent --no-floor"));
+    assert_eq!([shadowed.get_pixel(0, 0)[3], shadowed.get_pixel(24, 24)[3]], [0, 255]);
+    let shadow = shadowed.pixels().zip(bare.pixels()).filter(|(with, without)| without[3] == 0 && with[3] > 40);
+    assert!(shadow.filter(|(with, _)| with.0[..3] == [0; 3]).count() > 20);
+}
+
+#[test]
+fn each_flag_changes_the_picture() {
+    let folder = brick();
+    folder.write("sky.png", png_file(&[[255, 0, 0], [255, 128, 0]]));
+    let flags = ["", "--zoom 2", "--material gold", "--color e2634d", "--environment sky.png", "--smooth true"];
+    let flags = flags.into_iter().chain(["--method phong", "--occlusion", "--outlines", "--denoise none"]);
+    let pictures: Vec<Vec<u8>> = flags.map(|flags| picture(&folder, flags).into_raw()).collect();
+    assert_eq!(pictures.iter().collect::<std::collections::HashSet<_>>().len(), pictures.len());
+}
+
+#[test]
+fn the_scene_file_of_a_look_gives_the_same_picture() {
+    let folder = Folder::new();
+    folder.write("it's \"a\" brick.obj", BRICK);
+    std::fs::create_dir(folder.path("scenes")).unwrap();
+    for (name, flags) in [("a", "--material gold --view 10,50"), ("b", "--outlines --up z --backdrop transparent")] {
+        let run = |arguments: String| folder.command(&arguments).arg("it's \"a\" brick.obj").output().unwrap();
+        assert!(run(format!("new --size 32x24 {flags} -o scenes/{name}.toml --from")).status.success());
+        let direct = run(format!("render --size 32x24 {flags} -o -")).stdout;
+        assert_eq!(direct, folder.run(&format!("render scenes/{name}.toml -o -"), 0).stdout);
+    }
+}
+
+#[test]
+fn a_batch_gives_each_input_an_output_of_its_own() {
+    let folder = Folder::new();
+    let files = [("a/part.obj", BRICK), ("b/part.obj", BRICK), ("part.xyz", "1\n\nH 0 0 0"), ("bad.obj", "f 1 2 3")];
+    files.iter().for_each(|(name, text)| folder.write(name, text));
+    folder.fails("render bad.obj a/part.obj b/part.obj part.xyz --size 8x8 -o out/{stem}.png", 1, &["bad.obj"]);
+    assert!(["part-obj", "part-obj-2", "part-xyz"].iter().all(|stem| folder.path(&format!("out/{stem}.png")).exists()));
+}
