@@ -42,9 +42,9 @@ fn bonds_come_from_serials_that_run_together_or_are_hybrid_36() {
     let atoms: String =
         ends.iter().chain(&others).map(|&(serial, at)| atom("HETATM", serial, " C  ", "LIG", at)).collect();
     let text = format!("{atoms}CONECT 9990 9991100021000310020\nCONECTA0000 9990\nEND\n");
-    let shown = drawn("a.pdb", &text, "style = 'sticks'\nscale = 0.5");
+    let shown = drawn("a.pdb", &text, "style = 'sticks'\nscale = 0.5\ntranslate = [0.05, -0.05, 0]");
     assert!(ends.iter().all(|(_, [x, y])| shown.covers(x / 4.0, y / 4.0)));
-    assert!(shown.covers(0.75, 0.75) && !shown.covers(-0.75, -0.75));
+    assert!(shown.covers(0.85, 0.75) && !shown.covers(-0.75, -0.85));
 }
 
 #[test]

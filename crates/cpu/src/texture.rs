@@ -50,6 +50,16 @@ impl Footprint {
         }
     }
 
+    /// Lets the cache misses of all lanes overlap. Bytes are what large textures nearly always hold.
+    #[inline(always)]
+    fn prefetch(&self, lane: usize, image: &Image) {
+        if let tsuya_scene::Texels::Bytes(bytes) = &image.texels {
+            for tap in [0, 2] {
+                prefetch(bytes.as_ptr().wrapping_add(self.places[tap][lane % LANES] as usize * image.channels), 1);
+            }
+        }
+    }
+
     /// Not inlined, so that its many branches exist once and not at every level.
     #[inline(never)]
     pub fn read(&self, lane: usize, image: &Image, srgb: bool) -> glam::Vec4 {
@@ -122,6 +132,9 @@ impl<'a, S: Simd> Lookup<'a, S> {
         let across = Taps::new(u, width, (switches >> Row::WRAP_SHIFTS[0]) & 3, nearest);
         let down = Taps::new(-v + 1.0, height, (switches >> Row::WRAP_SHIFTS[1]) & 3, nearest);
         let (footprint, mut texels) = (Footprint::new(&across, &down, to_uint(width)), Texels::BLACK);
+        for lane in set_lanes(self.mask) {
+            footprint.prefetch(lane, &self.textures.images[images[lane] as usize]);
+        }
         for lane in set_lanes(self.mask) {
             let texel =
                 footprint.read(lane, &self.textures.images[images[lane] as usize], switches[lane] & Row::SRGB != 0);

@@ -42,7 +42,10 @@ impl<S: Simd> Glass<S> {
 }
 
 impl<S: Simd> Material<'_, S> for Glass<S> {
-    const SPECULAR: bool = true;
+    #[inline(always)]
+    fn is_exact(&self, simd: S) -> Mask<S> {
+        Mask::splat(simd, true)
+    }
 
     #[inline(always)]
     fn load(Site { inputs, .. }: &Site<S>) -> Self {

@@ -113,8 +113,6 @@ impl<S: Simd> Evaluated<S> {
 
 /// `view` is always that of the [`Site`] that it was loaded at.
 pub trait Material<'a, S: Simd> {
-    /// Whether it scatters only into exact directions, so that aiming at a light is of no use.
-    const SPECULAR: bool = false;
     /// Whether the view matters to it.
     const GLOSSY: bool = true;
 
@@ -126,6 +124,12 @@ pub trait Material<'a, S: Simd> {
 
     /// For the denoiser: its colour, and where it is smooth enough to show other things in its place.
     fn guide(&self, simd: S) -> (Vector<S>, Mask<S>);
+
+    /// Where it scatters only into exact directions, so that aiming at a light is of no use.
+    #[inline(always)]
+    fn is_exact(&self, simd: S) -> Mask<S> {
+        Mask::splat(simd, false)
+    }
 
     /// Where a direction with a negative z goes through the surface.
     #[inline(always)]

@@ -246,6 +246,12 @@ impl<'a, S: Simd> Material<'a, S> for Principled<'a, S> {
     }
 
     #[inline(always)]
+    fn is_exact(&self, _: S) -> Mask<S> {
+        let bare = self.facets.sharp & self.matte.simd_eq(0.0);
+        if let Some(layers) = &self.layers { bare & !layers.present() } else { bare }
+    }
+
+    #[inline(always)]
     fn transmits(&self, _: S) -> Mask<S> {
         (self.thin + self.solid).simd_gt(0.0)
     }

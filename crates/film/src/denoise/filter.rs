@@ -9,8 +9,6 @@ use fearless_simd_macros::simd;
 use rayon::prelude::*;
 
 const LANES: usize = 16;
-/// The first channels of a signal are compared; any others only go along.
-const COMPARED: usize = 3;
 
 pub struct Filter<'a, const GUIDES: usize> {
     pub width: usize,
@@ -93,12 +91,11 @@ impl<const GUIDES: usize> Filter<'_, GUIDES> {
                         let difference = *own - load(simd, guide, there, width);
                         unlike += difference * difference;
                     }
-                    for channel in 0..COMPARED.min(N - 1) {
+                    for channel in 0..N - 1 {
                         apart += (own[channel] - other[channel]) * (own[channel] - other[channel]);
                     }
                     if round > 0 {
-                        unlike += apart
-                            / ((own[N - 1] + other[N - 1]) * (self.tolerance * COMPARED.min(N - 1) as f32) + 1e-12);
+                        unlike += apart / ((own[N - 1] + other[N - 1]) * (self.tolerance * (N - 1) as f32) + 1e-12);
                     }
                     // (1 - x / 4)⁴ is near exp(-x), and ends.
                     let root = (unlike * -0.25 + 1.0).max(0.0);

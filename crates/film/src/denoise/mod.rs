@@ -2,21 +2,19 @@
 //!
 //! What is filtered is the light on a surface: the colour over the albedo. So textures and outlines stay as sharp as
 //! they were. In a *soft* pixel, where paths chose at random what to see, the albedo is itself noisy, and the colour is
-//! filtered as it is.
+//! filtered as it is, by patches.
 
 mod filter;
 mod oidn;
+mod patches;
 
 use filter::Filter;
 use glam::Vec3;
 pub use oidn::Oidn;
+use patches::Patches;
 use rayon::prelude::*;
 
 use crate::{Image, Layer};
-
-fn tune(name: &str, default: f32) -> f32 {
-    std::env::var(name).map_or(default, |value| value.parse().unwrap())
-}
 
 /// One pixel of the film's layers.
 #[derive(Clone, Copy)]
@@ -34,18 +32,14 @@ struct Pixel {
 impl Pixel {
     /// What the foreground is divided by.
     fn modulation(&self) -> Vec3 {
-        if self.softness > 0.0 { Vec3::ONE } else { self.albedo.max(Vec3::splat(1e-6)) }
+        self.albedo.max(Vec3::splat(1e-6))
     }
 
     /// Of one sample of the divided foreground.
     fn variance(&self) -> f32 {
         let (light, scale) = (self.foreground.element_sum() / 3.0, self.modulation().element_sum() / 3.0);
         let ratio = light / scale;
-        let residual = if self.softness > 0.0 {
-            self.moments.x - light * light
-        } else {
-            self.moments.dot(Vec3::new(1.0, -2.0 * ratio, ratio * ratio))
-        };
+        let residual = self.moments.dot(Vec3::new(1.0, -2.0 * ratio, ratio * ratio));
         (residual / (scale * scale)).clamp(0.0, 1e12)
     }
 }
@@ -83,7 +77,9 @@ pub fn denoise(image: &mut Image, samples: u32, oidn: Option<&Oidn>) -> Result<(
     // One sample says nothing of its variance.
     let per_sample = 1.0 / (samples.max(2) - 1) as f32;
     let shadow = image.has(Layer::Shadow).then(|| filter_shadow(image, per_sample));
-    let (mut foreground, backdrop) = filter_light(image, per_sample, samples == 1);
+    let mut foreground = filter_light(image, per_sample, samples == 1);
+    let mut backdrop = image.layer::<4>(Layer::Backdrop).map(<[f32]>::to_vec);
+    filter_soft(image, per_sample, shadow.as_deref(), (&mut foreground, &mut backdrop));
     if let Some(oidn) = oidn {
         let (pixel, count) = (pixels(image), image.width * image.height);
         let gather = |part: fn(Pixel) -> Vec3| (0..count).into_par_iter().map(|at| part(pixel(at))).collect();
@@ -93,14 +89,7 @@ pub fn denoise(image: &mut Image, samples: u32, oidn: Option<&Oidn>) -> Result<(
         let clean = oidn.run([image.width, image.height], color, albedo, normal)?;
         foreground = planes(count, |at| if pixel(at).cover > 0.0 { clean[at].into() } else { [0.0; 3] });
     }
-    if let Some(backdrop) = backdrop {
-        image
-            .layer_mut::<4>(Layer::Backdrop)
-            .into_iter()
-            .zip(backdrop)
-            .for_each(|(old, new)| old.copy_from_slice(&new));
-    }
-    let backdrop = image.layer::<4>(Layer::Backdrop).map(<[f32]>::to_vec);
+    image.layer_mut::<4>(Layer::Backdrop).into_iter().zip(&backdrop).for_each(|(old, new)| old.copy_from_slice(new));
     for (plane, (foreground, backdrop)) in image.planes_mut::<3>(0).into_iter().zip(foreground.iter().zip(&backdrop)) {
         plane
             .iter_mut()
@@ -119,51 +108,76 @@ pub fn denoise(image: &mut Image, samples: u32, oidn: Option<&Oidn>) -> Result<(
     Ok(())
 }
 
-/// The foreground, and the backdrop if any of that is seen through soft pixels.
-fn filter_light(image: &Image, per_sample: f32, is_blind: bool) -> ([Vec<f32>; 3], Option<[Vec<f32>; 4]>) {
-    let (pixel, count, backdrop) = (pixels(image), image.width * image.height, image.layer::<4>(Layer::Backdrop));
-    let (normal_scale, albedo_scale, soft_normal, soft_albedo, soft_scale) =
-        (tune("NS", 4.0), tune("AS", 2.0), tune("SN", 2.0), tune("SA", 4.0), tune("SS", 2.0));
+/// The foreground of the pixels that are not soft.
+fn filter_light(image: &Image, per_sample: f32, is_blind: bool) -> [Vec<f32>; 3] {
+    let (pixel, count) = (pixels(image), image.width * image.height);
     let [support, guides @ ..] = planes(count, |at| {
         let Pixel { cover, normal, albedo, softness, .. } = pixel(at);
-        let (support, normal, albedo, class) = if softness > 0.0 {
-            (1.0, normal * soft_normal, albedo * soft_albedo, 2.0 + soft_scale * softness)
-        } else {
-            (cover.max(0.0), normal / cover.max(1e-6) * normal_scale, albedo / cover.max(1e-6) * albedo_scale, 0.0)
-        };
-        [support, normal.x, normal.y, normal.z, albedo.x, albedo.y, albedo.z, class]
+        let (normal, albedo) = (normal / cover.max(1e-6) * 4.0, albedo / cover.max(1e-6) * 2.0);
+        [if softness > 0.0 { 0.0 } else { cover.max(0.0) }, normal.x, normal.y, normal.z, albedo.x, albedo.y, albedo.z]
     });
     let filter = Filter {
         width: image.width,
         guides: guides.each_ref().map(Vec::as_slice),
         support: &support,
-        tolerance: tune("TOL", 3.0),
-        rounds: tune("R", 4.0) as u32,
+        tolerance: 4.0,
+        rounds: 4,
     };
-    let signal = |at: usize| {
+    let [red, green, blue, _] = filter.run(planes(count, |at| {
         let pixel = pixel(at);
         let light = pixel.foreground / pixel.modulation();
-        (light, if is_blind { light.length_squared().min(1e12) } else { pixel.variance() * per_sample })
-    };
-    let (light, backdrop) = if (0..count).any(|at| backdrop[3][at] > 0.0 && pixel(at).softness > 0.0) {
-        let [red, green, blue, filtered @ .., _] = filter.run(planes(count, |at| {
-            let (light, variance) = signal(at);
-            [light.x, light.y, light.z, backdrop[0][at], backdrop[1][at], backdrop[2][at], backdrop[3][at], variance]
-        }));
-        let chosen = planes(count, |at| {
-            std::array::from_fn(
-                |channel| if pixel(at).softness > 0.0 { filtered[channel][at] } else { backdrop[channel][at] },
-            )
-        });
-        ([red, green, blue], Some(chosen))
-    } else {
-        let [red, green, blue, _] = filter.run(planes(count, |at| signal(at).0.extend(signal(at).1).into()));
-        ([red, green, blue], None)
-    };
-    (
-        planes(count, |at| (Vec3::new(light[0][at], light[1][at], light[2][at]) * pixel(at).modulation()).into()),
-        backdrop,
-    )
+        light.extend(if is_blind { light.length_squared().min(1e12) } else { pixel.variance() * per_sample }).into()
+    }));
+    planes(count, |at| (Vec3::new(red[at], green[at], blue[at]) * pixel(at).modulation()).into())
+}
+
+/// Replaces the foreground and the backdrop of the soft pixels.
+fn filter_soft(
+    image: &Image,
+    per_sample: f32,
+    shadow: Option<&[f32]>,
+    (foreground, backdrop): (&mut [Vec<f32>; 3], &mut [Vec<f32>; 4]),
+) {
+    let (pixel, count, [.., softness]) = (pixels(image), image.width * image.height, image.layer::<10>(Layer::Guides));
+    if softness.iter().all(|&softness| softness == 0.0) {
+        return;
+    }
+    let [variance, color @ ..] = planes(count, |at| {
+        let Pixel { foreground, cover, moments, .. } = pixel(at);
+        // A backdrop that is transparent counts as white, so that noise in alpha shows.
+        let behind = if image.transparent {
+            Vec3::splat(1.0 - cover)
+        } else {
+            Vec3::new(backdrop[0][at], backdrop[1][at], backdrop[2][at])
+        };
+        let behind = behind * shadow.map_or(1.0, |shadow| 1.0 - shadow[at]);
+        let (color, [behind, both]) =
+            (foreground + behind, [behind, foreground + behind].map(|color| color.element_sum() / 3.0));
+        [
+            ((moments.x + behind * behind / (1.0 - cover).max(1e-6) - both * both) * per_sample).clamp(0.0, 1e12),
+            color.x,
+            color.y,
+            color.z,
+        ]
+    });
+    let [smooth] = Filter { width: image.width, guides: [], support: &vec![1.0; count], tolerance: 0.0, rounds: 0 }
+        .run([variance.clone()]);
+    let [variance, guides @ ..] = planes(count, |at| {
+        let (normal, albedo) = (pixel(at).normal * 2.2, pixel(at).albedo * 1.6);
+        [0.7 * variance[at] + 0.45 * smooth[at], normal.x, normal.y, normal.z, albedo.x, albedo.y, albedo.z]
+    });
+    let parts = planes::<7>(count, |at| {
+        std::array::from_fn(|part| if part < 3 { pixel(at).foreground[part] } else { backdrop[part - 3][at] })
+    });
+    let filtered = Patches { width: image.width, color: &color, variance: &variance, guides: &guides }
+        .run(&parts, |at| softness[at] > 0.0);
+    for (at, values) in filtered
+        .into_iter()
+        .enumerate()
+        .filter(|&(at, values)| softness[at] > 0.0 && values.iter().all(|value| value.is_finite()))
+    {
+        foreground.iter_mut().chain(&mut *backdrop).zip(values).for_each(|(plane, value)| plane[at] = value);
+    }
 }
 
 /// How deep the shadow is on the part of each pixel that shows the floor.
@@ -174,13 +188,8 @@ fn filter_shadow(image: &Image, per_sample: f32) -> Vec<f32> {
         // Samples are lit or not. When all of a few agree, the next still may not.
         [depth, (depth * (1.0 - depth) + 0.25 * per_sample) * per_sample / clear[at].max(0.01)]
     });
-    let [depths, _] = Filter {
-        width: image.width,
-        guides: [],
-        support: clear,
-        tolerance: tune("STOL", 6.0),
-        rounds: tune("SR", 4.0) as u32,
-    }
-    .run(depths);
+    // Where an object meets the floor, the shadow is much deeper than a pixel away.
+    let [depths, _] =
+        Filter { width: image.width, guides: [clear], support: clear, tolerance: 6.0, rounds: 5 }.run(depths);
     depths
 }

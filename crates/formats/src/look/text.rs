@@ -148,7 +148,7 @@ fn setup(toml: &mut Toml, look: &Look, framing: &Framing) {
         toml.optional("denoise", look.occlusion.then_some("\"builtin\""));
     } else {
         toml.line("tone_mapping = \"neutral\"\n\n[render]\ndenoise = \"builtin\"");
-        toml.key("samples", by_quality(16, 32, 256));
+        toml.key("samples", by_quality(8, 32, 256));
         // Light that enters the edge of a glass wall is reflected many times before it is out.
         toml.key("max_depth", by_quality(48, 64, 128));
         toml.key("clamp", by_quality(4, 8, 30));

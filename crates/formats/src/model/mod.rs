@@ -102,11 +102,12 @@ pub fn load(path: &Path, options: &Options) -> Result<Model, Error> {
             .map_err(|problem| reading.error(problem))?;
         reading = Reading::new(path, options, bytes.len() as u64);
     }
-    let model = read(&reading, bytes)?;
+    let mut model = read(&reading, bytes)?;
     model.scene.validate().map_err(|invalid| reading.error(invalid))?;
     if model.scene.objects.iter().all(|object| object.shape.primitive_count() == 0) {
         return Err(Error::in_file(path, "holds nothing to draw"));
     }
+    model.unshare_if_small();
     let (warnings, files) = reading.finish();
     Ok(Model { warnings, files, ..model })
 }
@@ -120,6 +121,19 @@ impl Model {
 
     fn add(&mut self, shape: Shape, material: &Arc<Material>, transform: Affine3A, id: u32) {
         self.scene.objects.push(tsuya_scene::Object { shape, material: material.clone(), transform, id });
+    }
+
+    /// Rays find instances more slowly than copies, and a small model has room for those.
+    fn unshare_if_small(&mut self) {
+        const FEW_PRIMITIVES: usize = 200_000;
+        if self.scene.objects.iter().map(|object| object.shape.primitive_count()).sum::<usize>() > FEW_PRIMITIVES {
+            return;
+        }
+        for object in &mut self.scene.objects {
+            if let Shape::Mesh(mesh) = &mut object.shape {
+                Arc::make_mut(mesh);
+            }
+        }
     }
 
     /// Its lights once it is placed by `transform`, where they light it as before, times `strength`.

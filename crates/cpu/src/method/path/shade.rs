@@ -93,10 +93,11 @@ impl<'a> Bounce<'a> {
         let site = Site::new(&world.albedos, *inputs, M::GLOSSY);
         let (material, random) = (M::load(&site), self.wave.random(state.slots, self.segment));
         let transmits = material.transmits(simd);
-        let receiver = Receiver { surface, normal: site.frame.z.only(!transmits), mask: inputs.mask };
+        let receiver =
+            Receiver { surface, normal: site.frame.z.only(!transmits), mask: inputs.mask & !material.is_exact(simd) };
         let beyond = if self.needs.medium { medium_beyond(inputs, state.medium) } else { state.medium };
 
-        for source in 0..if M::SPECULAR { 0 } else { light::sources(&world.tables.lights) } {
+        for source in 0..if receiver.mask.any_true() { light::sources(&world.tables.lights) } else { 0 } {
             let arrival = light::arrival(simd, world, source, &receiver, &random);
             let direction = site.frame.local(arrival.direction);
             let (evaluated, through) = (material.eval(site.view, direction), transmits & direction.z.simd_lt(0.0));
@@ -116,7 +117,7 @@ impl<'a> Bounce<'a> {
             let (ray, arrives) =
                 surface.shadow_ray((arrival.direction, arrival.reach), through, settings.terminator_fix);
             let light = self.clamped(light, self.segment);
-            self.gathered.add_if_clear(world, (&ray, arrival.reach), state.slots, light, inputs.mask & arrives);
+            self.gathered.add_if_clear(world, (&ray, arrival.reach), state.slots, light, receiver.mask & arrives);
         }
 
         let mut slots = state.slots;
