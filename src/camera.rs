@@ -2,6 +2,8 @@
 
 use tsuya_scene::Projection;
 
+use crate::Error;
+
 /// A perspective or orthographic camera with a thin lens.
 #[derive(Clone, Debug)]
 #[must_use]
@@ -11,6 +13,21 @@ impl Camera {
     /// A pinhole camera with y up and a vertical field of view of 40°.
     pub fn look_at(from: [f32; 3], at: [f32; 3]) -> Self {
         Self(tsuya_scene::Camera::look_at(from.into(), at.into()))
+    }
+
+    pub(crate) fn validate(&self) -> Result<(), Error> {
+        self.0.validate().map_err(|invalid| Error::invalid(invalid.within("the camera")))
+    }
+
+    /// Where the eye is.
+    pub fn position(&self) -> [f32; 3] {
+        self.0.from.into()
+    }
+
+    /// Moves the view axis from the image's centre to the right and down, by shares of the image's height.
+    pub fn with_shift(mut self, right: f32, down: f32) -> Self {
+        self.0.shift = [right, down].into();
+        self
     }
 
     /// Sets the direction that points up in the picture. Looking along it, -z is up, or y when looking along z.

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::{Error, ErrorKind, Format, ToneMapping, Transfer};
+use crate::{Error, ErrorKind, Format, Pass, ToneMapping, Transfer};
 
 /// A picture in linear light, with the passes that were asked for.
 #[derive(Clone)]
@@ -10,6 +10,10 @@ pub struct Image {
     pub(crate) inner: tsuya_film::Image,
     pub(crate) curves: (ToneMapping, Transfer),
     pub(crate) invalid_samples: u64,
+}
+
+fn unencodable(error: std::io::Error) -> Error {
+    Error::new(ErrorKind::Output, format!("the image can't be encoded: {error}"))
 }
 
 impl Image {
@@ -41,15 +45,32 @@ impl Image {
 
     /// The bytes of an image file.
     pub fn encode(&self, format: Format) -> Result<Vec<u8>, Error> {
-        tsuya_film::encode(&self.inner, format, self.curves)
-            .map_err(|error| Error::new(ErrorKind::Output, format!("the image can't be encoded: {error}")))
+        tsuya_film::encode(&self.inner, format, self.curves).map_err(unencodable)
+    }
+
+    /// The bytes of a file with one pass: a NumPy array, or a PNG of 16 bits. In that, a unit of distance is
+    /// `depth_scale` steps, and whatever doesn't fit is 0.
+    pub fn encode_pass(&self, pass: Pass, format: Format, depth_scale: f32) -> Result<Vec<u8>, Error> {
+        match format {
+            _ if self.channel(pass.channels()[0]).is_none() => {
+                Err(Error::new(ErrorKind::Invalid, format!("the image has no `{pass}` pass")))
+            }
+            Format::Npy => Ok(tsuya_film::pass_file::npy(&self.inner, pass.channels())),
+            Format::Png => tsuya_film::pass_file::png(&self.inner, pass, depth_scale).map_err(unencodable),
+            _ => Err(Error::new(ErrorKind::Invalid, "a pass on its own is a .png or .npy file")),
+        }
+    }
+
+    /// Red, green, blue and straight alpha as a PNG file would have them, row by row from the top.
+    pub fn to_rgba8(&self) -> Vec<u8> {
+        self.inner.to_bytes(self.curves, true)
     }
 
     /// Writes a file in the format that the extension names. If that fails, an earlier file stays as it was.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         let path = path.as_ref();
-        let format =
-            Format::from_path(path).ok_or_else(|| Error::output(path, "end its name in .png, .jpg, .exr or .ppm"))?;
+        let format = Format::from_path(path)
+            .ok_or_else(|| Error::output(path, "end its name in .png, .jpg, .exr, .npy or .ppm"))?;
         tsuya_film::output::write(path, &self.encode(format)?).map_err(|error| Error::output(path, error))
     }
 }

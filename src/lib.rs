@@ -25,19 +25,23 @@
 
 mod camera;
 mod error;
+mod film;
 mod image;
 mod light;
 mod look;
 mod material;
 mod mesh;
+mod provenance;
 mod renderer;
 mod scene;
 mod settings;
 mod shape;
 mod texture;
+mod views;
 
 pub use camera::Camera;
 pub use error::{Error, ErrorKind};
+pub use film::Film;
 pub use image::Image;
 pub use light::{Background, Light};
 pub use look::Look;
@@ -53,3 +57,4 @@ pub use tsuya_film::{Format, Pass};
 pub use tsuya_formats::look::{Axis, Finish, Lighting, Quality};
 pub use tsuya_formats::model::{Coloring, Style};
 pub use tsuya_scene::{Channel, Denoiser, Filter, Fresnel, Method, Scatter, ToneMapping, Transfer, Visibility, Wrap};
+pub use views::Views;

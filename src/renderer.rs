@@ -1,49 +1,69 @@
 //! Compiling a scene once, and rendering it many times.
 
 use std::ops::ControlFlow;
+use std::path::Path;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use glam::Mat3;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use tsuya_compile::{Tables, View};
 use tsuya_cpu::Cpu;
-use tsuya_film::{Film, Oidn};
+use tsuya_film::{Development, Goal, Layout, Oidn};
+use tsuya_formats::printable;
+use tsuya_scene::Named;
 
-use crate::{Camera, Denoiser, Error, ErrorKind, Image, Scene, Settings, SimdLevel, Visibility};
+use crate::film::refusal;
+use crate::provenance::{Identity, Origin};
+use crate::{Camera, Denoiser, Error, ErrorKind, Film, Image, Pass, Scene, Settings, SimdLevel, Visibility};
 
-/// A long render crosses the image this many times, so that its progress doesn't depend on where the hard parts are.
-const ROUNDS: u32 = 16;
-/// A round with fewer samples than this would leave lanes and queues short of work.
+/// A round with fewer samples than this leaves lanes and queues short of work.
 const ROUND_SAMPLES: u32 = 16;
+/// A render with more samples than this in all starts with small rounds, so that it soon has a whole picture.
+const LONG_RENDER: u64 = 100_000_000;
 
 /// A scene compiled for rendering, with its own threads.
 pub struct Renderer {
-    cpu: Cpu,
-    settings: Settings,
+    pub(crate) cpu: Cpu,
+    pub(crate) settings: Settings,
     simd: SimdLevel,
     pool: ThreadPool,
-    oidn: Option<Oidn>,
+    upright: Mat3,
+    origin: Origin,
+    identity: OnceLock<Identity>,
+}
+
+fn machine(problem: impl std::fmt::Display) -> Error {
+    Error::new(ErrorKind::Machine, printable(problem))
+}
+
+/// The count that the next round brings tiles to, when the least that any has is `done`. The bits don't depend on it.
+fn next_round(done: u32, is_long: bool) -> u32 {
+    match done {
+        0 if is_long => 1,
+        1..4 => 4,
+        _ => (done + 1 + done / 8).next_multiple_of(ROUND_SAMPLES),
+    }
 }
 
 impl Renderer {
     /// Checks the scene and the settings, and builds what rays need. The scene may be dropped afterwards.
     pub fn new(scene: &Scene, settings: &Settings) -> Result<Self, Error> {
-        settings.inner.validate().and_then(|()| scene.inner.validate()).map_err(Error::invalid)?;
+        settings.validate().and_then(|()| scene.inner.validate()).map_err(Error::invalid)?;
         let simd = SimdLevel::available()
             .find(|&level| settings.simd.is_none_or(|wanted| wanted == level))
             .ok_or_else(|| {
                 let names: Vec<String> = SimdLevel::available().map(|level| level.to_string()).collect();
-                Error::new(
-                    ErrorKind::Machine,
-                    format!("this CPU lacks that SIMD level: choose from {}", names.join(", ")),
-                )
+                machine(format!("this CPU lacks that SIMD level: choose from {}", names.join(", ")))
             })?;
-        let pool = ThreadPoolBuilder::new().num_threads(settings.threads).build().map_err(|error| {
-            Error::new(ErrorKind::Machine, format!("the threads can't be started ({error}): ask for fewer"))
-        })?;
-        let oidn = (settings.inner.denoiser == Denoiser::Oidn).then(Oidn::load).transpose();
-        let oidn = oidn.map_err(|problem| Error::new(ErrorKind::Machine, tsuya_formats::printable(problem)))?;
+        let pool = ThreadPoolBuilder::new().num_threads(settings.threads).build();
+        let pool = pool.map_err(|error| machine(format!("the threads can't be started ({error}): ask for fewer")))?;
+        if settings.inner.denoiser == Denoiser::Oidn {
+            Oidn::load().map_err(machine)?;
+        }
         let cpu = pool.install(|| Cpu::new(Tables::new(&scene.inner), &settings.inner, simd));
-        Ok(Self { cpu, settings: settings.clone(), simd, pool, oidn })
+        let (upright, origin) = (scene.upright, scene.origin.clone());
+        Ok(Self { cpu, settings: settings.clone(), simd, pool, upright, origin, identity: OnceLock::new() })
     }
 
     /// The vector instructions in use.
@@ -68,33 +88,95 @@ impl Renderer {
         camera: &Camera,
         progress: impl Fn(f64) -> ControlFlow<()> + Sync,
     ) -> Result<Image, Error> {
-        camera.0.validate().map_err(|invalid| Error::invalid(invalid.within("the camera")))?;
-        let ([width, height], samples) = (self.settings.size(), self.settings.samples());
-        let too_large = |error| Error::new(ErrorKind::Machine, error);
-        let mut film = Film::new(width, height, &self.settings.passes, &self.cpu.layers()).map_err(too_large)?;
-        let (done, total) = (AtomicU64::new(0), film.tile_count() as f64 * f64::from(samples));
-        let advance =
-            |step: u32| progress((done.fetch_add(step.into(), Ordering::Relaxed) + u64::from(step)) as f64 / total);
+        let mut film = self.film(camera, &Identity::none())?;
+        self.refine(&mut film, progress)?;
+        if !film.is_finished() {
+            return Err(Error::new(ErrorKind::Cancelled, "the render was cancelled"));
+        }
+        self.pool.install(|| film.develop())
+    }
+
+    /// A film with no samples yet, for a render that may be looked at, stopped or saved on the way.
+    pub fn start(&self, camera: &Camera) -> Result<Film, Error> {
+        self.film(
+            camera,
+            self.identity.get_or_init(|| self.pool.install(|| Identity::new(self.cpu.tables(), &self.origin))),
+        )
+    }
+
+    fn film(&self, camera: &Camera, identity: &Identity) -> Result<Film, Error> {
+        camera.validate()?;
+        let (settings, inner) = (&self.settings, &self.settings.inner);
+        let passes = Pass::ALL.iter().copied().filter(|pass| settings.passes.contains(pass)).collect();
+        let layout = Layout {
+            size: settings.size(),
+            passes,
+            layers: self.cpu.layers(),
+            shard: settings.shard.unwrap_or([1, 1]),
+        };
+        let development = Development {
+            transparent: self.cpu.tables().lights.transparent,
+            spares_backdrop: self.cpu.spares_backdrop(),
+            denoiser: inner.denoiser,
+            exposure: inner.exposure,
+            tone_mapping: inner.tone_mapping,
+            transfer: inner.transfer,
+            upright: self.upright.to_cols_array(),
+        };
+        let header = identity.header(settings, camera, self.simd, development);
+        Ok(Film { inner: tsuya_film::Film::new(layout).map_err(machine)?, header, warnings: Vec::new() })
+    }
+
+    /// The film in a checkpoint, if that is of this scene, camera and settings. Its sample count, level of noise and
+    /// the way that it is developed may differ, and become those of this renderer.
+    pub fn resume(&self, camera: &Camera, checkpoint: impl AsRef<Path>) -> Result<Film, Error> {
+        let (path, fresh) = (checkpoint.as_ref(), self.start(camera)?);
+        let Film { inner, header, .. } = Film::load(path)?;
+        let (own @ [shard, count], wanted) = (inner.layout().shard, fresh.inner.layout().shard);
+        let other_shard =
+            || (own != wanted).then(|| format!("it holds shard {shard}/{count}, not {}/{}", wanted[0], wanted[1]));
+        if let Some(difference) =
+            header.difference(inner.layout(), (&fresh.header, fresh.inner.layout())).or_else(other_shard)
+        {
+            return Err(refusal(path, format!("is from another render: {difference}")));
+        }
+        let mut film = Film { inner, ..fresh };
+        let surplus = (film.samples() > film.header.samples)
+            .then(|| format!("it has {} samples already, and keeps them", film.samples()));
+        let remarks = header.maker_difference(&film.header).into_iter().chain(surplus);
+        film.warnings = remarks.map(|remark| printable(format!("{}: {remark}", path.display()))).collect();
+        Ok(film)
+    }
+
+    /// Adds samples to a film that this renderer started or resumed, until it is finished or `progress` breaks. That is
+    /// called as by [`Renderer::render_with_progress`]. However often it is stopped, the bits come out the same.
+    pub fn refine(&self, film: &mut Film, progress: impl Fn(f64) -> ControlFlow<()> + Sync) -> Result<(), Error> {
+        let (inner, layout) = (&self.settings.inner, film.inner.layout());
+        if layout.size != self.settings.size() || layout.layers != self.cpu.layers() {
+            return Err(Error::new(ErrorKind::Invalid, "the film is from a renderer with other settings"));
+        }
+        let goal = Goal { samples: self.settings.samples(), noise: inner.noise, exposure: inner.exposure };
+        let is_long = u64::from(inner.width) * u64::from(inner.height) * u64::from(goal.samples) > LONG_RENDER;
         self.pool.install(|| {
-            let picture = self.cpu.picture(View::new(&camera.0, width, height));
-            let (round, mut invalid_samples) = (samples.div_ceil(ROUNDS).next_multiple_of(ROUND_SAMPLES), 0);
-            for number in 1..=samples.div_ceil(round) {
-                let dropped = picture.render(&mut film, samples.min(number * round), &advance).continue_value();
-                invalid_samples +=
-                    dropped.ok_or_else(|| Error::new(ErrorKind::Cancelled, "the render was cancelled"))?;
+            let (picture, mut stopped) = (self.cpu.picture(View::from_slice(&film.header.camera)), false);
+            loop {
+                let unfinished = film.inner.unfinished(&goal);
+                film.header.finished = unfinished.is_empty();
+                let Some(least) = unfinished.iter().map(|&[done, _]| done).min().filter(|_| !stopped) else {
+                    return Ok(());
+                };
+                let done = AtomicU64::new(film.inner.counts().map(|counts| u64::from(counts.samples)).sum());
+                let total = done.load(Ordering::Relaxed)
+                    + unfinished.iter().map(|&[done, end]| u64::from(end - done)).sum::<u64>();
+                let advance = |step: u32| {
+                    progress(
+                        ((done.fetch_add(step.into(), Ordering::Relaxed) + u64::from(step)) as f64 / total as f64)
+                            .min(1.0),
+                    )
+                };
+                let round = Goal { samples: next_round(least, is_long).min(goal.samples), ..goal };
+                stopped = picture.render(&mut film.inner, &round, &advance).is_break();
             }
-            let mut inner = film.develop(self.cpu.is_transparent()).map_err(too_large)?;
-            drop((film, picture));
-            if self.settings.inner.denoises() {
-                tsuya_film::denoise(&mut inner, samples, self.oidn.as_ref())
-                    .map_err(|problem| Error::new(ErrorKind::Machine, problem))?;
-            }
-            inner.finish(self.settings.inner.exposure, self.cpu.spares_backdrop());
-            Ok(Image {
-                inner,
-                curves: (self.settings.inner.tone_mapping, self.settings.inner.transfer),
-                invalid_samples,
-            })
         })
     }
 }

@@ -2,8 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use glam::Mat3;
 use tsuya_formats::Loaded;
 
+use crate::provenance::Origin;
 use crate::{Background, Camera, Error, ErrorKind, Light, Look, Material, Settings, Shape};
 
 /// What is to be rendered, with the camera and settings that it comes with.
@@ -14,13 +16,24 @@ pub struct Scene {
     settings: Settings,
     warnings: Vec<String>,
     files: Vec<PathBuf>,
+    pub(crate) origin: Origin,
+    /// From the coordinates of a model's file to those of the scene.
+    pub(crate) upright: Mat3,
 }
 
 impl Scene {
     /// An empty scene with a black background.
     pub fn new(camera: Camera) -> Self {
         let inner = tsuya_scene::Scene::default();
-        Self { inner, camera, settings: Settings::default(), warnings: Vec::new(), files: Vec::new() }
+        Self {
+            inner,
+            camera,
+            settings: Settings::default(),
+            warnings: Vec::new(),
+            files: Vec::new(),
+            origin: Origin::default(),
+            upright: Mat3::IDENTITY,
+        }
     }
 
     /// Reads a scene file, or a model or molecule in the default [`Look`], with the files that it names.
@@ -30,24 +43,40 @@ impl Scene {
 
     /// The same in another look. A scene file has its own, and heeds only [`Look::with_root`].
     pub fn load_with(path: impl AsRef<Path>, look: &Look) -> Result<Self, Error> {
-        let Loaded { scene, camera, settings, warnings, files } =
+        let Loaded { scene, camera, settings, warnings, files, upright } =
             tsuya_formats::load(path.as_ref(), &look.0).map_err(|error| Error::new(ErrorKind::Input, error))?;
-        Ok(Self { inner: scene, camera: Camera(camera), settings: Settings::of(settings), warnings, files })
+        let look = if tsuya_formats::model::is_model(path.as_ref()) { format!("{:?}", look.0) } else { String::new() };
+        let origin = Origin { files: files.clone(), look };
+        Ok(Self {
+            inner: scene,
+            camera: Camera(camera),
+            settings: Settings::of(settings),
+            warnings,
+            files,
+            origin,
+            upright,
+        })
+    }
+
+    /// Its files no longer say what it is.
+    fn edit(&mut self) -> &mut tsuya_scene::Scene {
+        self.origin = Origin::default();
+        &mut self.inner
     }
 
     /// Adds an object.
     pub fn add(&mut self, shape: Shape, material: Material) {
-        self.inner.add(shape.inner, material.0, shape.transform);
+        self.edit().add(shape.inner, material.0, shape.transform);
     }
 
     /// Adds a light.
     pub fn add_light(&mut self, light: Light) {
-        self.inner.lights.push(light.0);
+        self.edit().lights.push(light.0);
     }
 
     /// Replaces the background.
     pub fn set_background(&mut self, background: Background) {
-        self.inner.background = background.0;
+        self.edit().background = background.0;
     }
 
     /// The scene's own camera.
@@ -58,6 +87,19 @@ impl Scene {
     /// The file's settings, or the defaults.
     pub fn settings(&self) -> &Settings {
         &self.settings
+    }
+
+    /// The least and greatest corners of a box around all objects but planes, if there are any and they are valid.
+    pub fn bounds(&self) -> Option<[[f32; 3]; 2]> {
+        self.inner.validate().ok().and_then(|()| self.inner.bounds()).map(|corners| corners.map(Into::into))
+    }
+
+    /// The name of each number in the `id` pass. An object with no name goes by the kind of its shape.
+    pub fn names(&self) -> impl Iterator<Item = (u32, &str)> {
+        self.inner
+            .objects
+            .chunk_by(|one, next| one.id == next.id)
+            .map(|parts| (parts[0].id, self.inner.name(&parts[0])))
     }
 
     /// What loading skipped or changed, a line each.

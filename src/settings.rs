@@ -1,5 +1,7 @@
 //! How a picture is made.
 
+use tsuya_scene::check;
+
 use crate::{Denoiser, Filter, Method, Pass, SimdLevel, ToneMapping, Transfer, Visibility};
 
 /// The size, method and effort of a render. By default: 960x540, path traced with 64 samples, on all cores.
@@ -10,11 +12,16 @@ pub struct Settings {
     pub(crate) passes: Vec<Pass>,
     pub(crate) threads: usize,
     pub(crate) simd: Option<SimdLevel>,
+    pub(crate) shard: Option<[u32; 2]>,
 }
 
 impl Settings {
     pub(crate) fn of(inner: tsuya_scene::Settings) -> Self {
         Self { inner, ..Self::default() }
+    }
+
+    pub(crate) fn validate(&self) -> check::Checked {
+        self.inner.validate().and(self.shard.map_or(Ok(()), |[shard, count]| check::within("shard", shard, 1..=count)))
     }
 
     /// Sets the image's size in pixels.
@@ -32,6 +39,19 @@ impl Settings {
     /// Sets the samples in each pixel, which are otherwise 64, or 4 under [`Method::Phong`].
     pub fn with_samples(mut self, samples: u32) -> Self {
         self.inner.samples = Some(samples);
+        self
+    }
+
+    /// Samples each region only until its noise is at most `level`, as a share of white on a screen. The sample count
+    /// becomes the most that a pixel may get.
+    pub fn with_noise(mut self, level: f32) -> Self {
+        self.inner.noise = Some(level);
+        self
+    }
+
+    /// Renders only share number `shard`, from 1, of `count`. [`Film::merge`](crate::Film::merge) joins them.
+    pub fn with_shard(mut self, shard: u32, count: u32) -> Self {
+        self.shard = Some([shard, count]);
         self
     }
 

@@ -22,7 +22,7 @@ fn flags_override_the_file_and_json_reports_what_was_used() {
     let expected = json!({
         "input": "scene.toml", "outputs": ["a.png", "a.exr"], "size": [7, 5], "method": "phong", "samples": 3,
         "resumed_samples": 0, "device": "cpu", "simd": "baseline", "visibility": "depth-buffer", "warnings": [],
-        "invalid_samples": 0,
+        "invalid_samples": 0, "mean_samples": 3.0, "finished": true,
     });
     assert_eq!(report, expected);
     assert_eq!(image::image_dimensions(folder.path("a.png")).unwrap(), (7, 5));

@@ -274,3 +274,23 @@ fn whole_numbers_may_have_a_point_and_a_hidden_node_keeps_its_camera() {
     assert_near(gltf.show("").at("Z", 0.5, 0.5), 5.0, 1e-5);
     gltf.folder().run("render a.glb --camera eye --size 8x8", 0);
 }
+
+#[test]
+fn the_camera_holds_still_over_a_range_of_time() {
+    let mut gltf = Gltf::new();
+    let (input, output) = (gltf.floats("SCALAR", &[[0.0], [2.0]]), gltf.floats("VEC3", &[[0.0; 3], [4.0, 0.0, 0.0]]));
+    let channel = json!({ "sampler": 0, "target": { "node": 0, "path": "translation" } });
+    gltf.json["animations"] = json!([{ "samplers": [{ "input": input, "output": output }], "channels": [channel] }]);
+    gltf.json["nodes"][0]["name"] = json!("tile");
+    let folder = gltf.folder();
+    folder.run("render a.glb --time-range 0,2 --fps 2 --view front --size 64x64 --passes id -o {view}.exr --write-ids ids.json", 0);
+    let lefts = [1, 2, 3, 4].map(|view| extent(&read_exr(folder.path(&format!("000{view}.exr")))["id"], 64)[0]);
+    assert!(
+        lefts[0] > 0 && lefts.array_windows().all(|[before, after]| (13..=15).contains(&(after - before))),
+        "{lefts:?}"
+    );
+    assert!(
+        !folder.path("0005.exr").exists()
+            && String::from_utf8(folder.read("ids.json")).unwrap().contains("\"1\": \"tile\"")
+    );
+}

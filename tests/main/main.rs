@@ -11,8 +11,11 @@ mod mesh_files;
 mod meshes;
 mod outputs;
 
+mod checkpoints;
 mod corpus;
+mod data_sets;
 mod denoise;
+mod farm;
 mod gltf;
 mod look;
 mod model_files;

@@ -5,6 +5,7 @@
 #![forbid(unsafe_code)]
 
 mod bounds;
+mod describe;
 pub mod light;
 pub mod material;
 pub mod primitive;

@@ -1,6 +1,6 @@
 //! A camera as a matrix plus intrinsics.
 
-use glam::{DVec3, Vec2, Vec3, Vec3A};
+use glam::{Vec2, Vec3, Vec3A};
 use tsuya_scene::{Camera, Projection};
 
 use crate::Bounds;
@@ -25,30 +25,42 @@ pub struct View {
 impl View {
     /// `camera` must be valid.
     pub fn new(camera: &Camera, width: u32, height: u32) -> Self {
-        let to_target = camera.at.as_dvec3() - camera.from.as_dvec3();
-        let forward = to_target.normalize();
-        // Looking along `up`, the top of the picture is -z, or y when looking along z.
-        let right = [camera.up.as_dvec3().normalize(), DVec3::NEG_Z]
-            .into_iter()
-            .map(|up| forward.cross(up))
-            .find(|right| right.length() > 1e-6)
-            .unwrap_or(forward.cross(DVec3::Y))
-            .normalize();
-        let orthographic = camera.projection == Projection::Orthographic;
-        let mut span = 2.0 * (f64::from(camera.fov).to_radians() / 2.0).tan();
-        if orthographic {
-            span = camera.height.map_or(span * to_target.length(), f64::from);
-        }
+        let [right, down, forward] = camera.axes().map(|axis| axis.as_vec3());
         Self {
             eye: camera.from,
-            right: right.as_vec3(),
-            down: forward.cross(right).as_vec3(),
-            forward: forward.as_vec3(),
-            principal: Vec2::new(width as f32, height as f32) / 2.0,
-            pixel_size: Vec2::splat((span / f64::from(height)) as f32),
-            orthographic,
+            right,
+            down,
+            forward,
+            principal: camera.principal(width, height).as_vec2(),
+            pixel_size: camera.pixel_size(height).as_vec2(),
+            orthographic: camera.projection == Projection::Orthographic,
             lens_radius: camera.aperture / 2.0,
-            focus: camera.focus.unwrap_or(to_target.length() as f32),
+            focus: camera.focus_distance(),
+        }
+    }
+
+    /// The fields in order.
+    pub fn to_array(&self) -> [f32; 19] {
+        let (vectors, pairs) = ([self.eye, self.right, self.down, self.forward], [self.principal, self.pixel_size]);
+        let lens =
+            [f32::from(self.orthographic), self.lens_radius, if self.lens_radius > 0.0 { self.focus } else { 0.0 }];
+        [bytemuck::cast_slice(&vectors), bytemuck::cast_slice(&pairs), &lens].concat().try_into().expect("there are 19")
+    }
+
+    /// From what `to_array` gave.
+    pub fn from_slice(numbers: &[f32]) -> Self {
+        let [eye, right, down, forward] = [0, 3, 6, 9].map(|at| Vec3::from_slice(&numbers[at..]));
+        let [principal, pixel_size] = [12, 14].map(|at| Vec2::from_slice(&numbers[at..]));
+        Self {
+            eye,
+            right,
+            down,
+            forward,
+            principal,
+            pixel_size,
+            orthographic: numbers[16] > 0.0,
+            lens_radius: numbers[17],
+            focus: numbers[18],
         }
     }
 

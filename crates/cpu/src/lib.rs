@@ -36,7 +36,7 @@ use tsuya_compile::light::studio;
 use tsuya_compile::material::Handle;
 use tsuya_compile::primitive::Primitives;
 use tsuya_compile::{Tables, View};
-use tsuya_film::{Film, Layer};
+use tsuya_film::{Film, Goal, Layer};
 use tsuya_scene::{Method, Settings, ToneMapping, Visibility};
 use worker::Worker;
 use world::World;
@@ -94,6 +94,7 @@ impl Cpu {
             (Layer::Backdrop, self.spares_backdrop() || has_floor || denoises),
             (Layer::Shadow, has_floor),
             (Layer::Guides, denoises),
+            (Layer::Moment, self.settings.noise.is_some()),
         ];
         wanted.into_iter().filter_map(|(layer, wanted)| wanted.then_some(layer)).collect()
     }
@@ -106,8 +107,8 @@ impl Cpu {
             && !lights.transparent
     }
 
-    pub fn is_transparent(&self) -> bool {
-        self.world.tables.lights.transparent
+    pub fn tables(&self) -> &Tables {
+        &self.world.tables
     }
 
     pub fn picture(&self, view: View) -> Picture<'_> {
@@ -132,27 +133,26 @@ impl Cpu {
 }
 
 impl Picture<'_> {
-    /// Brings every tile of `film` up to `samples`. Unless stopped, returns how many were dropped for not being finite.
-    pub fn render(&self, film: &mut Film, samples: u32, progress: Progress) -> ControlFlow<(), u64> {
+    /// Brings every tile of `film` to the `goal`, unless it is stopped.
+    pub fn render(&self, film: &mut Film, goal: &Goal, progress: Progress) -> ControlFlow<()> {
         let tiles = Mutex::new(film.tiles());
         let next_tile = || tiles.lock().expect("taking a tile doesn't panic").next();
         let outcomes = rayon::broadcast(|_| {
-            let (mut worker, mut dropped) = (Worker::new(), 0);
+            let mut worker = Worker::new();
             while let Some(mut tile) = next_tile() {
-                let outcome =
-                    level::with_level!(self.level, |simd| worker.render(simd, &self.job, &mut tile, samples, progress));
-                dropped += outcome.expect("the level is available")?;
+                level::with_level!(self.level, |simd| worker.render(simd, &self.job, &mut tile, goal, progress))
+                    .expect("the level is available")?;
             }
-            ControlFlow::Continue(dropped)
+            ControlFlow::Continue(())
         });
-        outcomes.into_iter().try_fold(0, |sum, outcome| ControlFlow::Continue(sum + outcome?))
+        outcomes.into_iter().try_for_each(|outcome| outcome)
     }
 }
 
 #[cfg(test)]
 mod tests {
     use glam::{Affine3A, Vec3};
-    use tsuya_film::Pass;
+    use tsuya_film::{Layout, Pass};
     use tsuya_scene::{Bsdf, Camera, Color, Light, Material, Scene, Shape, Sky};
 
     use super::*;
@@ -187,12 +187,15 @@ mod tests {
                 level,
             );
             let bits = |stops: &[u32]| {
-                let mut film = Film::new(33, 17, &[Pass::Normal], &[]).unwrap();
+                let mut film =
+                    Film::new(Layout { size: [33, 17], passes: vec![Pass::Normal], layers: Vec::new(), shard: [1, 1] })
+                        .unwrap();
                 for &stop in stops {
-                    let dropped = cpu.picture(view).render(&mut film, stop, &|_| ControlFlow::Continue(()));
-                    assert_eq!(dropped, ControlFlow::Continue(0));
+                    let goal = Goal { samples: stop, noise: None, exposure: 0.0 };
+                    _ = cpu.picture(view).render(&mut film, &goal, &|_| ControlFlow::Continue(()));
+                    assert!(film.counts().all(|counts| counts.samples == stop && counts.dropped == 0));
                 }
-                let image = film.develop(false).unwrap();
+                let image = film.gather(false).unwrap();
                 image.channels().flat_map(|(_, values)| values).map(|value| value.to_bits()).collect::<Vec<_>>()
             };
             assert!(bits(&[16]) == bits(&[8, 16]) && bits(&[16]) == bits(&[1, 6, 13, 16]), "{method} at {level}");

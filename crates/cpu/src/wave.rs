@@ -28,7 +28,15 @@ impl Wave {
     /// The next samples of `tile`, at most `limit` of them.
     pub fn next(tile: &Tile, limit: u32, seed: u64) -> Self {
         let [x, y, width, height] = [tile.x, tile.y, tile.width, tile.height].map(|value| value as u32);
-        Self { x, y, width, height, first_sample: *tile.samples, samples: 1 << limit.min(WAVE_SAMPLES).ilog2(), seed }
+        Self {
+            x,
+            y,
+            width,
+            height,
+            first_sample: tile.counts.samples,
+            samples: 1 << limit.min(WAVE_SAMPLES).ilog2(),
+            seed,
+        }
     }
 
     #[inline(always)]
@@ -149,14 +157,16 @@ impl Sums {
 
     /// Folds the samples into their pixels' means in index order, and counts those dropped for not being finite.
     #[simd]
-    pub fn fold<S: Simd>(&self, simd: S, wave: &Wave, transparent: bool, tile: &mut Tile) -> u64 {
+    pub fn fold<S: Simd>(&self, simd: S, wave: &Wave, transparent: bool, tile: &mut Tile) -> u32 {
         let mut dropped = 0;
         for at in blocks(wave.samples as usize * TILE_PIXELS) {
             let (color, clear) = (self.color.load(simd, at), self.clear.load(simd, at));
             let valid = (color.x + color.y + color.z).is_finite();
-            dropped += count(!valid) as u64;
+            dropped += count(!valid) as u32;
             let alpha = if transparent { -clear + 1.0 } else { float(simd, 1.0) };
             wave.fold(at, [color.x, color.y, color.z, alpha], valid, tile.color());
+            let brightness = color.mean().min(1e12);
+            wave.fold(at, [brightness * brightness], valid, tile.layer(Layer::Moment));
             if tile.layer(Layer::Backdrop).is_empty() {
                 continue;
             }

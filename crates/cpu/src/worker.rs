@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use bytemuck::Zeroable;
-use tsuya_film::Tile;
+use tsuya_film::{Goal, Tile};
 use tsuya_scene::Method;
 
 use crate::Progress;
@@ -29,22 +29,21 @@ impl Worker {
         bytemuck::zeroed_box()
     }
 
-    /// Brings `tile` up to `samples`, and counts the samples that were dropped.
+    /// Brings `tile` to the `goal`.
     pub fn render<S: Simd>(
         &mut self,
         simd: S,
         job: &Job,
         tile: &mut Tile,
-        samples: u32,
+        goal: &Goal,
         progress: Progress,
-    ) -> ControlFlow<(), u64> {
+    ) -> ControlFlow<()> {
         let Self { paths, sorted, layers, gathered, outlines } = self;
-        if *tile.samples == 0 {
+        if tile.counts.samples == 0 {
             passes::render_centers(simd, job, tile, &mut paths[0], layers);
         }
-        let mut dropped = 0;
-        while *tile.samples < samples {
-            let wave = Wave::next(tile, samples - *tile.samples, job.settings.seed);
+        while let wanted @ 1.. = goal.next_samples(tile) {
+            let wave = Wave::next(tile, wanted, job.settings.seed);
             passes::render_means(simd, job, (&wave, tile), &mut paths[0], layers, &mut gathered.sums);
             gathered.sums.clear(simd, &wave, job.settings.denoises() || job.world.tables.lights.floor.is_some());
             if job.settings.method == Method::Phong {
@@ -52,10 +51,11 @@ impl Worker {
             } else {
                 path::render(simd, job, &wave, (paths, sorted), layers, gathered);
             }
-            dropped += gathered.sums.fold(simd, &wave, job.world.tables.lights.transparent, tile);
-            *tile.samples += wave.samples;
+            let dropped = gathered.sums.fold(simd, &wave, job.world.tables.lights.transparent, tile);
+            tile.counts.dropped += dropped;
+            tile.counts.samples += wave.samples;
             progress(wave.samples)?;
         }
-        ControlFlow::Continue(dropped)
+        ControlFlow::Continue(())
     }
 }

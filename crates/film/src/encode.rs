@@ -26,6 +26,8 @@ pub enum Format {
     Exr,
     /// 8 bits a channel, binary (`P6`).
     Ppm,
+    /// A NumPy array of linear 32-bit floats: rows, columns, and red, green, blue and alpha.
+    Npy,
 }
 
 impl Format {
@@ -36,6 +38,7 @@ impl Format {
             "jpg" | "jpeg" => Some(Self::Jpeg),
             "exr" => Some(Self::Exr),
             "ppm" => Some(Self::Ppm),
+            "npy" => Some(Self::Npy),
             _ => None,
         }
     }
@@ -51,6 +54,7 @@ pub fn encode(image: &Image, format: Format, curves: (ToneMapping, Transfer)) ->
             let encoder = PnmEncoder::new(&mut file).with_subtype(PnmSubtype::Pixmap(SampleEncoding::Binary));
             encode_bytes(encoder, image, curves, false)
         }
+        Format::Npy => return Ok(crate::pass_file::npy(image, &crate::pass::COLOR_CHANNELS)),
         Format::Exr => encode_exr(image, &mut file),
     }?;
     Ok(file)

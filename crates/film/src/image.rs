@@ -53,7 +53,7 @@ impl Image {
 
     /// Lays the shadow on the backdrop and applies `exposure`, in stops. Of the layers only the backdrop may stay, if
     /// tone mapping is to spare it.
-    pub fn finish(&mut self, exposure: f32, spares_backdrop: bool) {
+    pub(crate) fn finish(&mut self, exposure: f32, spares_backdrop: bool) {
         if self.has(Layer::Shadow) {
             self.cast_shadow();
         }
@@ -113,7 +113,7 @@ impl Image {
     }
 
     /// Interleaved bytes: RGB over black, or RGBA with the colour not multiplied by alpha.
-    pub(crate) fn to_bytes(&self, (tone_mapping, transfer): (ToneMapping, Transfer), with_alpha: bool) -> Vec<u8> {
+    pub fn to_bytes(&self, (tone_mapping, transfer): (ToneMapping, Transfer), with_alpha: bool) -> Vec<u8> {
         let stride = 3 + usize::from(with_alpha);
         let mut bytes = vec![0; self.width * self.height * stride];
         bytes.par_chunks_mut(stride).with_min_len(self.width).enumerate().for_each(|(index, bytes)| {

@@ -1,20 +1,23 @@
 //! What a film keeps for its own use, beside the channels that users see.
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Layer {
-    /// The part of the colour that is background seen directly, and its share of the pixel.
-    Backdrop,
-    /// The share of the pixel that is backdrop in the floor's shadow. Needs the backdrop.
-    Shadow,
-    /// For denoising: normal, albedo, three second moments, and the share of paths that chose at random what to see.
-    Guides,
+tsuya_scene::named_enum! {
+    pub enum Layer {
+        /// The part of the colour that is background seen directly, and its share of the pixel.
+        Backdrop = "backdrop",
+        /// The share of the pixel that is backdrop in the floor's shadow. Needs the backdrop.
+        Shadow = "shadow",
+        /// For denoising: normal, albedo, three second moments, and the share of paths that chose at random what to see.
+        Guides = "guides",
+        /// For adaptive sampling: the mean of the squared brightness.
+        Moment = "moment",
+    }
 }
 
 impl Layer {
     pub(crate) fn planes(self) -> usize {
         match self {
             Self::Backdrop => 4,
-            Self::Shadow => 1,
+            Self::Shadow | Self::Moment => 1,
             Self::Guides => 10,
         }
     }

@@ -1,17 +1,25 @@
 //! Internal to tsuya. The pixels of a render in progress, and the image files made from them.
 
+pub mod animation;
+mod by_name;
+pub mod checkpoint;
 mod denoise;
+mod develop;
 mod encode;
 mod film;
+mod goal;
 mod image;
 mod layer;
 pub mod output;
 mod pass;
+pub mod pass_file;
 mod tone;
 
-pub use denoise::{Oidn, denoise};
+pub use denoise::Oidn;
+pub use develop::Development;
 pub use encode::{Format, encode};
-pub use film::{Film, Plane, TILE_PIXELS, TILE_SIDE, Tile, TooLarge};
+pub use film::{Counts, Film, Layout, Plane, TILE_PIXELS, TILE_SIDE, Tile, TooLarge};
+pub use goal::Goal;
 pub use image::Image;
 pub use layer::Layer;
 pub use pass::Pass;

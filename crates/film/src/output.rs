@@ -12,8 +12,14 @@ pub fn probe(path: &Path) -> io::Result<()> {
 }
 
 pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let Some((mut staged, target)) = stage(path)? else { return fs::write(path, bytes) };
-    staged.as_file_mut().write_all(bytes)?;
+    write_with(path, |file| file.write_all(bytes))
+}
+
+pub fn write_with(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    let Some((staged, target)) = stage(path)? else { return fill(&mut fs::File::create(path)?) };
+    let mut buffered = io::BufWriter::with_capacity(1 << 18, staged.as_file());
+    fill(&mut buffered).and_then(|()| buffered.flush())?;
+    drop(buffered);
     staged.as_file().sync_all()?;
     staged.persist(target).map(drop).map_err(|failure| failure.error)
 }

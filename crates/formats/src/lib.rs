@@ -2,6 +2,7 @@
 
 #![forbid(unsafe_code)]
 
+pub mod cameras;
 pub mod look;
 mod message;
 pub mod model;
@@ -25,6 +26,8 @@ pub struct Loaded {
     pub warnings: Vec<String>,
     /// Every file that was read.
     pub files: Vec<PathBuf>,
+    /// How a model was turned to stand upright.
+    pub upright: glam::Mat3,
 }
 
 /// A model gets the `look`. Of that, a scene file heeds only the root for its models.

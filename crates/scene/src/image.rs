@@ -52,6 +52,16 @@ impl Image {
         Self { width, height, channels, texels }
     }
 
+    /// The texels as they lie in memory.
+    pub fn bytes(&self) -> &[u8] {
+        match &self.texels {
+            Texels::Bytes(bytes) => bytes,
+            Texels::Shorts(shorts) | Texels::Halves(shorts) => bytemuck::cast_slice(shorts),
+            Texels::Floats(floats) => bytemuck::cast_slice(floats),
+            Texels::Rgbe(texels) => texels.as_flattened(),
+        }
+    }
+
     pub fn has_alpha(&self) -> bool {
         self.channels.is_multiple_of(2)
     }

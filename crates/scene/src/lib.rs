@@ -16,6 +16,7 @@ mod settings;
 mod shape;
 mod texture;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub use camera::{Camera, Projection};
@@ -40,6 +41,8 @@ pub struct Scene {
     pub background: Background,
     pub lights: Vec<Light>,
     pub objects: Vec<Object>,
+    /// By id, for the objects that have one.
+    pub names: BTreeMap<u32, String>,
 }
 
 /// What has been checked already, by its address.
@@ -60,6 +63,11 @@ impl Scene {
 
     pub fn next_id(&self) -> u32 {
         self.objects.last().map_or(1, |object| object.id + 1)
+    }
+
+    /// One with no name goes by the kind of its shape.
+    pub fn name(&self, object: &Object) -> &str {
+        self.names.get(&object.id).map_or(object.shape.kind(), String::as_str)
     }
 
     /// Adds an object with the next id.

@@ -45,6 +45,13 @@ impl Shape {
 }
 
 impl Scene {
+    /// The least and greatest corners of a box around the bounded objects, if there are any. The scene must be valid.
+    pub fn bounds(&self) -> Option<[Vec3; 2]> {
+        let [x, y, z, minus_x, minus_y, minus_z] =
+            self.reach([Vec3::X, Vec3::Y, Vec3::Z, -Vec3::X, -Vec3::Y, -Vec3::Z]);
+        x.is_finite().then(|| [-Vec3::new(minus_x, minus_y, minus_z), Vec3::new(x, y, z)])
+    }
+
     /// For each direction, the largest dot product of it with any point of a bounded object. The scene must be valid.
     pub fn reach<const N: usize>(&self, directions: [Vec3; N]) -> [f32; N] {
         let (mut reach, mut shared) = ([f32::NEG_INFINITY; N], FxHashMap::<usize, (usize, Option<Shape>)>::default());

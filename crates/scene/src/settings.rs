@@ -81,6 +81,8 @@ pub struct Settings {
     pub method: Method,
     /// By default, the method's own count.
     pub samples: Option<u32>,
+    /// Stops sampling a region once its noise is this share of white on a screen.
+    pub noise: Option<f32>,
     /// The most segments in a path.
     pub max_depth: u32,
     /// The most that light which has bounced twice may add to a sample at once.
@@ -108,6 +110,7 @@ impl Default for Settings {
             tone_mapping: ToneMapping::default(),
             method: Method::default(),
             samples: None,
+            noise: None,
             max_depth: 16,
             clamp: None,
             terminator_fix: true,
@@ -127,10 +130,13 @@ impl Settings {
     pub const MAX_PIXELS: u64 = 16_384 * 16_384;
     /// Past this, one more sample hardly moves an `f32` mean.
     pub const MAX_SAMPLES: u32 = 1 << 20;
+    /// The most in a pixel where a level of noise is asked for, unless a count is too.
+    pub const ADAPTIVE_SAMPLES: u32 = 4096;
     pub const MAX_DEPTH: u32 = 65_536;
 
     pub fn sample_count(&self) -> u32 {
         self.samples.unwrap_or(match self.method {
+            Method::Path if self.noise.is_some() => Self::ADAPTIVE_SAMPLES,
             Method::Path => 64,
             Method::Phong => 4,
         })
@@ -149,6 +155,7 @@ impl Settings {
             return Err(Invalid::new(key, problem, "an image has at most as many pixels as 16384x16384"));
         }
         check::within("exposure", self.exposure, -40.0..=40.0)?;
+        self.noise.map_or(Ok(()), |level| check::within("noise", level, 1e-5..=0.5))?;
         self.clamp.map_or(Ok(()), |clamp| check::positive("clamp", clamp))?;
         self.occlusion.map_or(Ok(()), |distance| check::positive("occlusion", distance))?;
         check::within("samples", self.sample_count(), 1..=Self::MAX_SAMPLES)?;

@@ -94,6 +94,20 @@ impl Shape {
         }
     }
 
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Sphere { .. } => "sphere",
+            Self::Plane { .. } => "plane",
+            Self::Cylinder { .. } => "cylinder",
+            Self::Quad { .. } => "quad",
+            Self::Disk { .. } => "disk",
+            Self::Box { .. } => "box",
+            Self::Particles(_) => "particles",
+            Self::Rods(_) => "rods",
+            Self::Mesh(_) => "mesh",
+        }
+    }
+
     pub fn primitive_count(&self) -> usize {
         match self {
             Self::Particles(particles) => particles.spheres.len(),

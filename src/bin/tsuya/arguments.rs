@@ -1,13 +1,19 @@
 //! The command line.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, value_parser};
-use tsuya::{Denoiser, Pass, SimdLevel, ToneMapping, Visibility};
-use tsuya_scene::{Named, Settings};
+use tsuya::Pass;
+use tsuya_scene::Named;
 
+use crate::exposure::Budget;
 use crate::look::{Common, LookFlags};
+use crate::picture::Picture;
+use crate::series::SeriesFlags;
+
+const MAX_SHARDS: u32 = 100_000;
 
 /// A ray caster and path tracer that needs no GPU or display
 #[derive(Parser)]
@@ -18,9 +24,13 @@ use crate::look::{Common, LookFlags};
 )]
 pub enum Command {
     /// Render models, molecules or scene files to images
-    Render(Render),
+    Render(Box<Render>),
     /// List the starter scenes, write one, or write the scene file of a model's look
-    New(New),
+    New(Box<New>),
+    /// Join the shards of a render into its image
+    Merge(Merge),
+    /// Render in shards on a Slurm cluster
+    Farm(Box<Farm>),
 }
 
 #[derive(Args)]
@@ -29,50 +39,101 @@ pub struct Render {
     /// Models (.gltf .glb .obj .stl .ply .3mf), molecules (.pdb .cif .xyz .sdf .mol) or scene files (.toml)
     #[arg(value_name = "INPUT", required = true)]
     pub inputs: Vec<PathBuf>,
-    /// Where to write: .png, .jpg, .exr or .ppm, or - for PPM on standard output. {stem} stands for the input's name
-    /// without its extension. May be repeated [default: {stem}.png]
-    #[arg(short, long = "output", value_name = "FILE")]
-    pub outputs: Vec<PathBuf>,
+
     #[command(flatten)]
-    pub common: Common,
-    /// Samples in each pixel: more take longer and leave less noise
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=i64::from(Settings::MAX_SAMPLES)))]
-    pub samples: Option<u32>,
-    /// The most segments in a path
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=i64::from(Settings::MAX_DEPTH)))]
-    pub max_depth: Option<u32>,
-    /// What takes the noise out [default: builtin for models, none for scene files]
-    #[arg(long, value_parser = named::<Denoiser>())]
-    pub denoise: Option<Denoiser>,
-    /// How the ray caster finds hidden surfaces [default: the faster]
-    #[arg(long, value_parser = named::<Visibility>())]
-    pub visibility: Option<Visibility>,
-    /// Brightens the image by this many stops, each of which doubles it
-    #[arg(long, value_name = "STOPS", allow_negative_numbers = true, value_parser = exposure)]
-    pub exposure: Option<f32>,
-    /// How 8-bit images show bright light
-    #[arg(long, value_parser = named::<ToneMapping>())]
-    pub tone_mapping: Option<ToneMapping>,
-    /// Removes fireflies: the most that light which has bounced twice may add to a sample
-    #[arg(long, value_name = "LIMIT", value_parser = clamp)]
-    pub clamp: Option<f32>,
-    /// Picks the noise; the same seed gives the same pixels
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    pub seed: u64,
-    /// How many threads to use [default: one for each core]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(..=4096))]
-    pub threads: Option<u16>,
-    /// Which vector instructions to use
-    #[arg(long, value_name = "LEVEL", default_value = "auto", value_parser = simd())]
-    pub simd: Automatic<SimdLevel>,
-    /// Extra channels for EXR output, separated by commas
-    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = named::<Pass>())]
-    pub passes: Vec<Pass>,
+    pub files: Files,
+
+    /// Leaves out each image whose outputs are all there already
+    #[arg(long)]
+    pub skip_existing: bool,
+
     /// Print a line of JSON for each image on standard output
     #[arg(long)]
     pub json: bool,
+
     #[command(flatten)]
-    pub look: LookFlags,
+    pub picture: Picture,
+
+    #[command(flatten)]
+    pub budget: Budget,
+
+    /// Saves the samples here, now and then and on a signal, and goes on from here if the file exists
+    #[arg(long, value_name = "FILE")]
+    pub checkpoint: Option<PathBuf>,
+
+    /// Renders only this share of the image, from 1/N to N/N, into its checkpoint
+    #[arg(long, value_name = "I/N", value_parser = shard, requires = "checkpoint", conflicts_with = "outputs")]
+    pub shard: Option<[u32; 2]>,
+
+    #[command(flatten)]
+    pub series: SeriesFlags,
+}
+
+/// What is written.
+#[derive(Args)]
+pub struct Files {
+    /// Where to write: .png, .jpg, .exr, .npy, .ppm, or - for PPM on standard output; for many views also .gif or .apng.
+    /// {stem} stands for the input's name without its extension, {view} for a view's number and {pass} for each pass.
+    /// May be repeated [default: {stem}.png]
+    #[arg(short, long = "output", value_name = "FILE")]
+    pub outputs: Vec<PathBuf>,
+
+    /// The steps in a unit of distance, in a 16-bit PNG
+    #[arg(long, value_name = "N", default_value_t = 1000.0, value_parser = |text: &str| within(text, 1e-9, 1e12))]
+    pub depth_scale: f32,
+}
+
+#[derive(Args)]
+pub struct Merge {
+    /// The checkpoints of all the shards, in any order
+    #[arg(value_name = "PART", required = true, requires = "outputs")]
+    pub parts: Vec<PathBuf>,
+
+    #[command(flatten)]
+    pub files: Files,
+
+    /// Print a line of JSON on standard output
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+#[command(
+    after_help = "Example:  tsuya farm city.toml --shards 64 -o city.exr --samples 4096 -- --partition=cpu -c 16"
+)]
+pub struct Farm {
+    /// A model, molecule or scene file
+    #[arg(value_name = "INPUT")]
+    pub input: PathBuf,
+
+    /// How many tasks the job array has
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=i64::from(MAX_SHARDS)))]
+    pub shards: u32,
+
+    #[command(flatten)]
+    pub files: Files,
+
+    /// A folder that all nodes share, for the checkpoints and logs [default: the first output's name and `.parts`]
+    #[arg(long, value_name = "FOLDER")]
+    pub parts: Option<PathBuf>,
+
+    /// Prints a shell script that would submit the jobs, and submits nothing
+    #[arg(long)]
+    pub print: bool,
+
+    /// Returns only when the image is written, or the merge has failed
+    #[arg(long)]
+    pub wait: bool,
+
+    #[command(flatten)]
+    pub picture: Picture,
+
+    #[command(flatten)]
+    pub budget: Budget,
+
+    /// Options for sbatch, which both jobs get
+    #[arg(last = true, value_name = "SBATCH_OPTION")]
+    pub sbatch: Vec<OsString>,
 }
 
 #[derive(Args)]
@@ -80,25 +141,27 @@ pub struct New {
     /// The scene to write; without it, the scenes are listed
     #[arg(group = "source")]
     pub name: Option<String>,
+
     /// Writes the scene file that `tsuya render MODEL` would use, to be edited
     #[arg(long, value_name = "MODEL", group = "source")]
     pub from: Option<PathBuf>,
+
     /// Where to write it, or - for standard output [default: NAME.toml]
     #[arg(short, long, value_name = "FILE", requires = "source")]
     pub output: Option<PathBuf>,
+
     /// Lays out another random cover
     #[arg(long, value_name = "N", requires = "name", conflicts_with = "from")]
     pub seed: Option<u64>,
+
     #[command(flatten)]
     pub common: Common,
+
     #[command(flatten)]
     pub look: LookFlags,
 }
 
-/// A choice, or `None` for `auto`. Under this name, clap doesn't take it for an optional flag.
-pub type Automatic<T> = Option<T>;
-
-fn names<T: Named>() -> impl Iterator<Item = &'static str> {
+pub fn names<T: Named>() -> impl Iterator<Item = &'static str> {
     T::ALL.iter().map(|choice| choice.name())
 }
 
@@ -107,32 +170,19 @@ pub fn named<T: Named + Send + Sync>() -> impl TypedValueParser<Value = T> {
         .map(|name| T::from_name(&name.to_lowercase()).expect("clap passes only the listed names"))
 }
 
-fn simd() -> impl TypedValueParser<Value = Automatic<SimdLevel>> {
-    PossibleValuesParser::new(["auto"].into_iter().chain(names::<SimdLevel>())).map(|name| SimdLevel::from_name(&name))
+pub fn within(text: &str, least: f32, greatest: f32) -> Result<f32, String> {
+    let number = text.trim().parse().ok().filter(|number| (least..=greatest).contains(number));
+    number.ok_or_else(|| format!("write a number from {least} to {greatest}"))
 }
 
-pub fn size(text: &str) -> Result<[u32; 2], String> {
-    let sides = text
-        .split_once(['x', 'X', '×'])
-        .and_then(|(width, height)| width.trim().parse().ok().zip(height.trim().parse().ok()));
-    let (width, height) =
-        sides.ok_or_else(|| format!("write it like 1920x1080, with sides up to {}", Settings::MAX_SIDE))?;
-    Settings { width, height, ..Settings::default() }
-        .validate()
-        .map(|()| [width, height])
-        .map_err(|invalid| invalid.to_string())
+fn shard(text: &str) -> Result<[u32; 2], String> {
+    let pair =
+        text.split_once('/').and_then(|(shard, count)| Some([shard.trim().parse().ok()?, count.trim().parse().ok()?]));
+    let pair = pair.filter(|&[shard, count]| (1..=count).contains(&shard) && count <= MAX_SHARDS);
+    pair.ok_or_else(|| format!("write it like 3/16, counting from 1, with up to {MAX_SHARDS} shards"))
 }
 
-fn exposure(text: &str) -> Result<f32, String> {
-    number(text, |exposure| Settings { exposure, ..Settings::default() })
-}
-
-fn clamp(text: &str) -> Result<f32, String> {
-    number(text, |limit| Settings { clamp: Some(limit), ..Settings::default() })
-}
-
-/// One that is valid in the settings that `put` makes with it.
-fn number(text: &str, put: fn(f32) -> Settings) -> Result<f32, String> {
-    let number = text.trim().parse().map_err(|_| "write a number, like 1.5")?;
-    put(number).validate().map(|()| number).map_err(|invalid| invalid.to_string())
+/// Each once, in the order of a film.
+pub fn distinct(passes: &[Pass]) -> Vec<Pass> {
+    Pass::ALL.iter().copied().filter(|pass| passes.contains(pass)).collect()
 }

@@ -43,6 +43,10 @@ pub fn say(message: impl Display) {
     let _ = writeln!(io::stderr(), "{message}");
 }
 
+pub fn warn(warning: &impl Display) {
+    say(format!("warning: {warning}"));
+}
+
 pub fn write_to_stdout(bytes: &[u8]) -> Result<(), Failure> {
     let mut stdout = io::stdout().lock();
     stdout

@@ -6,7 +6,8 @@ use clap::{Args, value_parser};
 use tsuya::{Axis, Coloring, Finish, Lighting, Look, Method, Quality, Style};
 use tsuya_scene::color::parse_hexadecimal;
 
-use crate::arguments::{named, size};
+use crate::arguments::named;
+use crate::picture::size;
 
 const SIDES: [(&str, [f32; 2]); 7] = [
     ("front", [0.0, 0.0]),
@@ -149,7 +150,7 @@ impl LookFlags {
     }
 }
 
-fn finite(text: &str) -> Result<f32, String> {
+pub fn finite(text: &str) -> Result<f32, String> {
     text.trim()
         .parse()
         .ok()

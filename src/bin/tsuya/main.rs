@@ -5,24 +5,34 @@
 mod arguments;
 mod console;
 mod cover;
+mod exposure;
+mod farm;
 mod interrupt;
 mod look;
+mod merge;
+mod naming;
 mod new;
 mod outputs;
+mod picture;
 mod progress;
 mod render;
+mod report;
+mod series;
 
 use std::process::ExitCode;
 
 use arguments::Command;
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches};
 
 fn main() -> ExitCode {
-    let command = Command::parse();
+    let matches = Command::command().get_matches();
+    let command = Command::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     interrupt::install();
     let outcome = match command {
         Command::Render(arguments) => render::run(&arguments),
         Command::New(arguments) => new::run(&arguments),
+        Command::Merge(arguments) => merge::run(&arguments),
+        Command::Farm(arguments) => farm::run(&arguments, &matches),
     };
     outcome.map_or_else(console::Failure::report, |()| ExitCode::SUCCESS)
 }

@@ -8,7 +8,7 @@ use tsuya_formats::printable;
 
 use crate::arguments::New;
 use crate::console::{self, Failure};
-use crate::{cover, interrupt, outputs};
+use crate::{cover, interrupt, naming};
 
 /// A file's name and contents.
 type File = (&'static str, &'static [u8]);
@@ -87,14 +87,14 @@ pub fn run(arguments: &New) -> Result<(), Failure> {
 }
 
 fn write_look(model: &Path, look: &Look, output: Option<&Path>) -> Result<(), Failure> {
-    let mut name = outputs::stem(model).to_owned();
+    let mut name = naming::stem(model).to_owned();
     name.push(".toml");
     let path = output.unwrap_or(name.as_ref());
     write(path, &look.scene_file(model, path.parent().unwrap_or(Path::new("")))?, &[])
 }
 
 fn write(path: &Path, text: &str, needs: &[File]) -> Result<(), Failure> {
-    if outputs::is_stdout(path) && needs.is_empty() {
+    if naming::is_stdout(path) && needs.is_empty() {
         return console::write_to_stdout(text.as_bytes());
     } else if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
         return Err(Failure::usage("this scene needs a file whose name ends in .toml"));

@@ -1,96 +1,14 @@
-//! Where images go, settled before anything is rendered.
+//! Writes outputs, and never over an input.
 
 use std::collections::{HashMap, HashSet};
-use std::ffi::{OsStr, OsString};
-use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
-use tsuya::{Format, Image};
+use tsuya::{Format, Image, Pass};
+use tsuya_formats::printable;
 
-use crate::arguments::Render;
 use crate::console::{self, Failure};
 use crate::interrupt;
-
-pub fn is_stdout(path: &Path) -> bool {
-    path.as_os_str() == "-"
-}
-
-/// The outputs of each input.
-pub fn plan(arguments: &Render) -> Result<Vec<Vec<PathBuf>>, Failure> {
-    let default = [PathBuf::from("{stem}.png")];
-    let patterns = if arguments.outputs.is_empty() { &default[..] } else { &arguments.outputs };
-    for pattern in patterns {
-        if !is_stdout(pattern) && Format::from_path(pattern).is_none() {
-            return Err(Failure::usage(format!(
-                "{} names no image format: end it in .png, .jpg, .exr or .ppm",
-                pattern.display()
-            )));
-        } else if is_stdout(pattern) && arguments.json {
-            return Err(Failure::usage("--json and `-o -` both need standard output: write the image to a file"));
-        } else if is_stdout(pattern) && std::io::stdout().is_terminal() {
-            return Err(Failure::usage("`-o -` writes a binary image: pipe it to a program, or add `> image.ppm`"));
-        }
-    }
-    if !arguments.passes.is_empty() && !patterns.iter().any(|pattern| Format::from_path(pattern) == Some(Format::Exr)) {
-        return Err(Failure::usage("passes are channels of an EXR file: add one, like `-o image.exr`"));
-    }
-    let expand_all = |stem: &OsString| patterns.iter().map(|pattern| expand(pattern, stem)).collect();
-    let plan: Vec<Vec<PathBuf>> = distinct_stems(&arguments.inputs).iter().map(expand_all).collect();
-    let mut taken = HashSet::new();
-    match plan.iter().flatten().find(|output| !is_stdout(output) && !taken.insert(identity(output))) {
-        Some(output) => Err(Failure::usage(format!(
-            "two images would be written to {}: put {{stem}} in `-o`, and give each output once",
-            output.display()
-        ))),
-        None => Ok(plan),
-    }
-}
-
-/// A file's name without its extension, and without `.gz`.
-pub fn stem(input: &Path) -> &OsStr {
-    let is_packed = input.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"));
-    let stem = input.file_stem().unwrap_or_default();
-    if is_packed { Path::new(stem).file_stem().unwrap_or(stem) } else { stem }
-}
-
-/// Inputs with one stem are told apart by their extensions, and then by number. Letter case doesn't count, because it
-/// doesn't on every disk.
-fn distinct_stems(inputs: &[PathBuf]) -> Vec<OsString> {
-    let (mut counts, key) = (HashMap::<_, usize>::new(), |name: &OsStr| name.to_string_lossy().to_lowercase());
-    // What can't be rendered, such as the materials beside a model, doesn't take a name from what can.
-    let is_rendered = |input: &Path| {
-        tsuya_formats::model::is_model(input)
-            || input.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
-    };
-    inputs
-        .iter()
-        .filter(|input| is_rendered(input))
-        .for_each(|input| *counts.entry(key(stem(input))).or_default() += 1);
-    let mut taken: HashSet<String> =
-        counts.iter().filter(|(_, count)| **count == 1).map(|(key, _)| key.clone()).collect();
-    let name = |input: &PathBuf| {
-        if is_rendered(input) && counts[&key(stem(input))] == 1 {
-            return stem(input).to_owned();
-        }
-        let base = [stem(input), input.extension().unwrap_or_default()].join(OsStr::new("-"));
-        let numbered = (2..).map(|number| [&*base, number.to_string().as_ref()].join(OsStr::new("-")));
-        [base.clone()].into_iter().chain(numbered).find(|name| taken.insert(key(name))).expect("numbers don't run out")
-    };
-    inputs.iter().map(name).collect()
-}
-
-fn expand(pattern: &Path, stem: &OsStr) -> PathBuf {
-    let Some(text) = pattern.to_str() else { return pattern.to_owned() };
-    let parts: Vec<OsString> = text.split("{stem}").map(OsString::from).collect();
-    parts.join(stem).into()
-}
-
-/// One spelling for all the ways to name a file that may not exist yet.
-fn identity(path: &Path) -> PathBuf {
-    let in_real_folder =
-        || Some(std::path::absolute(path).ok()?.parent()?.canonicalize().ok()?.join(path.file_name()?));
-    path.canonicalize().ok().or_else(in_real_folder).unwrap_or_else(|| path.to_owned())
-}
+use crate::naming::{Output, is_stdout};
 
 /// The files that a run has read or will read, by their sizes: only files of one size can be the same file.
 #[derive(Default)]
@@ -110,24 +28,65 @@ impl Inputs {
     }
 }
 
-/// Fails if `output` can't be written, or is one of `inputs`. The folders of a batch are made as they are needed.
-pub fn check(output: &Path, inputs: &Inputs, arguments: &Render) -> Result<(), Failure> {
-    if is_stdout(output) {
-        return Ok(());
-    } else if inputs.hold(output) {
-        return Err(Failure::unwritable(output, "it is one of the input files; choose another name with `-o`"));
+impl Output {
+    /// Fails if it can't be written, or is one of `inputs`.
+    pub fn check(&self, inputs: &Inputs) -> Result<(), Failure> {
+        let path = &self.path;
+        if is_stdout(path) {
+            return Ok(());
+        } else if inputs.hold(path) {
+            return Err(Failure::unwritable(path, "it is one of the input files; choose another name"));
+        }
+        if let Some(folder) = path.parent().filter(|_| self.is_patterned) {
+            std::fs::create_dir_all(folder).map_err(|error| Failure::unwritable(path, error))?;
+        }
+        interrupt::postponed(|| tsuya_film::output::probe(path)).map_err(|error| Failure::unwritable(path, error))
     }
-    if let Some(folder) = output.parent().filter(|_| !arguments.outputs.iter().any(|pattern| pattern == output)) {
-        std::fs::create_dir_all(folder).map_err(|error| Failure::unwritable(output, error))?;
+
+    pub fn write(&self, bytes: &[u8]) -> Result<(), Failure> {
+        let write =
+            || tsuya_film::output::write(&self.path, bytes).map_err(|error| Failure::unwritable(&self.path, error));
+        // A pipe needs no temporary file, and may wait for its reader for ever.
+        match &self.path {
+            path if is_stdout(path) => interrupt::allowed(|| console::write_to_stdout(bytes)),
+            path if path.exists() && !path.is_file() => interrupt::allowed(write),
+            _ => interrupt::postponed(write),
+        }
     }
-    interrupt::postponed(|| tsuya_film::output::probe(output)).map_err(|error| Failure::unwritable(output, error))
+
+    fn write_image(&self, image: &Image, depth_scale: f32) -> Result<(), Failure> {
+        let format = Format::from_path(&self.path).unwrap_or(Format::Ppm);
+        self.write(
+            &self.pass.map_or_else(|| image.encode(format), |pass| image.encode_pass(pass, format, depth_scale))?,
+        )
+    }
+
+    /// A warning, if it is a PNG that can't hold all of its pass.
+    fn overflow(&self, image: &Image, depth_scale: f32) -> Option<String> {
+        let (scale, mend) = match self.pass.filter(|_| Format::from_path(&self.path) == Some(Format::Png))? {
+            Pass::Distance | Pass::Z => (depth_scale, "lower --depth-scale, or write .npy"),
+            Pass::Id => (1.0, "write .npy"),
+            _ => return None,
+        };
+        let lost = image
+            .channel(self.pass?.channels()[0])?
+            .iter()
+            .filter(|value| value.is_finite() && *value * scale >= 65_535.5)
+            .count();
+        (lost > 0)
+            .then(|| printable(format!("{}: {lost} pixels don't fit 16 bits, and are 0: {mend}", self.path.display())))
+    }
 }
 
-pub fn write(image: &Image, output: &Path) -> Result<(), Failure> {
-    if is_stdout(output) {
-        return console::write_to_stdout(&image.encode(Format::Ppm)?);
+/// One output that fails doesn't cost the user the others. Returns warnings.
+pub fn write_all(image: &Image, outputs: &[Output], depth_scale: f32) -> Result<Vec<String>, Failure> {
+    let failures =
+        outputs.iter().filter_map(|output| output.write_image(image, depth_scale).err()).map(Failure::report).count();
+    if failures > 0 {
+        return Err(Failure::Reported);
     }
-    // A named pipe needs no temporary file, and may wait for its reader for ever.
-    let is_pipe = output.exists() && !output.is_file();
-    Ok(if is_pipe { image.save(output) } else { interrupt::postponed(|| image.save(output)) }?)
+    let dropped = (image.invalid_samples() > 0)
+        .then(|| format!("{} samples were not finite, and were dropped", image.invalid_samples()));
+    let warnings = dropped.into_iter().chain(outputs.iter().filter_map(|output| output.overflow(image, depth_scale)));
+    Ok(warnings.inspect(console::warn).collect())
 }

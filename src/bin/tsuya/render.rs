@@ -1,29 +1,56 @@
 //! `tsuya render`.
 
-use std::ops::ControlFlow;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
-use std::time::Instant;
 
 use serde_json::json;
-use tsuya::{Renderer, Scene, Settings};
+use tsuya::{Camera, Pass, Renderer, Scene, Settings, Views};
+use tsuya_film::animation;
 use tsuya_formats::printable;
 
-use crate::arguments::Render;
+use crate::arguments::{self, Render};
 use crate::console::{self, Failure};
-use crate::look::{LookFlags, maybe};
+use crate::interrupt;
+use crate::look::maybe;
+use crate::naming::{self, Names, Output};
 use crate::outputs::{self, Inputs};
-use crate::progress::Progress;
+use crate::report::{Report, Stage};
+use crate::series::Set;
+
+/// The patterns of a run's outputs.
+struct Plan<'a> {
+    arguments: &'a Render,
+    stills: Vec<PathBuf>,
+    animations: Vec<PathBuf>,
+    passes: Vec<Pass>,
+}
+
+/// One input on its way through.
+struct Job<'a> {
+    plan: &'a Plan<'a>,
+    input: &'a Path,
+    stem: &'a OsStr,
+    inputs: &'a mut Inputs,
+    report: Report,
+    /// Of the views so far.
+    cameras: Vec<Camera>,
+    /// For the animations.
+    frames: Vec<Vec<u8>>,
+}
 
 /// Goes on past an input that fails.
 pub fn run(arguments: &Render) -> Result<(), Failure> {
-    // Files are read on the global pool.
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(arguments.threads.unwrap_or(0).into());
-    pool.build_global()
-        .map_err(|error| Failure::File(format!("the threads can't be started ({error}): ask for fewer")))?;
+    let (plan, stems) = (Plan::new(arguments)?, naming::distinct_stems(&arguments.inputs));
+    naming::check_distinct(
+        stems.iter().flat_map(|stem| plan.of_view(Names { stem, view: 0 }).into_iter().chain(plan.of_input(stem))),
+    )?;
+    arguments.picture.start_threads()?;
     let (mut outcome, mut inputs) = (Ok(()), Inputs::default());
     inputs.add(&arguments.inputs);
-    for (input, outputs) in arguments.inputs.iter().zip(outputs::plan(arguments)?) {
-        if let Err(failure) = render(input, &outputs, &mut inputs, arguments) {
+    inputs.add(arguments.series.cameras.as_slice());
+    for (input, stem) in arguments.inputs.iter().zip(&stems) {
+        let (report, cameras, frames) = (Report::new(), Vec::new(), Vec::new());
+        if let Err(failure) = (Job { plan: &plan, input, stem, inputs: &mut inputs, report, cameras, frames }).run() {
             failure.report();
             outcome = Err(Failure::Reported);
         }
@@ -31,87 +58,182 @@ pub fn run(arguments: &Render) -> Result<(), Failure> {
     outcome
 }
 
-fn render(input: &Path, outputs: &[PathBuf], inputs: &mut Inputs, arguments: &Render) -> Result<(), Failure> {
-    let mut clock = Instant::now();
-    let mut lap = || std::mem::replace(&mut clock, Instant::now()).elapsed().as_secs_f64();
-
-    let scene = Scene::load_with(input, &arguments.look.look(&arguments.common))?;
-    inputs.add(scene.files());
-    outputs.iter().try_for_each(|output| outputs::check(output, inputs, arguments))?;
-    let (camera, settings) = (scene.camera().clone(), with_flags(scene.settings().clone(), arguments));
-    let mut warnings = scene.warnings().to_vec();
-    if arguments.look != LookFlags::default() && !tsuya_formats::model::is_model(input) {
-        warnings
-            .push(printable(format!("{}: the flags for a model's look don't change a scene file", input.display())));
+impl<'a> Plan<'a> {
+    fn new(arguments: &'a Render) -> Result<Self, Failure> {
+        let (has_views, passes) = (arguments.series.has_views(), arguments::distinct(&arguments.picture.passes));
+        let mut patterns = arguments.files.outputs.clone();
+        if arguments.shard.is_none() {
+            patterns
+                .extend(patterns.is_empty().then(|| if has_views { "{stem}-{view}.png" } else { "{stem}.png" }.into()));
+            naming::check_patterns(&patterns, &passes, has_views, arguments.json)?;
+        }
+        match &arguments.checkpoint {
+            Some(pattern) if naming::is_stdout(pattern) => return Err(Failure::usage("a checkpoint needs a file")),
+            Some(pattern) if has_views && !naming::holds(pattern, naming::VIEW) => {
+                return Err(Failure::usage("each view needs a checkpoint of its own: put {view} in its name"));
+            }
+            _ => {}
+        }
+        let (animations, stills) = patterns.into_iter().partition(|pattern| naming::is_animated(pattern));
+        Ok(Self { arguments, stills, animations, passes })
     }
-    let load = lap();
 
-    let renderer = Renderer::new(&scene, &settings)?;
-    drop(scene);
-    let build = lap();
-
-    warnings.iter().for_each(|warning| console::say(format!("warning: {warning}")));
-    let progress = Progress::new(printable(input.display()));
-    let image = renderer.render_with_progress(&camera, |done| {
-        progress.show(done);
-        ControlFlow::Continue(())
-    })?;
-    drop(progress);
-    let (simd, visibility) = (renderer.simd(), renderer.visibility());
-    drop(renderer);
-    let render = lap();
-
-    if image.invalid_samples() > 0 {
-        let warning = format!("{} samples were not finite, and were dropped", image.invalid_samples());
-        console::say(format!("warning: {warning}"));
-        warnings.push(warning);
+    fn of_view(&self, names: Names) -> Vec<Output> {
+        names.outputs(self.stills.iter().chain(&self.arguments.checkpoint), &self.passes)
     }
-    // One output that fails doesn't cost the user the others.
-    let failures =
-        outputs.iter().filter_map(|output| outputs::write(&image, output).err()).map(Failure::report).count();
-    if failures > 0 {
-        return Err(Failure::Reported);
-    }
-    let write = lap();
 
-    let names: Vec<_> = outputs.iter().map(|output| output.to_string_lossy()).collect();
-    let ([width, height], samples) = (settings.size(), settings.samples());
-    if !arguments.json {
-        let (plural, seconds) = (if samples == 1 { "" } else { "s" }, load + build + render + write);
-        console::say(printable(format!(
-            "wrote {} ({width}x{height}, {samples} sample{plural}) in {seconds:.2} s",
-            names.join(", ")
-        )));
-        return Ok(());
+    fn of_input(&self, stem: &OsStr) -> Vec<Output> {
+        let series = &self.arguments.series;
+        Names { stem, view: 0 }
+            .outputs(self.animations.iter().chain(&series.write_cameras).chain(&series.write_ids), &[])
     }
-    let report = json!({
-        "input": input.to_string_lossy(),
-        "outputs": names,
-        "size": [width, height],
-        "method": settings.method().to_string(),
-        "samples": samples,
-        "resumed_samples": 0,
-        "device": "cpu",
-        "simd": simd.to_string(),
-        "visibility": visibility.to_string(),
-        "warnings": warnings,
-        "invalid_samples": image.invalid_samples(),
-        "seconds": { "load": load, "build": build, "render": render, "write": write },
-    });
-    console::write_to_stdout(format!("{report}\n").as_bytes())
 }
 
-fn with_flags(settings: Settings, arguments: &Render) -> Settings {
-    let mut settings = settings.with_seed(arguments.seed).with_threads(arguments.threads.unwrap_or(0).into());
-    settings = maybe(settings, arguments.common.size, |settings, [width, height]| settings.with_size(width, height));
-    settings = maybe(settings, arguments.samples, Settings::with_samples);
-    settings = maybe(settings, arguments.max_depth, Settings::with_max_depth);
-    settings = maybe(settings, arguments.common.method, Settings::with_method);
-    settings = maybe(settings, arguments.visibility, Settings::with_visibility);
-    settings = maybe(settings, arguments.exposure, Settings::with_exposure);
-    settings = maybe(settings, arguments.tone_mapping, Settings::with_tone_mapping);
-    settings = maybe(settings, arguments.clamp, Settings::with_clamp);
-    settings = maybe(settings, arguments.denoise, Settings::with_denoiser);
-    settings = maybe(settings, arguments.simd, Settings::with_simd);
-    arguments.passes.iter().copied().fold(settings, Settings::with_pass)
+impl Job<'_> {
+    fn names(&self, view: usize) -> Names<'_> {
+        Names { stem: self.stem, view }
+    }
+
+    fn is_skipped(&self, view: usize) -> bool {
+        let outputs = self.names(view).outputs(self.plan.stills.iter().chain(&self.plan.animations), &self.plan.passes);
+        self.plan.arguments.skip_existing && !outputs.is_empty() && outputs.iter().all(|output| output.path.is_file())
+    }
+
+    fn run(&mut self) -> Result<(), Failure> {
+        let Render { series, picture, budget, shard, .. } = self.plan.arguments;
+        let (looks, mut size) = (series.looks(self.input, picture)?, [0; 2]);
+        let needs_scene = series.write_cameras.is_some() || series.write_ids.is_some();
+        for (first, look) in looks.iter().enumerate() {
+            if !needs_scene
+                && series.views_in_set().is_some_and(|count| (first..first + count).all(|view| self.is_skipped(view)))
+            {
+                continue;
+            }
+            let Set { scene, views, settings } = series.load(self.input, look, picture)?;
+            let settings = maybe(budget.apply(settings, picture), *shard, |settings, [shard, count]| {
+                settings.with_shard(shard, count)
+            });
+            self.inputs.add(scene.files());
+            let own = self.plan.of_view(self.names(first));
+            own.iter().chain(&self.plan.of_input(self.stem)).try_for_each(|output| output.check(self.inputs))?;
+            let warnings = [picture.warnings(self.input, &scene), views.warnings().to_vec()].concat();
+            warnings.iter().filter(|warning| !self.report.warnings.contains(warning)).for_each(console::warn);
+            (self.report.warnings, size) = (warnings, settings.size());
+            self.cameras.extend_from_slice(views.cameras());
+            if first + 1 == looks.len() {
+                self.write_tables(&scene, size)?;
+            }
+            self.report.lap(Stage::Load);
+            let wanted: Vec<_> = (first..).zip(views.cameras()).filter(|&(view, _)| !self.is_skipped(view)).collect();
+            if !wanted.is_empty() {
+                let renderer = Renderer::new(&scene, &settings)?;
+                drop(scene);
+                self.report.lap(Stage::Build);
+                wanted.into_iter().try_for_each(|(view, camera)| self.view(&renderer, &settings, camera, view))?;
+            }
+        }
+        self.write_animations(size)
+    }
+
+    fn view(&mut self, renderer: &Renderer, settings: &Settings, camera: &Camera, view: usize) -> Result<(), Failure> {
+        let (Plan { arguments, stills, animations, passes }, names) = (self.plan, Names { stem: self.stem, view });
+        self.plan.of_view(names).iter().try_for_each(|output| output.check(self.inputs))?;
+        let checkpoint = arguments.checkpoint.as_ref().map(|pattern| names.output(pattern, None).path);
+        let mut film = match checkpoint.as_ref().filter(|path| path.exists()) {
+            Some(path) => renderer.resume(camera, path).inspect(|film| {
+                console::say(printable(format!(
+                    "going on from {} ({:.1} samples)",
+                    path.display(),
+                    film.mean_samples()
+                )))
+            })?,
+            None => renderer.start(camera)?,
+        };
+        let (has_views, shared_warnings) = (arguments.series.has_views(), self.report.warnings.len());
+        self.report.warnings.extend(film.warnings().iter().cloned().inspect(console::warn));
+        self.report.lap(Stage::Load);
+        let mut details = json!({
+            "input": self.input.to_string_lossy(),
+            "method": settings.method().to_string(),
+            "resumed_samples": film.samples(),
+            "device": "cpu",
+            "simd": renderer.simd().to_string(),
+            "visibility": renderer.visibility().to_string(),
+        });
+        let mut name = printable(self.input.display());
+        if has_views {
+            (details["view"], name) = (json!(view + 1), format!("{name}, view {}", view + 1));
+        }
+        let finish = || {
+            let saved = arguments.budget.expose(renderer, &mut film, checkpoint.as_deref(), name, &mut self.report);
+            let (saved, mut outputs) = (saved.map_err(|failure| _ = failure.report()), names.outputs(stills, passes));
+            // Among many, a part of a picture must not pass for a finished one.
+            if !film.is_finished() && (has_views || arguments.inputs.len() > 1 || arguments.skip_existing) {
+                outputs.iter_mut().for_each(Output::mark_partial);
+                outputs.iter().try_for_each(|output| output.check(self.inputs))?;
+            }
+            if arguments.shard.is_none() {
+                let image = film.develop()?;
+                self.report.lap(Stage::Render);
+                self.report.warnings.extend(outputs::write_all(&image, &outputs, arguments.files.depth_scale)?);
+                self.frames.extend((!animations.is_empty()).then(|| image.to_rgba8()));
+                self.report.lap(Stage::Write);
+            }
+            saved.map_err(|()| Failure::Reported)?;
+            let written = outputs
+                .iter()
+                .map(|output| &*output.path)
+                .chain(checkpoint.as_deref().filter(|_| arguments.shard.is_some()));
+            self.report.send(&film, written, arguments.json.then_some(details))
+        };
+        interrupt::postponed(|| finish().map_err(|failure| _ = failure.report())).map_err(|()| Failure::Reported)?;
+        self.report.warnings.truncate(shared_warnings);
+        Ok(())
+    }
+
+    fn write_tables(&self, scene: &Scene, size: [u32; 2]) -> Result<(), Failure> {
+        let series = &self.plan.arguments.series;
+        if let Some(pattern) = &series.write_ids {
+            let names: serde_json::Map<_, _> = scene.names().map(|(id, name)| (id.to_string(), name.into())).collect();
+            self.names(0).output(pattern, None).write(format!("{:#}\n", json!(names)).as_bytes())?;
+        }
+        let Some(output) = series.write_cameras.as_ref().map(|pattern| self.names(0).output(pattern, None)) else {
+            return Ok(());
+        };
+        let file_path = |view: usize| {
+            let outputs = self.names(view).outputs(&self.plan.stills, &[]);
+            let relative = |image: &Output| {
+                pathdiff::diff_paths(
+                    std::path::absolute(&image.path).ok()?,
+                    std::path::absolute(&output.path).ok()?.parent()?,
+                )
+            };
+            outputs
+                .first()
+                .and_then(relative)
+                .unwrap_or_default()
+                .to_string_lossy()
+                .replace(std::path::MAIN_SEPARATOR, "/")
+        };
+        output.write(self.cameras.iter().cloned().collect::<Views>().to_json(scene, size, file_path)?.as_bytes())
+    }
+
+    fn write_animations(&self, size: [u32; 2]) -> Result<(), Failure> {
+        // Frames are skipped only where every animation is there already.
+        let is_whole = !self.frames.is_empty() && !self.is_animated_already();
+        for output in self.names(0).outputs(self.plan.animations.iter().filter(|_| is_whole), &[]) {
+            let encode = if naming::has_extension(&output.path, "gif") { animation::gif } else { animation::apng };
+            output.write(
+                &encode(&self.frames, size, self.plan.arguments.series.fps)
+                    .map_err(|error| Failure::unwritable(&output.path, error))?,
+            )?;
+            console::say(printable(format!("wrote {} ({} frames)", output.path.display(), self.frames.len())));
+        }
+        Ok(())
+    }
+
+    fn is_animated_already(&self) -> bool {
+        self.plan.arguments.skip_existing
+            && self.names(0).outputs(&self.plan.animations, &[]).iter().all(|output| output.path.is_file())
+    }
 }

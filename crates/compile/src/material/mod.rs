@@ -147,7 +147,7 @@ pub const SHARP_ROUGHNESS: f32 = 0.02;
 
 pub struct Materials {
     /// A slot's table ends with the last material that has such an input.
-    cells: [Vec<Cell>; Slot::COUNT],
+    pub cells: [Vec<Cell>; Slot::COUNT],
     pub details: Vec<Detail>,
     pub textures: Textures,
     pub sheets: Sheets,

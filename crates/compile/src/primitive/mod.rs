@@ -61,7 +61,7 @@ pub struct Table<P: Primitive> {
     /// Multiplies the material's colour and alpha. Rows past the end of this list are white.
     pub tints: Vec<Vec4>,
     /// Where each object's rows end, and its id.
-    objects: Vec<(u32, u32)>,
+    pub objects: Vec<[u32; 2]>,
 }
 
 impl<P: Primitive> Default for Table<P> {
@@ -92,12 +92,12 @@ impl<P: Primitive> Table<P> {
     fn claim(&mut self, material: Handle, object: u32) {
         if self.rows.len() > self.placed() {
             self.materials.resize(self.rows.len(), material);
-            self.objects.push((self.rows.len() as u32, object));
+            self.objects.push([self.rows.len() as u32, object]);
         }
     }
 
     fn object(&self, index: u32) -> u32 {
-        self.objects[self.objects.partition_point(|&(end, _)| end <= index)].1
+        self.objects[self.objects.partition_point(|&[end, _]| end <= index)][1]
     }
 }
 

@@ -36,7 +36,7 @@ fn load_at_edge(row: &[f32], x: isize) -> [f32; LANES] {
 }
 
 impl<const GUIDES: usize> Filter<'_, GUIDES> {
-    /// The last plane is the variance of each pixel's mean.
+    /// The first plane is compared, and the last is the variance of its pixels. Those between only go along.
     pub fn run<const N: usize>(&self, mut planes: [Vec<f32>; N]) -> [Vec<f32>; N] {
         let (mut next, level) = (planes.clone(), Level::new());
         for round in 0..=self.rounds {
@@ -82,8 +82,8 @@ impl<const GUIDES: usize> Filter<'_, GUIDES> {
                     continue;
                 };
                 for across in -radius..=radius {
-                    let (there, mut other, mut unlike, mut apart) =
-                        ((other_y * width, x as isize + across * step), [zero; N], zero, zero);
+                    let (there, mut other, mut unlike) =
+                        ((other_y * width, x as isize + across * step), [zero; N], zero);
                     for (other, plane) in other.iter_mut().zip(planes) {
                         *other = load(simd, plane, there, width);
                     }
@@ -91,11 +91,10 @@ impl<const GUIDES: usize> Filter<'_, GUIDES> {
                         let difference = *own - load(simd, guide, there, width);
                         unlike += difference * difference;
                     }
-                    for channel in 0..N - 1 {
-                        apart += (own[channel] - other[channel]) * (own[channel] - other[channel]);
-                    }
+
                     if round > 0 {
-                        unlike += apart / ((own[N - 1] + other[N - 1]) * (self.tolerance * (N - 1) as f32) + 1e-12);
+                        unlike += (own[0] - other[0]) * (own[0] - other[0])
+                            / ((own[N - 1] + other[N - 1]) * self.tolerance + 1e-12);
                     }
                     // (1 - x / 4)⁴ is near exp(-x), and ends.
                     let root = (unlike * -0.25 + 1.0).max(0.0);

@@ -16,6 +16,14 @@ use rayon::prelude::*;
 
 use crate::{Image, Layer};
 
+/// How many the pixel with an index has.
+type Samples<'a> = &'a (dyn Fn(usize) -> u32 + Sync);
+
+/// From the variance among a pixel's samples to that of their mean. One sample says nothing of either.
+fn per_sample(samples: u32) -> f32 {
+    1.0 / (samples.max(2) - 1) as f32
+}
+
 /// One pixel of the film's layers.
 #[derive(Clone, Copy)]
 struct Pixel {
@@ -73,13 +81,11 @@ fn planes<const N: usize>(count: usize, values: impl Fn(usize) -> [f32; N] + Syn
 }
 
 /// The film must have kept the backdrop and the guides. With `oidn`, that does the foreground.
-pub fn denoise(image: &mut Image, samples: u32, oidn: Option<&Oidn>) -> Result<(), String> {
-    // One sample says nothing of its variance.
-    let per_sample = 1.0 / (samples.max(2) - 1) as f32;
-    let shadow = image.has(Layer::Shadow).then(|| filter_shadow(image, per_sample));
-    let mut foreground = filter_light(image, per_sample, samples == 1);
+pub fn denoise(image: &mut Image, samples: Samples, oidn: Option<&Oidn>) -> Result<(), String> {
+    let shadow = image.has(Layer::Shadow).then(|| filter_shadow(image, samples));
+    let mut foreground = filter_light(image, samples);
     let mut backdrop = image.layer::<4>(Layer::Backdrop).map(<[f32]>::to_vec);
-    filter_soft(image, per_sample, shadow.as_deref(), (&mut foreground, &mut backdrop));
+    filter_soft(image, samples, shadow.as_deref(), (&mut foreground, &mut backdrop));
     if let Some(oidn) = oidn {
         let (pixel, count) = (pixels(image), image.width * image.height);
         let gather = |part: fn(Pixel) -> Vec3| (0..count).into_par_iter().map(|at| part(pixel(at))).collect();
@@ -109,7 +115,7 @@ pub fn denoise(image: &mut Image, samples: u32, oidn: Option<&Oidn>) -> Result<(
 }
 
 /// The foreground of the pixels that are not soft.
-fn filter_light(image: &Image, per_sample: f32, is_blind: bool) -> [Vec<f32>; 3] {
+fn filter_light(image: &Image, samples: Samples) -> [Vec<f32>; 3] {
     let (pixel, count) = (pixels(image), image.width * image.height);
     let [support, guides @ ..] = planes(count, |at| {
         let Pixel { cover, normal, albedo, softness, .. } = pixel(at);
@@ -120,13 +126,21 @@ fn filter_light(image: &Image, per_sample: f32, is_blind: bool) -> [Vec<f32>; 3]
         width: image.width,
         guides: guides.each_ref().map(Vec::as_slice),
         support: &support,
-        tolerance: 4.0,
+        tolerance: 3.0,
         rounds: 4,
     };
-    let [red, green, blue, _] = filter.run(planes(count, |at| {
+    let [_, red, green, blue, _] = filter.run(planes(count, |at| {
         let pixel = pixel(at);
         let light = pixel.foreground / pixel.modulation();
-        light.extend(if is_blind { light.length_squared().min(1e12) } else { pixel.variance() * per_sample }).into()
+        let brightness = pixel.foreground.element_sum() / pixel.modulation().element_sum();
+        let (samples, share) = (samples(at), per_sample(samples(at)));
+        // A few samples often miss the light that makes their neighbours bright, and then claim too little variance.
+        let variance = if samples == 1 {
+            light.length_squared().min(1e12)
+        } else {
+            pixel.variance() * share * (1.0 + 16.0 * share)
+        };
+        [brightness, light.x, light.y, light.z, variance]
     }));
     planes(count, |at| (Vec3::new(red[at], green[at], blue[at]) * pixel(at).modulation()).into())
 }
@@ -134,7 +148,7 @@ fn filter_light(image: &Image, per_sample: f32, is_blind: bool) -> [Vec<f32>; 3]
 /// Replaces the foreground and the backdrop of the soft pixels.
 fn filter_soft(
     image: &Image,
-    per_sample: f32,
+    samples: Samples,
     shadow: Option<&[f32]>,
     (foreground, backdrop): (&mut [Vec<f32>; 3], &mut [Vec<f32>; 4]),
 ) {
@@ -154,7 +168,8 @@ fn filter_soft(
         let (color, [behind, both]) =
             (foreground + behind, [behind, foreground + behind].map(|color| color.element_sum() / 3.0));
         [
-            ((moments.x + behind * behind / (1.0 - cover).max(1e-6) - both * both) * per_sample).clamp(0.0, 1e12),
+            ((moments.x + behind * behind / (1.0 - cover).max(1e-6) - both * both) * per_sample(samples(at)))
+                .clamp(0.0, 1e12),
             color.x,
             color.y,
             color.z,
@@ -181,10 +196,11 @@ fn filter_soft(
 }
 
 /// How deep the shadow is on the part of each pixel that shows the floor.
-fn filter_shadow(image: &Image, per_sample: f32) -> Vec<f32> {
+fn filter_shadow(image: &Image, samples: Samples) -> Vec<f32> {
     let ([shadow], [.., clear]) = (image.layer(Layer::Shadow), image.layer::<4>(Layer::Backdrop));
     let depths = planes(shadow.len(), |at| {
         let depth = (shadow[at] / clear[at].max(1e-6)).clamp(0.0, 1.0);
+        let per_sample = per_sample(samples(at));
         // Samples are lit or not. When all of a few agree, the next still may not.
         [depth, (depth * (1.0 - depth) + 0.25 * per_sample) * per_sample / clear[at].max(0.01)]
     });

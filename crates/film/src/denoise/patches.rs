@@ -14,8 +14,8 @@ const SIDE: usize = 34;
 const STRIDE: usize = SIDE + 2 * MARGIN;
 
 /// The share of the variance that a difference may have for free. Evenly spread samples err less than theirs says.
-const FREE: f32 = 0.6;
-const TOLERANCE: f32 = 0.5;
+const FREE: f32 = 0.75;
+const TOLERANCE: f32 = 0.4;
 
 pub struct Patches<'a> {
     pub width: usize,

@@ -102,6 +102,10 @@ pub struct Look {
     pub no_floor: bool,
     pub occlusion: bool,
     pub outlines: bool,
+    /// Whether it must fit the frame from every side.
+    pub all_around: bool,
+    /// In the upright world: a box to frame in its place.
+    pub bounds: Option<[Vec3; 2]>,
 }
 
 pub fn load(path: &Path, look: &Look) -> Result<Loaded, Error> {
@@ -109,10 +113,10 @@ pub fn load(path: &Path, look: &Look) -> Result<Loaded, Error> {
         rayon::join(|| model::load(path, &look.model), || look.environment.as_deref().map(crate::load_image));
     let (mut model, environment) = (model?, environment.transpose()?);
     // The text gets what is loaded already, so it needs no real names.
-    let text = text::write(path, &mut model, look, &|_| Ok(String::new()))?;
+    let (text, upright) = text::write(path, &mut model, look, &|_| Ok(String::new()))?;
     let mut loaded = scene_file::parse_supplied(path, &text, model, environment)?;
     loaded.files.extend(look.environment.clone());
-    Ok(loaded)
+    Ok(Loaded { upright, ..loaded })
 }
 
 /// The text of a scene file that will lie in `folder`.
@@ -134,5 +138,5 @@ pub fn scene_file(path: &Path, look: &Look, folder: &Path) -> Result<String, Err
         text.map(|text| if text.is_empty() { ".".to_owned() } else { text.replace('\\', "/") })
             .ok_or_else(|| Error::in_file(file, "has a name that a scene file can't hold: rename it"))
     };
-    text::write(path, &mut model::load(path, &look.model)?, look, &name)
+    text::write(path, &mut model::load(path, &look.model)?, look, &name).map(|(text, _)| text)
 }

@@ -56,6 +56,7 @@ impl Look {
         Settings { width, height, ..Settings::default() }.validate()?;
         self.angles.iter().flatten().try_for_each(|&angle| check::number("angles", angle))?;
         self.zoom.map_or(Ok(()), |zoom| check::within("zoom", zoom, 0.01..=10_000.0))?;
+        self.bounds.iter().flatten().try_for_each(|&corner| check::vector("bounds", corner))?;
         self.model.time.map_or(Ok(()), |time| check::number("time", time))?;
         self.color.map_or(Ok(()), |color| check::reflectance("color", color))?;
         self.backdrop.map_or(Ok(()), |color| check::radiance("backdrop", color))
@@ -74,13 +75,14 @@ impl Look {
     }
 }
 
-/// `name` spells a file's path for the text. What is worth a warning joins the model's.
+/// `name` spells a file's path for the text. What is worth a warning joins the model's. With the text comes
+/// the turn that stands the model upright.
 pub fn write(
     path: &Path,
     model: &mut Model,
     look: &Look,
     name: &dyn Fn(&Path) -> Result<String, Error>,
-) -> Result<String, Error> {
+) -> Result<(String, Mat3), Error> {
     let unusable = |problem: &dyn Display| Error::in_file(path, format!("can't be shown: {problem}"));
     look.validate().map_err(|invalid| unusable(&invalid))?;
     let [width, height] = look.size.unwrap_or([SIDE; 2]);
@@ -129,7 +131,7 @@ pub fn write(
         toml.key("lights", roughly(framing.light_strength(model, wanted)));
     }
     toml.optional("material", look.material());
-    Ok(toml.0)
+    Ok((toml.0, framing.upright))
 }
 
 fn setup(toml: &mut Toml, look: &Look, framing: &Framing) {
@@ -148,9 +150,9 @@ fn setup(toml: &mut Toml, look: &Look, framing: &Framing) {
         toml.optional("denoise", look.occlusion.then_some("\"builtin\""));
     } else {
         toml.line("tone_mapping = \"neutral\"\n\n[render]\ndenoise = \"builtin\"");
-        toml.key("samples", by_quality(8, 32, 256));
+        toml.key("samples", by_quality(8, 16, 256));
         // Light that enters the edge of a glass wall is reflected many times before it is out.
-        toml.key("max_depth", by_quality(48, 64, 128));
+        toml.key("max_depth", by_quality(24, 48, 128));
         toml.key("clamp", by_quality(4, 8, 30));
     }
     toml.line("\n[camera]");

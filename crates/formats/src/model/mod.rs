@@ -16,6 +16,7 @@ use glam::{Affine3A, Mat3, Vec3};
 pub use molecule::{Coloring, Style};
 use reading::Reading;
 pub(crate) use reading::choose;
+pub(crate) use text::Text;
 use tsuya_scene::{Bsdf, Camera, Color, Light, Material, Principled, Scene, Shape};
 
 use crate::Error;
@@ -108,6 +109,7 @@ pub fn load(path: &Path, options: &Options) -> Result<Model, Error> {
         return Err(Error::in_file(path, "holds nothing to draw"));
     }
     model.unshare_if_small();
+    model.scene.names.retain(|_, name| !name.is_empty());
     let (warnings, files) = reading.finish();
     Ok(Model { warnings, files, ..model })
 }

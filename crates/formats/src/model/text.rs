@@ -5,6 +5,7 @@ use std::path::Path;
 use std::str::FromStr;
 
 use glam::Vec3;
+use serde_json::Value;
 use tsuya_scene::check::MAX_MAGNITUDE;
 
 use crate::Error;
@@ -31,6 +32,20 @@ impl<'a> Text<'a> {
         Source { path: self.path, bytes: self.all.as_bytes() }.error(start..start + part.len(), problem, mend)
     }
 
+    pub fn json<T: serde::de::DeserializeOwned>(self, mend: &str) -> Result<T, Error> {
+        let leniently = |error| {
+            let mut value = serde_json::from_str(self.all).ok().filter(|_| serde_json::Error::is_data(&error));
+            value.iter_mut().for_each(make_whole);
+            value.and_then(|value| serde_json::from_value(value).ok()).ok_or(error)
+        };
+        serde_json::from_str(self.all).or_else(leniently).map_err(|error| {
+            let line = self.all.split('\n').nth(error.line().saturating_sub(1)).unwrap_or(self.all);
+            let (at, problem) = (line.floor_char_boundary(error.column().saturating_sub(1)), error.to_string());
+            let mend = if error.is_eof() { "the file is cut off: copy or export it again" } else { mend };
+            self.error(&line[at..at], problem.rsplit_once(" at line").map_or(&*problem, |(problem, _)| problem), mend)
+        })
+    }
+
     #[inline]
     pub fn number(self, word: &str) -> Result<f32, Error> {
         let usable = |number: &f32| number.abs() <= MAX_MAGNITUDE;
@@ -55,6 +70,19 @@ impl<'a> Text<'a> {
     #[inline]
     pub fn point(self, words: &mut Words) -> Result<Vec3, Error> {
         Ok(Vec3::new(self.number(words.word())?, self.number(words.word())?, self.number(words.word())?))
+    }
+}
+
+/// In JSON a whole number may be written like 3.0 or 1e2.
+fn make_whole(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(make_whole),
+        Value::Object(members) => members.values_mut().for_each(make_whole),
+        _ => {
+            if let Some(number) = value.as_f64().filter(|&number| number == f64::from(number as u32)) {
+                *value = (number as u32).into();
+            }
+        }
     }
 }
 

@@ -101,7 +101,14 @@ fn build(path: &Path, text: &str, model_root: Option<PathBuf>, assets: Option<As
     objects.into_iter().try_for_each(|object| builder.object(object))?;
     let Builder { scene, warnings, model_warnings, files, .. } = builder;
     let warnings = [warnings, model_warnings].concat();
-    Ok(Loaded { scene, camera, settings, warnings, files: [path.to_owned()].into_iter().chain(files).collect() })
+    Ok(Loaded {
+        scene,
+        camera,
+        settings,
+        warnings,
+        files: [path.to_owned()].into_iter().chain(files).collect(),
+        upright: glam::Mat3::IDENTITY,
+    })
 }
 
 impl Builder<'_> {

@@ -38,13 +38,16 @@ impl<'a> Builder<'a> {
     pub(super) fn place_model(
         &mut self,
         table: &Table,
-        (model, lights): &(Arc<Model>, f32),
+        ((model, lights), name): (&(Arc<Model>, f32), Option<&str>),
         material: Option<&Arc<Material>>,
         transform: Affine3A,
     ) -> Result<(), Error> {
         let ids_before = self.scene.next_id() - 1;
         for object in &model.scene.objects {
             let (material, id) = (material.unwrap_or(&object.material).clone(), ids_before + object.id);
+            let parts: Vec<&str> =
+                name.into_iter().chain(model.scene.names.get(&object.id).map(String::as_str)).collect();
+            self.scene.names.extend((!parts.is_empty()).then(|| (id, parts.join("/"))));
             self.place(
                 table,
                 Object { shape: object.shape.clone(), material, transform: transform * object.transform, id },

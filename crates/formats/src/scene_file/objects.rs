@@ -22,8 +22,8 @@ named_enum! {
         Disk = "disk",
         Box = "box",
         Particles = "particles",
-Mesh = "mesh",
-Model = "model",
+        Mesh = "mesh",
+        Model = "model",
     }
 }
 
@@ -36,7 +36,7 @@ enum Content {
 
 impl<'a> Builder<'a> {
     pub(super) fn object(&mut self, mut table: Table<'a>) -> Result<(), Error> {
-        let (kind, material) = (table.kind()?, table.value("material"));
+        let (kind, material, name) = (table.kind()?, table.value("material"), table.optional("name")?);
         let (transform, instances) = (placement::transform(&mut table)?, table.optional("instances")?);
         let names_model = kind == Kind::Mesh
             && table
@@ -52,7 +52,7 @@ impl<'a> Builder<'a> {
                 .for_each(|remark| self.warn_about(&table, remark));
         }
         let Some(Tables(instances)) = instances else {
-            return self.place_content(&table, &content, material, transform);
+            return self.place_content(&table, (&content, name), material, transform);
         };
         if instances.is_empty() {
             self.warn_about(&table, "this object has no instances, so it is not drawn");
@@ -60,20 +60,22 @@ impl<'a> Builder<'a> {
         instances.into_iter().try_for_each(|mut instance| {
             let (own, outer) = (instance.value("material"), placement::transform(&mut instance)?);
             let own = own.map(|own| self.material_reference(own, 0)).transpose()?;
-            self.place_content(&instance, &content, own.or_else(|| material.clone()), outer * transform)
+            let name = instance.optional("name")?.or(name);
+            self.place_content(&instance, (&content, name), own.or_else(|| material.clone()), outer * transform)
         })
     }
 
     fn place_content(
         &mut self,
         table: &Table,
-        content: &Content,
+        (content, name): (&Content, Option<&str>),
         material: Option<Arc<Material>>,
         transform: Affine3A,
     ) -> Result<(), Error> {
         table.finish()?;
+        self.scene.names.extend(name.map(|name| (self.scene.next_id(), name.to_owned())));
         match content {
-            Content::Model(model) => self.place_model(table, model, material.as_ref(), transform),
+            Content::Model(model) => self.place_model(table, (model, name), material.as_ref(), transform),
             Content::Shape(shape) => self.place(
                 table,
                 Object {

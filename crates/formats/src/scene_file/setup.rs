@@ -3,6 +3,7 @@
 use tsuya_scene::{Camera, Settings};
 
 use super::table::Table;
+use super::value::Pair;
 use crate::Error;
 
 pub fn image(mut table: Table, settings: &mut Settings) -> Result<(), Error> {
@@ -18,6 +19,7 @@ pub fn image(mut table: Table, settings: &mut Settings) -> Result<(), Error> {
 pub fn render(mut table: Table, settings: &mut Settings) -> Result<(), Error> {
     settings.method = table.choice("method")?.unwrap_or_default();
     settings.samples = table.optional("samples")?;
+    settings.noise = table.optional("noise")?;
     settings.max_depth = table.or("max_depth", settings.max_depth)?;
     settings.clamp = table.optional("clamp")?;
     settings.terminator_fix = table.or("terminator_fix", settings.terminator_fix)?;
@@ -38,6 +40,9 @@ pub fn camera(mut table: Table) -> Result<Camera, Error> {
         height: table.optional("height")?,
         aperture: table.or("aperture", default.aperture)?,
         focus: table.optional("focus")?,
+        shift: table.optional("shift")?.map_or(default.shift, |Pair(shift)| shift.into()),
+        pixel_aspect: table.or("pixel_aspect", default.pixel_aspect)?,
+        mirrored: table.or("mirrored", default.mirrored)?,
         ..default
     };
     table.check(camera.validate()).map(|()| camera)

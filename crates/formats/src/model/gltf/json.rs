@@ -75,7 +75,7 @@ objects! {
     NodeLight { light: usize, }
     Instancing { attributes: Attributes, }
     Visibility { visible: bool = true, }
-    Mesh { primitives: Vec<Primitive>, weights: Vec<f32>, }
+    Mesh { name: String, primitives: Vec<Primitive>, weights: Vec<f32>, }
     Primitive {
         attributes: Attributes,
         indices: Option<usize>,

@@ -10,8 +10,6 @@ mod primitive;
 use std::borrow::Cow;
 use std::sync::OnceLock;
 
-use serde_json::Value;
-
 use super::text::Text;
 use super::{Model, Reading};
 use crate::Error;
@@ -38,6 +36,8 @@ const EXTENSIONS: [&str; 19] = [
     "KHR_texture_transform",
     "KHR_xmp_json_ld",
 ];
+
+const MEND: &str = "this is not valid glTF: export it again";
 
 /// A failure is a clause about the file.
 type Outcome<T> = Result<T, String>;
@@ -66,8 +66,8 @@ pub fn read(reading: &Reading, bytes: Vec<u8>) -> Result<Model, Error> {
     let json = encoding_rs::UTF_8.decode(json).0;
     let text = Text { path: reading.path, all: json.trim_end_matches('\0') };
     // Other versions are laid out differently, so the version is the first thing to complain of.
-    let root = parse::<json::Root>(text).or_else(|error| {
-        check_version(&parse::<json::Preamble>(text)?.asset)
+    let root = text.json::<json::Root>(MEND).or_else(|error| {
+        check_version(&text.json::<json::Preamble>(MEND)?.asset)
             .map_or_else(|problem| Err(reading.error(problem)), |()| Err(error))
     })?;
     check_version(&root.asset).map_err(|problem| reading.error(problem))?;
@@ -86,37 +86,6 @@ pub fn read(reading: &Reading, bytes: Vec<u8>) -> Result<Model, Error> {
         None => reading.frame(root.scenes.len().max(1), "scene")?,
     };
     Gltf { reading, root, binary, buffers, unpacked }.model(scene).map_err(|problem| reading.error(problem))
-}
-
-fn parse<T: serde::de::DeserializeOwned>(text: Text) -> Result<T, Error> {
-    let leniently = |error| {
-        let mut value = serde_json::from_str(text.all).ok().filter(|_| serde_json::Error::is_data(&error));
-        value.iter_mut().for_each(make_whole);
-        value.and_then(|value| serde_json::from_value(value).ok()).ok_or(error)
-    };
-    serde_json::from_str(text.all).or_else(leniently).map_err(|error| {
-        let line = text.all.split('\n').nth(error.line().saturating_sub(1)).unwrap_or(text.all);
-        let (at, problem) = (line.floor_char_boundary(error.column().saturating_sub(1)), error.to_string());
-        let mend = if error.is_eof() {
-            "the file is cut off: copy or export it again"
-        } else {
-            "this is not valid glTF: export it again"
-        };
-        text.error(&line[at..at], problem.rsplit_once(" at line").map_or(&*problem, |(problem, _)| problem), mend)
-    })
-}
-
-/// The specification lets a whole number be written like 3.0 or 1e2.
-fn make_whole(value: &mut Value) {
-    match value {
-        Value::Array(items) => items.iter_mut().for_each(make_whole),
-        Value::Object(members) => members.values_mut().for_each(make_whole),
-        _ => {
-            if let Some(number) = value.as_f64().filter(|&number| number == f64::from(number as u32)) {
-                *value = (number as u32).into();
-            }
-        }
-    }
 }
 
 fn check_version(asset: &json::Asset) -> Outcome<()> {

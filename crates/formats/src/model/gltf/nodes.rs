@@ -45,6 +45,11 @@ impl Gltf<'_> {
             }
         }
         let uses = self.uses(&shown, &poses, &worlds)?;
+        let with_mesh = shown.iter().filter(|&&(_, visible)| visible).map(|&(index, _)| &self.root.nodes[index]);
+        let name = |node: &json::Node| {
+            node.mesh.map(|mesh| if node.name.is_empty() { &self.root.meshes[mesh].name } else { &node.name }.clone())
+        };
+        model.scene.names = (1..).zip(with_mesh.filter_map(name)).collect();
         let variants = self.root.extensions.variants.variants.iter().map(|variant| &*variant.name);
         let variant =
             self.reading.options.variant.as_ref().map(|name| choose(name, variants, "variant")).transpose()?;

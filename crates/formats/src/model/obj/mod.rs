@@ -53,6 +53,8 @@ struct Parser<'a> {
     id: u32,
     /// Whether the current object or group has anything yet.
     started: bool,
+    /// By id.
+    names: BTreeMap<u32, String>,
     groups: HashMap<&'a str, u32>,
     smoothing: Option<u32>,
     corners: Vec<Corner>,
@@ -65,7 +67,7 @@ pub fn read(reading: &Reading, bytes: Vec<u8>) -> Result<Model, Error> {
     }
     let (text, mut parser) = (Text { path: reading.path, all: &all }, Parser::default());
     text.lines().try_for_each(|line| parser.line(reading, text, line))?;
-    let Parser { mut vertices, mut parts, libraries, .. } = parser;
+    let Parser { mut vertices, mut parts, libraries, names: object_names, .. } = parser;
     if parts.is_empty() {
         parts.insert((1, ""), Part { points: (0..vertices.positions.len() as u32).collect(), ..Part::default() });
     }
@@ -90,6 +92,7 @@ pub fn read(reading: &Reading, bytes: Vec<u8>) -> Result<Model, Error> {
         },
     );
     let (materials, mut model) = (materials?, Model::default());
+    model.scene.names = object_names;
     for ((id, name), shapes) in shapes {
         for mut shape in shapes {
             let material = materials.get(name).unwrap_or(&UNPAINTED);
@@ -141,7 +144,12 @@ impl<'a> Parser<'a> {
                 }
             }
             () if is("f") || is("fo") => self.face(text, words)?,
-            () if is("o") || is("g") => self.started = false,
+            () if is("o") || is("g") => {
+                // A group takes the name of the object that it begins.
+                let is_first = is("o") || self.started || !self.names.contains_key(&(self.id + 1));
+                self.names.extend(is_first.then(|| (self.id + 1, mtl::name(named).to_owned())));
+                self.started = false;
+            }
             () if is("s") => {
                 let (name, next) = (words.word(), SMOOTHED + self.groups.len() as u32);
                 let is_off = name == "0" || name.eq_ignore_ascii_case("off");

@@ -38,6 +38,7 @@ struct Package<'a> {
 /// An object with all that it refers to.
 #[derive(Default)]
 struct Assembly {
+    name: String,
     meshes: Vec<(Shape, Arc<Material>)>,
     components: Vec<(Arc<Assembly>, Affine3A)>,
     /// Of meshes, once it is spelt out.
@@ -73,6 +74,10 @@ pub fn read(reading: &Reading, bytes: Vec<u8>) -> Result<Model, Error> {
 impl Assembly {
     fn place(&self, transform: Affine3A, model: &mut Model) {
         let id = model.scene.next_id();
+        // A part with no name takes that of what it belongs to.
+        if !self.name.is_empty() {
+            model.scene.names.insert(id, self.name.clone());
+        }
         if check_transform("transform", &transform).is_ok() {
             self.meshes.iter().for_each(|(shape, material)| model.add(shape.clone(), material, transform, id));
         }
@@ -171,7 +176,8 @@ impl Package<'_> {
             (Shape::Mesh(Arc::new(mesh)), self.material(texture))
         });
         let meshes = meshes.collect();
-        let assembly = Arc::new(self.assemble(part, meshes, &object.components, depth)?);
+        let assembly =
+            Arc::new(Assembly { name: object.name, ..self.assemble(part, meshes, &object.components, depth)? });
         self.objects.insert(key, assembly.clone());
         Ok(assembly)
     }

@@ -32,6 +32,7 @@ pub struct Picture {
 
 #[derive(Default)]
 pub struct Object {
+    pub name: String,
     /// One for each texture, and one for the triangles that have none.
     pub meshes: Vec<(Mesh, Option<Picture>)>,
     pub components: Vec<Component>,
@@ -164,7 +165,10 @@ impl Parser {
                     required(tag, "id")?,
                     optional(tag, "pid")?.zip(optional(tag, "pindex")?.or(Some(0))).map(Into::into),
                 );
-                self.part.objects.insert(self.id, Object::default());
+                self.part.objects.insert(
+                    self.id,
+                    Object { name: attribute(tag, "name").unwrap_or_default().into_owned(), ..Object::default() },
+                );
             }
             "component" => self.part.objects.entry(self.id).or_default().components.push(component(tag)?),
             "item" => self.part.items.push(component(tag)?),

@@ -1,0 +1,55 @@
+//! When a tile has samples enough. That depends only on its own pixels, so shards and resumed runs decide alike.
+
+use crate::{Layer, TILE_SIDE, Tile};
+
+/// Noise is judged whenever a tile's samples are a multiple of this.
+const STEP: u32 = 16;
+/// The deviation of one sample in a hard part of a picture, as a share of white on a screen.
+const HARD: f32 = 0.25;
+
+#[derive(Clone, Copy)]
+pub struct Goal {
+    /// The most in a pixel.
+    pub samples: u32,
+    /// The deviation that a tile's pixels may be left with, as a share of white on a screen. Needs [`Layer::Moment`].
+    pub noise: Option<f32>,
+    /// In stops.
+    pub exposure: f32,
+}
+
+impl Goal {
+    /// How many samples to add before asking again.
+    pub fn next_samples(&self, tile: &mut Tile) -> u32 {
+        let done = tile.counts.samples;
+        let is_clean =
+            done > 0 && done.is_multiple_of(STEP) && self.needed(tile).is_some_and(|needed| needed <= done as f32);
+        if is_clean { 0 } else { self.samples.saturating_sub(done).min(STEP - done % STEP) }
+    }
+
+    pub(crate) fn forecast(&self, tile: &mut Tile) -> u32 {
+        let needed = self.needed(tile).filter(|_| tile.counts.samples >= STEP);
+        needed.map_or(self.samples, |needed| (needed as u32).clamp(tile.counts.samples + 1, self.samples))
+    }
+
+    /// A hard tile needs samples in proportion to its variance to reach the level. An easy one gets them in proportion
+    /// to its deviation, which is more, and is the cheapest way to lower the error of the whole picture.
+    fn needed(&self, tile: &mut Tile) -> Option<f32> {
+        let (level, deviation) = (self.noise?, self.deviation(tile));
+        Some(deviation * deviation.max(HARD) / (level * level))
+    }
+
+    /// Of one sample, as the root of the mean square over the tile.
+    fn deviation(&self, tile: &mut Tile) -> f32 {
+        let (gain, mut sum) = (self.exposure.exp2(), 0.0);
+        let (moments, shadows) = (tile.layer(Layer::Moment)[0], tile.layer(Layer::Shadow).first().copied());
+        let (width, height, color) = (tile.width, tile.height, tile.color());
+        for at in (0..height).flat_map(|y| y * TILE_SIDE..y * TILE_SIDE + width) {
+            let mean = (color[0][at] + color[1][at] + color[2][at]) / 3.0;
+            let shadow = shadows.map_or(0.0, |shadows| shadows[at] * (1.0 - shadows[at]) * mean * mean);
+            let (variance, light) = ((moments[at] - mean * mean + shadow).max(0.0) * gain * gain, mean * gain);
+            // A screen shows about the root of the light, and nothing of what is far above white.
+            sum += variance / (4.0 * (light + 0.02) * light.max(1.0).powi(3));
+        }
+        (sum / (width * height) as f32).sqrt()
+    }
+}

@@ -1,0 +1,123 @@
+//! The flags that say what a picture looks like.
+
+use std::path::Path;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, value_parser};
+use tsuya::{Denoiser, Look, Pass, Scene, SimdLevel, ToneMapping, Visibility};
+use tsuya_formats::printable;
+use tsuya_scene::{Named, Settings};
+
+use crate::arguments::{named, names};
+use crate::console::Failure;
+use crate::look::{Common, LookFlags, maybe};
+
+#[derive(Args)]
+pub struct Picture {
+    #[command(flatten)]
+    pub common: Common,
+    /// Samples in each pixel: more take longer and leave less noise
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=i64::from(Settings::MAX_SAMPLES)))]
+    pub samples: Option<u32>,
+    /// The most segments in a path
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=i64::from(Settings::MAX_DEPTH)))]
+    pub max_depth: Option<u32>,
+    /// What takes the noise out [default: builtin for models, none for scene files]
+    #[arg(long, value_parser = named::<Denoiser>())]
+    pub denoise: Option<Denoiser>,
+    /// How the ray caster finds hidden surfaces [default: the faster]
+    #[arg(long, value_parser = named::<Visibility>())]
+    pub visibility: Option<Visibility>,
+    /// Brightens the image by this many stops, each of which doubles it
+    #[arg(long, value_name = "STOPS", allow_negative_numbers = true, value_parser = exposure)]
+    pub exposure: Option<f32>,
+    /// How 8-bit images show bright light
+    #[arg(long, value_parser = named::<ToneMapping>())]
+    pub tone_mapping: Option<ToneMapping>,
+    /// Removes fireflies: the most that light which has bounced twice may add to a sample
+    #[arg(long, value_name = "LIMIT", value_parser = clamp)]
+    pub clamp: Option<f32>,
+    /// Picks the noise; the same seed gives the same pixels
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
+    /// How many threads to use [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(..=4096))]
+    pub threads: Option<u16>,
+    /// Which vector instructions to use
+    #[arg(long, value_name = "LEVEL", default_value = "auto", value_parser = simd())]
+    pub simd: Automatic<SimdLevel>,
+    /// Extra channels for EXR output, or for outputs with {pass}, separated by commas
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = named::<Pass>())]
+    pub passes: Vec<Pass>,
+    #[command(flatten)]
+    pub look: LookFlags,
+}
+
+impl Picture {
+    pub fn look(&self) -> Look {
+        self.look.look(&self.common)
+    }
+
+    /// Files are read, and images developed, on rayon's global pool.
+    pub fn start_threads(&self) -> Result<(), Failure> {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.unwrap_or(0).into());
+        pool.build_global()
+            .map_err(|error| Failure::File(format!("the threads can't be started ({error}): ask for fewer")))
+    }
+
+    pub fn warnings(&self, input: &Path, scene: &Scene) -> Vec<String> {
+        let is_idle = self.look != LookFlags::default() && !tsuya_formats::model::is_model(input);
+        let idle = is_idle
+            .then(|| printable(format!("{}: the flags for a model's look don't change a scene file", input.display())));
+        scene.warnings().iter().cloned().chain(idle).collect()
+    }
+
+    pub fn settings(&self, scene: &Scene) -> tsuya::Settings {
+        use tsuya::Settings;
+        let mut settings = scene.settings().clone().with_seed(self.seed).with_threads(self.threads.unwrap_or(0).into());
+        settings = maybe(settings, self.common.size, |settings, [width, height]| settings.with_size(width, height));
+        settings = maybe(settings, self.samples, Settings::with_samples);
+        settings = maybe(settings, self.max_depth, Settings::with_max_depth);
+        settings = maybe(settings, self.common.method, Settings::with_method);
+        settings = maybe(settings, self.visibility, Settings::with_visibility);
+        settings = maybe(settings, self.exposure, Settings::with_exposure);
+        settings = maybe(settings, self.tone_mapping, Settings::with_tone_mapping);
+        settings = maybe(settings, self.clamp, Settings::with_clamp);
+        settings = maybe(settings, self.denoise, Settings::with_denoiser);
+        settings = maybe(settings, self.simd, Settings::with_simd);
+        self.passes.iter().copied().fold(settings, Settings::with_pass)
+    }
+}
+
+/// A choice, or `None` for `auto`. Under this name, clap doesn't take it for an optional flag.
+pub type Automatic<T> = Option<T>;
+
+fn simd() -> impl TypedValueParser<Value = Automatic<SimdLevel>> {
+    PossibleValuesParser::new(["auto"].into_iter().chain(names::<SimdLevel>())).map(|name| SimdLevel::from_name(&name))
+}
+
+pub fn size(text: &str) -> Result<[u32; 2], String> {
+    let sides = text
+        .split_once(['x', 'X', '×'])
+        .and_then(|(width, height)| width.trim().parse().ok().zip(height.trim().parse().ok()));
+    let (width, height) =
+        sides.ok_or_else(|| format!("write it like 1920x1080, with sides up to {}", Settings::MAX_SIDE))?;
+    Settings { width, height, ..Settings::default() }
+        .validate()
+        .map(|()| [width, height])
+        .map_err(|invalid| invalid.to_string())
+}
+
+fn exposure(text: &str) -> Result<f32, String> {
+    number(text, |exposure| Settings { exposure, ..Settings::default() })
+}
+
+fn clamp(text: &str) -> Result<f32, String> {
+    number(text, |limit| Settings { clamp: Some(limit), ..Settings::default() })
+}
+
+/// One that is valid in the settings that `put` makes with it.
+pub fn number(text: &str, put: fn(f32) -> Settings) -> Result<f32, String> {
+    let number = text.trim().parse().map_err(|_| "write a number, like 1.5")?;
+    put(number).validate().map(|()| number).map_err(|invalid| invalid.to_string())
+}
