@@ -27,6 +27,8 @@ mod camera;
 mod error;
 mod film;
 mod image;
+#[doc(hidden)]
+pub mod internal;
 mod light;
 mod look;
 mod material;

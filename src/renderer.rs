@@ -27,7 +27,7 @@ pub struct Renderer {
     pub(crate) cpu: Cpu,
     pub(crate) settings: Settings,
     simd: SimdLevel,
-    pool: ThreadPool,
+    pub(crate) pool: ThreadPool,
     upright: Mat3,
     origin: Origin,
     identity: OnceLock<Identity>,
@@ -104,7 +104,15 @@ impl Renderer {
         )
     }
 
-    fn film(&self, camera: &Camera, identity: &Identity) -> Result<Film, Error> {
+    pub(crate) fn goal(&self) -> Goal {
+        Goal {
+            samples: self.settings.samples(),
+            noise: self.settings.inner.noise,
+            exposure: self.settings.inner.exposure,
+        }
+    }
+
+    pub(crate) fn film(&self, camera: &Camera, identity: &Identity) -> Result<Film, Error> {
         camera.validate()?;
         let (settings, inner) = (&self.settings, &self.settings.inner);
         let passes = Pass::ALL.iter().copied().filter(|pass| settings.passes.contains(pass)).collect();
@@ -155,7 +163,7 @@ impl Renderer {
         if layout.size != self.settings.size() || layout.layers != self.cpu.layers() {
             return Err(Error::new(ErrorKind::Invalid, "the film is from a renderer with other settings"));
         }
-        let goal = Goal { samples: self.settings.samples(), noise: inner.noise, exposure: inner.exposure };
+        let goal = self.goal();
         let is_long = u64::from(inner.width) * u64::from(inner.height) * u64::from(goal.samples) > LONG_RENDER;
         self.pool.install(|| {
             let (picture, mut stopped) = (self.cpu.picture(View::from_slice(&film.header.camera)), false);

@@ -19,6 +19,7 @@ pub struct Scene {
     pub(crate) origin: Origin,
     /// From the coordinates of a model's file to those of the scene.
     pub(crate) upright: Mat3,
+    pub(crate) camera_names: Vec<String>,
 }
 
 impl Scene {
@@ -33,6 +34,7 @@ impl Scene {
             files: Vec::new(),
             origin: Origin::default(),
             upright: Mat3::IDENTITY,
+            camera_names: Vec::new(),
         }
     }
 
@@ -43,7 +45,7 @@ impl Scene {
 
     /// The same in another look. A scene file has its own, and heeds only [`Look::with_root`].
     pub fn load_with(path: impl AsRef<Path>, look: &Look) -> Result<Self, Error> {
-        let Loaded { scene, camera, settings, warnings, files, upright } =
+        let Loaded { scene, camera, settings, warnings, files, upright, camera_names } =
             tsuya_formats::load(path.as_ref(), &look.0).map_err(|error| Error::new(ErrorKind::Input, error))?;
         let look = if tsuya_formats::model::is_model(path.as_ref()) { format!("{:?}", look.0) } else { String::new() };
         let origin = Origin { files: files.clone(), look };
@@ -55,11 +57,12 @@ impl Scene {
             files,
             origin,
             upright,
+            camera_names,
         })
     }
 
     /// Its files no longer say what it is.
-    fn edit(&mut self) -> &mut tsuya_scene::Scene {
+    pub(crate) fn edit(&mut self) -> &mut tsuya_scene::Scene {
         self.origin = Origin::default();
         &mut self.inner
     }

@@ -11,10 +11,12 @@ mod mesh_files;
 mod meshes;
 mod outputs;
 
+mod check;
 mod checkpoints;
 mod corpus;
 mod data_sets;
 mod denoise;
+mod explain;
 mod farm;
 mod gltf;
 mod look;
@@ -27,3 +29,5 @@ mod solids;
 mod starters;
 mod support;
 mod textures;
+#[cfg(feature = "view")]
+mod view;

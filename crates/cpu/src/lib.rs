@@ -8,6 +8,7 @@ mod level;
 mod light;
 mod material;
 mod method;
+mod observer;
 mod random;
 mod ray;
 mod shadow;
@@ -30,13 +31,15 @@ use glam::UVec2;
 pub use level::SimdLevel;
 use material::Albedos;
 use method::{Job, outlines};
+use observer::Observer;
+pub use observer::record;
 use shape::Spheres;
 use trace::{DepthBuffer, Tracer};
 use tsuya_compile::light::studio;
 use tsuya_compile::material::Handle;
 use tsuya_compile::primitive::Primitives;
 use tsuya_compile::{Tables, View};
-use tsuya_film::{Film, Goal, Layer};
+use tsuya_film::{Film, Goal, Layer, TILE_SIDE};
 use tsuya_scene::{Method, Settings, ToneMapping, Visibility};
 use worker::Worker;
 use world::World;
@@ -61,26 +64,54 @@ pub struct Picture<'a> {
 /// Called from every thread with the number of tile samples just finished. It can stop the render.
 pub type Progress<'a> = &'a (dyn Fn(u32) -> ControlFlow<()> + Sync);
 
+/// How camera rays find their surfaces, and the rule for spheres in the trees if any ray needs those.
+fn plan(tables: &Tables, settings: &Settings) -> (Visibility, Option<Spheres>) {
+    if settings.method != Method::Phong {
+        return (Visibility::Tree, Some(Spheres::WithInside));
+    }
+    let has_lights = tables.lights.suns.len() + tables.lights.points.len() > 0 || tables.lights.studio.is_some();
+    let casts_shadows = (settings.shadows && has_lights) || settings.occlusion.is_some();
+    let faster = if tables.primitives.count() <= FEW_PRIMITIVES { Visibility::DepthBuffer } else { Visibility::Tree };
+    let visibility = settings.visibility.unwrap_or(faster);
+    let goes_deeper = tables.materials.any(Handle::VEILED)
+        || tables.materials.any_hides_back
+        || !tables.primitives.instances.is_empty();
+    (visibility, (casts_shadows || goes_deeper || visibility == Visibility::Tree).then_some(Spheres::WithoutInside))
+}
+
+fn tracer(tables: &Tables, rule: Option<Spheres>) -> Tracer {
+    rule.map_or_else(
+        || Tracer::new(&Primitives::default(), Spheres::WithoutInside),
+        |rule| Tracer::new(&tables.primitives, rule),
+    )
+}
+
 impl Cpu {
     /// `level` must be available.
     pub fn new(tables: Tables, settings: &Settings, level: SimdLevel) -> Self {
-        let phong = settings.method == Method::Phong;
-        let has_lights = tables.lights.suns.len() + tables.lights.points.len() > 0 || tables.lights.studio.is_some();
-        let casts_shadows = (settings.shadows && has_lights) || settings.occlusion.is_some();
-        let few = tables.primitives.count() <= FEW_PRIMITIVES;
-        let faster = if few { Visibility::DepthBuffer } else { Visibility::Tree };
-        let visibility = if phong { settings.visibility.unwrap_or(faster) } else { Visibility::Tree };
-        let goes_deeper = tables.materials.any(Handle::VEILED)
-            || tables.materials.any_hides_back
-            || !tables.primitives.instances.is_empty();
-        let needs_trees = casts_shadows || goes_deeper || visibility == Visibility::Tree;
-        let traced = if needs_trees { &tables.primitives } else { &Primitives::default() };
+        let (visibility, rule) = plan(&tables, settings);
         let (tracer, albedos) = rayon::join(
-            || Tracer::new(traced, if phong { Spheres::WithoutInside } else { Spheres::WithInside }),
+            || tracer(&tables, rule),
             || level::with_level!(level, |simd| Albedos::new(simd, &tables.materials.sheets.list)),
         );
         let world = World { albedos: albedos.expect("the level is available"), tables, tracer };
         Self { world, settings: settings.clone(), level, visibility }
+    }
+
+    /// Builds trees again only if the new settings need others.
+    pub fn reconfigure(&mut self, settings: &Settings) {
+        let ((visibility, rule), (_, old_rule)) = (plan(self.tables(), settings), plan(self.tables(), &self.settings));
+        if rule != old_rule {
+            self.world.tracer = tracer(self.tables(), rule);
+        }
+        (self.settings, self.visibility) = (settings.clone(), visibility);
+    }
+
+    /// Of its tables and trees.
+    pub fn bytes(&self) -> usize {
+        let mut bytes = self.world.tracer.bytes();
+        self.tables().describe(&mut |part| bytes += part.len());
+        bytes
     }
 
     pub fn visibility(&self) -> Visibility {
@@ -94,7 +125,7 @@ impl Cpu {
             (Layer::Backdrop, self.spares_backdrop() || has_floor || denoises),
             (Layer::Shadow, has_floor),
             (Layer::Guides, denoises),
-            (Layer::Moment, self.settings.noise.is_some()),
+            (Layer::Imbalance, self.settings.noise.is_some()),
         ];
         wanted.into_iter().filter_map(|(layer, wanted)| wanted.then_some(layer)).collect()
     }
@@ -128,11 +159,27 @@ impl Cpu {
         }
         let depth_buffer = (self.visibility == Visibility::DepthBuffer)
             .then(|| DepthBuffer::new(&world.tables.primitives, &view, size, radius));
-        Picture { job: Job { world, settings, view, depth_buffer, ambient, suns }, level: self.level }
+        Picture { job: Job { world, settings, view, depth_buffer, ambient, suns, observer: None }, level: self.level }
     }
 }
 
 impl Picture<'_> {
+    /// Renders only the tile that holds `pixel`, which must be in the film.
+    pub fn observe(mut self, film: &mut Film, goal: &Goal, pixel: UVec2) -> record::Record {
+        let corner = pixel.to_array().map(|place| place as usize / TILE_SIDE * TILE_SIDE);
+        let mut tile = film.tiles().find(|tile| [tile.x, tile.y] == corner).expect("the pixel is in the film");
+        self.job.observer = Some(Observer::new(pixel));
+        level::with_level!(self.level, |simd| {
+            _ = Worker::new().render(simd, &self.job, &mut tile, goal, &|_| ControlFlow::Continue(()));
+            self.job
+                .observer
+                .iter()
+                .filter(|_| self.job.settings.method == Method::Phong)
+                .for_each(|observer| observer.solve(simd, &self.job.world.tables.primitives));
+        });
+        self.job.observer.map(Observer::into_record).unwrap_or_default()
+    }
+
     /// Brings every tile of `film` to the `goal`, unless it is stopped.
     pub fn render(&self, film: &mut Film, goal: &Goal, progress: Progress) -> ControlFlow<()> {
         let tiles = Mutex::new(film.tiles());

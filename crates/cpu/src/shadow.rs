@@ -5,6 +5,7 @@ use tsuya_compile::material::Handle;
 
 use crate::inputs::Inputs;
 use crate::lanes::*;
+use crate::method::Job;
 use crate::ray::{Ray, Rays};
 use crate::surface::{self, Surface};
 use crate::trace::Query;
@@ -24,32 +25,47 @@ pub struct Gathered {
 }
 
 impl Gathered {
+    /// How many rays are waiting, and which lanes `add_if_clear` would add to them.
+    #[inline(always)]
+    pub fn next_places<S: Simd>(&self, light: Vector<S>, mask: Mask<S>) -> (usize, Mask<S>) {
+        (self.rays.len, mask & light.is_nonzero())
+    }
+
     /// Adds `light` to `slots` if `ray` is clear as far as `reach`. It has been added once `flush` returns.
     #[inline(always)]
     pub fn add_if_clear<S: Simd>(
         &mut self,
-        world: &World,
+        job: &Job,
         (ray, reach): (&Ray<S>, Float<S>),
         slots: Uint<S>,
         light: Vector<S>,
         mask: Mask<S>,
     ) {
-        let mask = mask & light.is_nonzero();
+        let (_, mask) = self.next_places(light, mask);
         self.light.pack(self.rays.len, light, mask);
         self.slots.pack(self.rays.len, slots, mask);
         self.rays.push(ray, reach, mask);
         if self.rays.is_full() {
-            self.flush(reach.token(), world);
+            self.flush(reach.token(), job);
         }
     }
 
     #[inline(never)]
     #[simd]
-    pub fn flush<S: Simd>(&mut self, simd: S, world: &World) {
+    pub fn flush<S: Simd>(&mut self, simd: S, Job { world, observer, .. }: &Job) {
         if world.tables.materials.any(Handle::VEILED) {
             self.dim_by_veils(simd, world);
         } else {
-            world.trace(simd, &mut self.rays, Query::Any, &mut self.layers.scratch);
+            // An observer wants to know what is in the way.
+            world.trace(
+                simd,
+                &mut self.rays,
+                if observer.is_some() { Query::Nearest } else { Query::Any },
+                &mut self.layers.scratch,
+            );
+        }
+        if let Some(observer) = observer {
+            observer.settle(&world.tables.primitives, &self.rays, &self.light);
         }
         for at in blocks(self.rays.len) {
             let clear = self.rays.live(simd, at) & !self.rays.hit(simd, at).found();

@@ -125,6 +125,10 @@ impl Sums {
         }
     }
 
+    pub fn color_of(&self, slot: usize) -> glam::Vec3 {
+        self.color.0.each_ref().map(|column| column.get(slot)).into()
+    }
+
     /// Gives the denoiser its guides for samples that have none yet.
     #[inline(never)]
     #[simd]
@@ -165,8 +169,14 @@ impl Sums {
             dropped += count(!valid) as u32;
             let alpha = if transparent { -clear + 1.0 } else { float(simd, 1.0) };
             wave.fold(at, [color.x, color.y, color.z, alpha], valid, tile.color());
-            let brightness = color.mean().min(1e12);
-            wave.fold(at, [brightness * brightness], valid, tile.layer(Layer::Moment));
+            if !tile.layer(Layer::Imbalance).is_empty() {
+                let mut brightness = color.mean().min(1e12);
+                if !tile.layer(Layer::Shadow).is_empty() {
+                    brightness *= -self.color.0[0].load(simd, Region::Marks.place(at)) + 1.0;
+                }
+                let is_negated = (wave.first_sample as usize + at / TILE_PIXELS) & 8 != 0;
+                wave.fold(at, [if is_negated { -brightness } else { brightness }], valid, tile.layer(Layer::Imbalance));
+            }
             if tile.layer(Layer::Backdrop).is_empty() {
                 continue;
             }

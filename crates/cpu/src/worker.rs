@@ -51,6 +51,7 @@ impl Worker {
             } else {
                 path::render(simd, job, &wave, (paths, sorted), layers, gathered);
             }
+            job.observer.iter().for_each(|observer| observer.end(&gathered.sums));
             let dropped = gathered.sums.fold(simd, &wave, job.world.tables.lights.transparent, tile);
             tile.counts.dropped += dropped;
             tile.counts.samples += wave.samples;

@@ -5,13 +5,13 @@ use crate::{Layer, TILE_SIDE, Tile};
 /// Noise is judged whenever a tile's samples are a multiple of this.
 const STEP: u32 = 16;
 /// The deviation of one sample in a hard part of a picture, as a share of white on a screen.
-const HARD: f32 = 0.25;
+const HARD: f32 = 0.2;
 
 #[derive(Clone, Copy)]
 pub struct Goal {
     /// The most in a pixel.
     pub samples: u32,
-    /// The deviation that a tile's pixels may be left with, as a share of white on a screen. Needs [`Layer::Moment`].
+    /// The deviation that a tile's pixels may be left with, as a share of white on a screen. Needs [`Layer::Imbalance`].
     pub noise: Option<f32>,
     /// In stops.
     pub exposure: f32,
@@ -41,12 +41,11 @@ impl Goal {
     /// Of one sample, as the root of the mean square over the tile.
     fn deviation(&self, tile: &mut Tile) -> f32 {
         let (gain, mut sum) = (self.exposure.exp2(), 0.0);
-        let (moments, shadows) = (tile.layer(Layer::Moment)[0], tile.layer(Layer::Shadow).first().copied());
+        let (errors, samples) = (tile.layer(Layer::Imbalance)[0], tile.counts.samples as f32);
         let (width, height, color) = (tile.width, tile.height, tile.color());
         for at in (0..height).flat_map(|y| y * TILE_SIDE..y * TILE_SIDE + width) {
             let mean = (color[0][at] + color[1][at] + color[2][at]) / 3.0;
-            let shadow = shadows.map_or(0.0, |shadows| shadows[at] * (1.0 - shadows[at]) * mean * mean);
-            let (variance, light) = ((moments[at] - mean * mean + shadow).max(0.0) * gain * gain, mean * gain);
+            let (variance, light) = ((errors[at] * gain).powi(2) * samples, mean * gain);
             // A screen shows about the root of the light, and nothing of what is far above white.
             sum += variance / (4.0 * (light + 0.02) * light.max(1.0).powi(3));
         }

@@ -8,8 +8,9 @@ tsuya_scene::named_enum! {
         Shadow = "shadow",
         /// For denoising: normal, albedo, three second moments, and the share of paths that chose at random what to see.
         Guides = "guides",
-        /// For adaptive sampling: the mean of the squared brightness.
-        Moment = "moment",
+        /// For adaptive sampling: the mean brightness with every other run of eight samples negated, which is half the
+        /// difference of two images.
+        Imbalance = "imbalance",
     }
 }
 
@@ -17,7 +18,7 @@ impl Layer {
     pub(crate) fn planes(self) -> usize {
         match self {
             Self::Backdrop => 4,
-            Self::Shadow | Self::Moment => 1,
+            Self::Shadow | Self::Imbalance => 1,
             Self::Guides => 10,
         }
     }

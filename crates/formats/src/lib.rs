@@ -16,6 +16,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 pub use message::{Error, printable};
+pub use scene_file::{camera_text, schema::schema};
 use tsuya_scene::{Camera, Image, Scene, Settings};
 
 /// What an input file holds.
@@ -28,6 +29,8 @@ pub struct Loaded {
     pub files: Vec<PathBuf>,
     /// How a model was turned to stand upright.
     pub upright: glam::Mat3,
+    /// Of a model's own cameras.
+    pub camera_names: Vec<String>,
 }
 
 /// A model gets the `look`. Of that, a scene file heeds only the root for its models.

@@ -27,10 +27,22 @@ pub enum Command {
     Render(Box<Render>),
     /// List the starter scenes, write one, or write the scene file of a model's look
     New(Box<New>),
+    /// Look around a scene in a window, which follows edits to its files
+    #[cfg(feature = "view")]
+    View(Box<View>),
+    /// Tell how one pixel got its colour
+    Explain(Box<Explain>),
+    /// Tell what a file holds, and why its picture will be blank or wrong
+    Check(Box<Check>),
     /// Join the shards of a render into its image
     Merge(Merge),
     /// Render in shards on a Slurm cluster
     Farm(Box<Farm>),
+    /// Print the scene file's JSON Schema, a man page, or a shell's completions
+    Generate {
+        #[arg(value_name = "WHAT", value_parser = crate::generate::kinds())]
+        kind: String,
+    },
 }
 
 #[derive(Args)]
@@ -42,6 +54,10 @@ pub struct Render {
 
     #[command(flatten)]
     pub files: Files,
+
+    /// Draws the picture in the terminal as well, which works over ssh
+    #[arg(long, value_name = "HOW", num_args = 0..=1, require_equals = true, default_missing_value = "auto", conflicts_with = "shard")]
+    pub show: Option<crate::show::Protocol>,
 
     /// Leaves out each image whose outputs are all there already
     #[arg(long)]
@@ -67,6 +83,63 @@ pub struct Render {
 
     #[command(flatten)]
     pub series: SeriesFlags,
+}
+
+#[cfg(feature = "view")]
+#[derive(Args)]
+pub struct View {
+    /// A model, molecule or scene file
+    #[arg(value_name = "INPUT")]
+    pub input: PathBuf,
+
+    /// Logs each event with its time, for tests and benchmarks
+    #[arg(long, hide = true)]
+    pub trace: bool,
+
+    #[command(flatten)]
+    pub picture: Picture,
+}
+
+#[derive(Args)]
+pub struct Explain {
+    /// A model, molecule or scene file
+    #[arg(value_name = "INPUT")]
+    pub input: PathBuf,
+
+    /// The pixel's column, from 0 at the left
+    pub x: u32,
+
+    /// Its row, from 0 at the top
+    pub y: u32,
+
+    /// Print JSON in place of words
+    #[arg(long)]
+    pub json: bool,
+
+    /// Draws the rays over the picture, into this file or on standard output
+    #[arg(long, value_name = "FILE")]
+    pub svg: Option<Option<PathBuf>>,
+
+    #[command(flatten)]
+    pub picture: Picture,
+}
+
+#[derive(Args)]
+pub struct Check {
+    /// A model, molecule or scene file
+    #[arg(value_name = "INPUT")]
+    pub input: PathBuf,
+
+    /// Print JSON in place of words
+    #[arg(long)]
+    pub json: bool,
+
+    /// Exits with 1 if there is any problem or warning
+    #[arg(long)]
+    pub strict: bool,
+
+    #[command(flatten)]
+    pub picture: Picture,
 }
 
 /// What is written.

@@ -3,10 +3,13 @@
 #![forbid(unsafe_code)]
 
 mod arguments;
+mod check;
 mod console;
 mod cover;
+mod explain;
 mod exposure;
 mod farm;
+mod generate;
 mod interrupt;
 mod look;
 mod merge;
@@ -18,6 +21,9 @@ mod progress;
 mod render;
 mod report;
 mod series;
+mod show;
+#[cfg(feature = "view")]
+mod view;
 
 use std::process::ExitCode;
 
@@ -31,6 +37,11 @@ fn main() -> ExitCode {
     let outcome = match command {
         Command::Render(arguments) => render::run(&arguments),
         Command::New(arguments) => new::run(&arguments),
+        #[cfg(feature = "view")]
+        Command::View(arguments) => view::run(&arguments),
+        Command::Explain(arguments) => explain::run(&arguments),
+        Command::Check(arguments) => check::run(&arguments),
+        Command::Generate { kind } => generate::run(&kind),
         Command::Merge(arguments) => merge::run(&arguments),
         Command::Farm(arguments) => farm::run(&arguments, &matches),
     };

@@ -4,18 +4,19 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
-use tsuya::{Camera, Pass, Renderer, Scene, Settings, Views};
+use tsuya::{Camera, Image, Look, Pass, Renderer, Scene, Settings, Views};
 use tsuya_film::animation;
 use tsuya_formats::printable;
 
 use crate::arguments::{self, Render};
+use crate::check::diagnosis;
 use crate::console::{self, Failure};
-use crate::interrupt;
 use crate::look::maybe;
 use crate::naming::{self, Names, Output};
 use crate::outputs::{self, Inputs};
 use crate::report::{Report, Stage};
 use crate::series::Set;
+use crate::{interrupt, show};
 
 /// The patterns of a run's outputs.
 struct Plan<'a> {
@@ -36,6 +37,8 @@ struct Job<'a> {
     cameras: Vec<Camera>,
     /// For the animations.
     frames: Vec<Vec<u8>>,
+    /// Of the scene in hand, until a blank picture of it has been looked into.
+    look: Option<Look>,
 }
 
 /// Goes on past an input that fails.
@@ -50,7 +53,9 @@ pub fn run(arguments: &Render) -> Result<(), Failure> {
     inputs.add(arguments.series.cameras.as_slice());
     for (input, stem) in arguments.inputs.iter().zip(&stems) {
         let (report, cameras, frames) = (Report::new(), Vec::new(), Vec::new());
-        if let Err(failure) = (Job { plan: &plan, input, stem, inputs: &mut inputs, report, cameras, frames }).run() {
+        if let Err(failure) =
+            (Job { plan: &plan, input, stem, inputs: &mut inputs, report, cameras, frames, look: None }).run()
+        {
             failure.report();
             outcome = Err(Failure::Reported);
         }
@@ -114,6 +119,7 @@ impl Job<'_> {
                 settings.with_shard(shard, count)
             });
             self.inputs.add(scene.files());
+            self.look = Some(look.clone());
             let own = self.plan.of_view(self.names(first));
             own.iter().chain(&self.plan.of_input(self.stem)).try_for_each(|output| output.check(self.inputs))?;
             let warnings = [picture.warnings(self.input, &scene), views.warnings().to_vec()].concat();
@@ -174,8 +180,12 @@ impl Job<'_> {
             }
             if arguments.shard.is_none() {
                 let image = film.develop()?;
+                if film.is_finished() && diagnosis::is_blank(&image) {
+                    self.tell_why_blank(settings, camera);
+                }
                 self.report.lap(Stage::Render);
                 self.report.warnings.extend(outputs::write_all(&image, &outputs, arguments.files.depth_scale)?);
+                self.show(&image)?;
                 self.frames.extend((!animations.is_empty()).then(|| image.to_rgba8()));
                 self.report.lap(Stage::Write);
             }
@@ -189,6 +199,29 @@ impl Job<'_> {
         interrupt::postponed(|| finish().map_err(|failure| _ = failure.report())).map_err(|()| Failure::Reported)?;
         self.report.warnings.truncate(shared_warnings);
         Ok(())
+    }
+
+    /// The scene was dropped to save memory, so this loads it again.
+    fn tell_why_blank(&mut self, settings: &Settings, camera: &Camera) {
+        let scene = self.look.take().and_then(|look| Scene::load_with(self.input, &look).ok());
+        let problems = scene.and_then(|scene| {
+            diagnosis::diagnose(&scene, settings, camera, Renderer::new(&scene, settings).ok()?).ok()
+        });
+        let reason =
+            problems.iter().flatten().next().map(|problem| {
+                printable(format!("{}: the picture is blank: {}", self.input.display(), problem.message))
+            });
+        self.report.warnings.extend(reason.inspect(console::warn));
+    }
+
+    fn show(&self, image: &Image) -> Result<(), Failure> {
+        let Some(protocol) = self.plan.arguments.show else { return Ok(()) };
+        let text = show::draw(image, protocol)?;
+        if self.plan.arguments.json || self.plan.stills.iter().any(|pattern| naming::is_stdout(pattern)) {
+            console::say(text.trim_end());
+            return Ok(());
+        }
+        console::write_to_stdout(text.as_bytes())
     }
 
     fn write_tables(&self, scene: &Scene, size: [u32; 2]) -> Result<(), Failure> {

@@ -26,7 +26,17 @@ pub enum Kind {
 }
 
 impl Kind {
-    pub const COUNT: usize = Self::None as usize + 1;
+    pub const ALL: [Self; 8] = [
+        Self::Diffuse,
+        Self::Metal,
+        Self::Glass,
+        Self::Phong,
+        Self::Conductor,
+        Self::RoughGlass,
+        Self::Principled,
+        Self::None,
+    ];
+    pub const COUNT: usize = Self::ALL.len();
 }
 
 /// From the top: a material's kind, a variant of that kind, flags, and its index in [`Materials`].

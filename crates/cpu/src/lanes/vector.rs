@@ -48,6 +48,10 @@ impl<S: Simd> Vector<S> {
         [self.x, self.y, self.z]
     }
 
+    pub fn lane(&self, lane: usize) -> glam::Vec3 {
+        glam::Vec3::new(self.x[lane], self.y[lane], self.z[lane])
+    }
+
     #[inline(always)]
     pub fn dot(self, other: Self) -> Float<S> {
         self.x.mul_add(other.x, self.y.mul_add(other.y, self.z * other.z))

@@ -61,15 +61,26 @@ impl<S: Simd> Shots<'_, S> {
     }
 }
 
+/// The places of lamps, and the chances of choosing them.
+#[inline(always)]
+pub fn choose<S: Simd>(simd: S, lamps: &Lamps, receiver: &Receiver<S>, random: &Random<S>) -> (Uint<S>, Float<S>) {
+    if lamps.forks.is_empty() {
+        return (uint(simd, 0), float(simd, 1.0));
+    }
+    tree::walk(
+        simd,
+        lamps,
+        receiver.surface.contact.point,
+        receiver.normal,
+        Steer::AtRandom(random.pair(Dimension::Lamp)),
+    )
+}
+
 #[inline(always)]
 pub fn sample<S: Simd>(simd: S, world: &World, receiver: &Receiver<S>, random: &Random<S>) -> Arrival<S> {
     let (tables, surface, zero) = (&world.tables, receiver.surface, float(simd, 0.0));
     let (lamps, primitives, point) = (&tables.lights.lamps, &tables.primitives, surface.contact.point);
-    let (places, chance) = if lamps.forks.is_empty() {
-        (uint(simd, 0), float(simd, 1.0))
-    } else {
-        tree::walk(simd, lamps, point, receiver.normal, Steer::AtRandom(random.pair(Dimension::Lamp)))
-    };
+    let (places, chance) = choose(simd, lamps, receiver, random);
     let (row, mask) = (Gather::new(&lamps.rows, places).group(0).0, receiver.mask & chance.simd_gt(0.0));
     let (ids, instance, handles) = (row.x.to_bits(), row.y.to_bits(), row.z.to_bits());
 

@@ -83,6 +83,11 @@ impl<S: Simd> Material<'_, S> for Glass<S> {
     }
 
     #[inline(always)]
+    fn traps(&self, view: Vector<S>) -> Mask<S> {
+        self.boundary.split(view.z).1.simd_eq(0.0)
+    }
+
+    #[inline(always)]
     fn transmits(&self, _: S) -> Mask<S> {
         !self.thin
     }

@@ -131,6 +131,12 @@ pub trait Material<'a, S: Simd> {
         Mask::splat(simd, false)
     }
 
+    /// For an observer: where the view is past the critical angle.
+    #[inline(always)]
+    fn traps(&self, view: Vector<S>) -> Mask<S> {
+        Mask::splat(view.simd(), false)
+    }
+
     /// Where a direction with a negative z goes through the surface.
     #[inline(always)]
     fn transmits(&self, simd: S) -> Mask<S> {

@@ -19,6 +19,17 @@ pub struct Phong<S: Simd> {
     pub shininess: Float<S>,
 }
 
+/// The parts of Phong's formula for one light.
+pub struct Reflection<S: Simd> {
+    /// N·L, R and R·V.
+    pub cosine: Float<S>,
+    pub mirrored: Vector<S>,
+    pub alignment: Float<S>,
+    /// Kd max(N·L, 0) and Ks max(R·V, 0)ⁿ. Both are nothing where N·L ≤ 0.
+    pub diffuse: Vector<S>,
+    pub specular: Vector<S>,
+}
+
 impl<S: Simd> Phong<S> {
     /// The nearest look of any material.
     #[inline(always)]
@@ -34,13 +45,14 @@ impl<S: Simd> Phong<S> {
         }
     }
 
-    /// Kd max(N·L, 0) + Ks max(R·V, 0)ⁿ, and nothing at all where N·L ≤ 0.
     #[inline(always)]
-    pub fn reflection(&self, normal: Vector<S>, view: Vector<S>, light: Vector<S>) -> Vector<S> {
+    pub fn reflection(&self, normal: Vector<S>, view: Vector<S>, light: Vector<S>) -> Reflection<S> {
         let cosine = normal.dot(light);
         let mirrored = (-light).along(normal, cosine * 2.0);
-        let highlight = pow(mirrored.dot(view).min(1.0), self.shininess);
-        (self.diffuse * cosine).along(self.specular, highlight).only(cosine.simd_gt(0.0))
+        let (alignment, lit) = (mirrored.dot(view).min(1.0), cosine.simd_gt(0.0));
+        let (diffuse, specular) =
+            ((self.diffuse * cosine).only(lit), (self.specular * pow(alignment, self.shininess)).only(lit));
+        Reflection { cosine, mirrored, alignment, diffuse, specular }
     }
 
     /// The most light that the highlight returns: 2 Ks / (n + 1).

@@ -252,6 +252,12 @@ impl<'a, S: Simd> Material<'a, S> for Principled<'a, S> {
     }
 
     #[inline(always)]
+    fn traps(&self, view: Vector<S>) -> Mask<S> {
+        let Some(glass) = &self.glass else { return Mask::splat(view.simd(), false) };
+        self.solid.simd_gt(0.0) & glass.traps(view)
+    }
+
+    #[inline(always)]
     fn transmits(&self, _: S) -> Mask<S> {
         (self.thin + self.solid).simd_gt(0.0)
     }

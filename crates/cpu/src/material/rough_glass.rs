@@ -124,6 +124,11 @@ impl<'a, S: Simd> Material<'a, S> for RoughGlass<'a, S> {
     }
 
     #[inline(always)]
+    fn traps(&self, view: Vector<S>) -> Mask<S> {
+        self.boundary.split(view.z).1.simd_eq(0.0)
+    }
+
+    #[inline(always)]
     fn transmits(&self, simd: S) -> Mask<S> {
         Mask::splat(simd, true)
     }

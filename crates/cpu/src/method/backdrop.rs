@@ -5,6 +5,7 @@ use tsuya_scene::{Method, ToneMapping};
 use super::Job;
 use crate::lanes::*;
 use crate::light;
+use crate::observer::record::Source;
 use crate::random::Dimension;
 use crate::ray::Ray;
 use crate::shadow::Gathered;
@@ -31,6 +32,10 @@ impl Job<'_> {
                 };
             gathered.sums.add(slots, light, mask);
         }
+        if let Some(observer) = &self.observer {
+            observer.miss(slots, ray.direction, mask);
+            observer.give(slots, Some(Source::Background), light, mask);
+        }
         if lights.transparent
             || lights.floor.is_some()
             || settings.tone_mapping != ToneMapping::None
@@ -56,6 +61,6 @@ impl Job<'_> {
         let (slots, shadow) = (Region::Marks.slots(slots), Vector { x: throughput.mean(), ..Vector::zero(simd) });
         let ray = Ray { left: uint(simd, floor.id), ..Ray::free(point, direction) };
         gathered.sums.add(slots, shadow, mask);
-        gathered.add_if_clear(self.world, (&ray, length * floor.reach), slots, -shadow, mask);
+        gathered.add_if_clear(self, (&ray, length * floor.reach), slots, -shadow, mask);
     }
 }

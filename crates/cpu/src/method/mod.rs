@@ -14,6 +14,7 @@ use tsuya_scene::{Color, Settings};
 
 use crate::camera::{self, Placement};
 use crate::lanes::*;
+use crate::observer::Observer;
 use crate::ray::FAR;
 use crate::shape::is_inside;
 use crate::surface::{self, Surface};
@@ -32,6 +33,7 @@ pub struct Job<'a> {
     /// For the ray caster: the scene's own, with what stands in for a studio.
     pub ambient: Color,
     pub suns: Vec<Sun>,
+    pub observer: Option<Observer>,
 }
 
 impl Job<'_> {

@@ -11,8 +11,11 @@ use crate::camera::Placement;
 use crate::inputs::Inputs;
 use crate::lanes::math::rest;
 use crate::lanes::*;
-use crate::light::{self, emission};
+use crate::light::{self, Arrival, emission};
 use crate::material::Phong;
+use crate::material::phong::Reflection;
+use crate::observer::Observer;
+use crate::observer::record::{Gift, Source, Terms};
 use crate::random::Dimension;
 use crate::ray::FAR;
 use crate::shadow::Gathered;
@@ -38,6 +41,9 @@ pub fn render<S: Simd>(
         outlines.measure(simd, job, wave, paths, layers);
     }
     job.look(simd, (&job.view, Placement::CenterFirst), wave, paths, layers);
+    if let Some(observer) = &job.observer {
+        observer.start(simd, wave, &paths.rays, &paths.states.slots);
+    }
     let (Paths { rays, states, .. }, world, tables) = (paths, job.world, &job.world.tables);
     layers.follow(
         simd,
@@ -55,7 +61,7 @@ pub fn render<S: Simd>(
             if missed.any_true() {
                 // What nearer layers left waiting must be added first, or the order would depend on the wave's size.
                 if visit.layer > 0 {
-                    gathered.flush(simd, world);
+                    gathered.flush(simd, job);
                 }
                 job.show_background(simd, (wave, gathered), (slots, throughput), &traced.ray, missed);
             }
@@ -79,7 +85,7 @@ pub fn render<S: Simd>(
             Some(Onward { ray: surface.pass(), reach: float(simd, FAR), mask: veiled.mask & throughput.is_nonzero() })
         },
     );
-    gathered.flush(simd, world);
+    gathered.flush(simd, job);
 }
 
 /// Adds the light from materials that are no mix.
@@ -101,6 +107,17 @@ fn shade<S: Simd>(
     if inputs.flagged(Handle::EMITS).any_true() {
         glow = share * emission::emitted(simd, inputs, mask);
     }
+    if let Some(observer) = &job.observer {
+        observer.hit(&job.world.tables.primitives, slots, inputs, normal);
+        observer.give(slots, None, glow, mask);
+        observer.give(
+            slots,
+            Some(Source::Ambient),
+            ambient,
+            mask & Mask::splat(simd, job.settings.occlusion.is_none()),
+        );
+        watch_look(observer, slots, &material, mask);
+    }
     if job.settings.denoises() {
         gathered.sums.guide(simd, slots, (normal * share.mean(), share * material.diffuse + glow), mask);
     }
@@ -110,13 +127,22 @@ fn shade<S: Simd>(
         for ray in 0..OCCLUSION_RAYS {
             let direction = frame.world(warp::cosine(random.again(ray).pair(Dimension::Direction)));
             let ray = surface.spawn(surface.bend(direction, through, surface.is_astray(direction, through)), through);
-            gathered.add_if_clear(
-                job.world,
-                (&ray, float(simd, reach)),
-                slots,
-                ambient * (1.0 / OCCLUSION_RAYS as f32),
-                mask,
-            );
+            let arrival = Arrival {
+                direction,
+                reach: float(simd, reach),
+                intensity: ambient * (1.0 / OCCLUSION_RAYS as f32),
+                density: float(simd, 0.0),
+            };
+            if let Some(observer) = &job.observer {
+                watch_light(
+                    observer,
+                    (slots, mask),
+                    (Source::Ambient, &arrival, None),
+                    arrival.intensity,
+                    Some(gathered.next_places(arrival.intensity, mask)),
+                );
+            }
+            gathered.add_if_clear(job, (&ray, arrival.reach), slots, arrival.intensity, mask);
         }
         ambient = Vector::zero(simd);
     }
@@ -124,7 +150,7 @@ fn shade<S: Simd>(
     let queues =
         job.settings.occlusion.is_some() || (job.settings.shadows && job.world.tables.materials.any(Handle::VEILED));
     if queues {
-        gathered.add_if_clear(job.world, (&surface.pass(), float(simd, -1.0)), slots, ambient + glow, mask);
+        gathered.add_if_clear(job, (&surface.pass(), float(simd, -1.0)), slots, ambient + glow, mask);
     } else {
         gathered.sums.add(slots, ambient + glow, mask);
     }
@@ -133,16 +159,76 @@ fn shade<S: Simd>(
             Some(sun) => light::from_sun(simd, sun),
             None => light::from_point(&Splat(simd, &lights.points[index - job.suns.len()]), surface.contact.point),
         };
-        let light = share * arrival.intensity * material.reflection(normal, surface.view, arrival.direction);
-        if job.settings.shadows {
-            let through = Mask::splat(simd, false);
-            let (ray, arrives) =
-                surface.shadow_ray((arrival.direction, arrival.reach), through, job.settings.terminator_fix);
-            gathered.add_if_clear(job.world, (&ray, arrival.reach), slots, light, mask & arrives);
+        let reflection = material.reflection(normal, surface.view, arrival.direction);
+        let light = share * arrival.intensity * (reflection.diffuse + reflection.specular);
+        let (aim, through) = ((arrival.direction, arrival.reach), Mask::splat(simd, false));
+        let shadow = if job.settings.shadows {
+            Some(surface.shadow_ray(aim, through, job.settings.terminator_fix))
+        } else {
+            None
+        };
+        if let Some(observer) = &job.observer {
+            let source = index.checked_sub(job.suns.len()).map_or(Source::Sun(index), Source::Point);
+            let places = shadow.map(|(_, arrives)| gathered.next_places(light, mask & arrives));
+            watch_light(observer, (slots, mask), (source, &arrival, Some((&reflection, share))), light, places);
+        }
+        if let Some((ray, arrives)) = &shadow {
+            gathered.add_if_clear(job, (ray, arrival.reach), slots, light, mask & *arrives);
         } else if queues {
-            gathered.add_if_clear(job.world, (&surface.pass(), float(simd, -1.0)), slots, light, mask);
+            gathered.add_if_clear(job, (&surface.pass(), float(simd, -1.0)), slots, light, mask);
         } else {
             gathered.sums.add(slots, light, mask);
         }
+    }
+}
+
+#[inline(never)]
+fn watch_look<S: Simd>(observer: &Observer, slots: Uint<S>, material: &Phong<S>, mask: Mask<S>) {
+    for watched in observer.watched(slots, mask) {
+        let look = (
+            material.diffuse.lane(watched.lane),
+            material.specular.lane(watched.lane),
+            material.shininess[watched.lane],
+        );
+        observer.log().step(watched).hit.iter_mut().for_each(|hit| hit.look = Some(look));
+    }
+}
+
+/// A reflection, and the share of it that reaches the camera.
+type Seen<'a, S> = (&'a Reflection<S>, Vector<S>);
+
+/// `places` are those of the shadow rays, if any.
+#[inline(never)]
+fn watch_light<S: Simd>(
+    observer: &Observer,
+    (slots, mask): (Uint<S>, Mask<S>),
+    (source, arrival, reflection): (Source, &Arrival<S>, Option<Seen<S>>),
+    light: Vector<S>,
+    places: Option<(usize, Mask<S>)>,
+) {
+    for watched in observer.watched(slots, mask) {
+        let (lane, intensity) = (watched.lane, arrival.intensity.lane(watched.lane));
+        let terms = reflection.map(|(parts, share)| {
+            let [diffuse, specular] =
+                [parts.diffuse, parts.specular].map(|part| share.lane(lane) * intensity * part.lane(lane));
+            Terms {
+                intensity,
+                cosine: parts.cosine[lane],
+                mirrored: parts.mirrored.lane(lane),
+                alignment: parts.alignment[lane],
+                diffuse,
+                specular,
+            }
+        });
+        let (offered, aim) = (light.lane(lane), Some((arrival.direction.lane(lane), arrival.reach[lane])));
+        let gift = Gift {
+            source,
+            offered,
+            arrived: if places.is_some() { glam::Vec3::ZERO } else { offered },
+            aim,
+            blocker: None,
+            terms,
+        };
+        observer.log().offer(watched, gift, places.unwrap_or((0, Mask::splat(slots.token(), false))));
     }
 }

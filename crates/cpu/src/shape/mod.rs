@@ -6,7 +6,7 @@
 mod cylinder;
 mod flat;
 mod rectangle;
-mod sphere;
+pub mod sphere;
 mod triangle;
 
 use bytemuck::Pod;

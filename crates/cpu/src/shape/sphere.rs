@@ -11,9 +11,9 @@ use crate::ray::{Hit, Ray};
 use crate::warp::{self, Square};
 
 /// The roots of |origin + t direction - center|² = radius² are `middle` ± √`discriminant`.
-struct Quadratic<S: Simd> {
-    middle: Float<S>,
-    discriminant: Float<S>,
+pub struct Quadratic<S: Simd> {
+    pub middle: Float<S>,
+    pub discriminant: Float<S>,
     /// From the centre to the ray's nearest point.
     nearest: Vector<S>,
 }
@@ -21,7 +21,7 @@ struct Quadratic<S: Simd> {
 /// The textbook's b² - 4ac cancels for a small, far sphere; this form doesn't (Haines et al. 2019, "Precision
 /// improvements for ray/sphere intersection").
 #[inline(always)]
-fn quadratic<S: Simd>(center: Vector<S>, radius: Float<S>, ray: &Ray<S>) -> Quadratic<S> {
+pub fn quadratic<S: Simd>(center: Vector<S>, radius: Float<S>, ray: &Ray<S>) -> Quadratic<S> {
     let from_center = ray.origin - center;
     let middle = -from_center.dot(ray.direction);
     let nearest = from_center.along(ray.direction, middle);

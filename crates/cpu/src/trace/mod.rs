@@ -67,6 +67,13 @@ impl Tracer {
         Self { spheres, cylinders, flats, triangles, sphere_rule }
     }
 
+    /// Of the trees over primitives.
+    pub fn bytes(&self) -> usize {
+        let mut bytes = 0;
+        for_each_kind!(|set = self| bytes += set.forest.bytes());
+        bytes
+    }
+
     /// `instances` are those of the primitives that it was built from.
     pub fn trace<S: Simd>(
         &self,

@@ -100,6 +100,10 @@ impl<P: Shape> Forest<P> {
         Leaf { simd, columns: &self.columns[start..start + Self::WINDOW], size: child as usize % LEAF_SIZE + 1 }
     }
 
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.nodes[..]) + size_of_val(&self.columns[..])
+    }
+
     /// Whether it is too large to stay in a core's own cache.
     pub fn is_large(&self) -> bool {
         size_of_val(&self.columns[..]) > 256 << 10

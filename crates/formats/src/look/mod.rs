@@ -114,9 +114,10 @@ pub fn load(path: &Path, look: &Look) -> Result<Loaded, Error> {
     let (mut model, environment) = (model?, environment.transpose()?);
     // The text gets what is loaded already, so it needs no real names.
     let (text, upright) = text::write(path, &mut model, look, &|_| Ok(String::new()))?;
+    let camera_names = model.cameras.iter().map(|camera| camera.name.clone()).collect();
     let mut loaded = scene_file::parse_supplied(path, &text, model, environment)?;
     loaded.files.extend(look.environment.clone());
-    Ok(Loaded { upright, ..loaded })
+    Ok(Loaded { upright, camera_names, ..loaded })
 }
 
 /// The text of a scene file that will lie in `folder`.

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use glam::{Mat3, Vec3};
 use toml_writer::ToTomlValue;
-use tsuya_scene::{Method, Projection, Settings, check};
+use tsuya_scene::{Method, Settings, check};
 
 use super::framing::Framing;
 use super::{Finish, Lighting, Look, Quality};
@@ -155,16 +155,7 @@ fn setup(toml: &mut Toml, look: &Look, framing: &Framing) {
         toml.key("max_depth", by_quality(24, 48, 128));
         toml.key("clamp", by_quality(4, 8, 30));
     }
-    toml.line("\n[camera]");
-    for (key, vector) in [("from", camera.from), ("at", camera.at), ("up", camera.up)] {
-        toml.key(key, three(vector));
-    }
-    if camera.projection == Projection::Orthographic {
-        toml.line("projection = \"orthographic\"");
-        toml.optional("height", camera.height.map(number));
-    } else {
-        toml.key("fov", number(camera.fov));
-    }
+    toml.line(format_args!("\n{}", crate::camera_text(camera).trim_end()));
 }
 
 fn background(

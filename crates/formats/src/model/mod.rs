@@ -22,6 +22,8 @@ use tsuya_scene::{Bsdf, Camera, Color, Light, Material, Principled, Scene, Shape
 use crate::Error;
 
 const MAX_BYTES: u64 = 8 << 30;
+/// In the warning about a texture that can't be read.
+pub const LOST_TEXTURE: &str = "a plain value stands in for a texture";
 pub const FORMATS: &str = ".gltf, .glb, .obj, .stl, .ply, .3mf, .pdb, .cif, .xyz, .sdf or .mol";
 
 /// What to take from a file. Each format heeds the options that it has a use for.

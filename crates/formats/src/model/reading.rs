@@ -141,7 +141,7 @@ impl<'a> Reading<'a> {
             picture::decode(Path::new(name), bytes, false).map_err(|error| error.to_string())
         });
         decoded
-            .inspect_err(|problem| self.warn(format!("a plain value stands in for a texture: {problem}")))
+            .inspect_err(|problem| self.warn(format!("{}: {problem}", super::LOST_TEXTURE)))
             .ok()
             .map(|picture| Arc::new(picture.image))
     }

@@ -4,13 +4,18 @@ use glam::{Vec2, Vec3};
 use tsuya_scene::{Input, Texture, Wrap};
 
 use super::Builder;
+use super::schema::Form;
 use super::table::{Table, Value};
 use super::value::{FromValue, Pair, Rgb, choice, one_or_two};
 use crate::{Error, picture};
 
 impl Builder<'_> {
     pub(super) fn number(&mut self, table: &mut Table, key: &'static str, default: f32) -> Result<Input, Error> {
-        Ok(self.input(table, key, |value| f32::read(value).map(Vec3::splat))?.unwrap_or(default.into()))
+        Ok(self.optional_number(table, key)?.unwrap_or(default.into()))
+    }
+
+    pub(super) fn optional_number(&mut self, table: &mut Table, key: &'static str) -> Result<Option<Input>, Error> {
+        self.input(table.value(key, Form::Defined("number-input")), |value| f32::read(value).map(Vec3::splat))
     }
 
     pub(super) fn color(&mut self, table: &mut Table, key: &'static str, default: f32) -> Result<Input, Error> {
@@ -18,17 +23,16 @@ impl Builder<'_> {
     }
 
     pub(super) fn optional_color(&mut self, table: &mut Table, key: &'static str) -> Result<Option<Input>, Error> {
-        self.input(table, key, |value| Rgb::read(value).map(|Rgb(color)| color))
+        self.input(table.value(key, Form::Defined("color-input")), |value| Rgb::read(value).map(|Rgb(color)| color))
     }
 
     /// `constant` reads the value if it is no texture.
-    pub(super) fn input(
+    fn input(
         &mut self,
-        table: &mut Table,
-        key: &'static str,
+        value: Option<Value>,
         constant: fn(Value) -> Result<Vec3, Error>,
     ) -> Result<Option<Input>, Error> {
-        let Some(value) = table.value(key) else { return Ok(None) };
+        let Some(value) = value else { return Ok(None) };
         Ok(Some(match value.toml.get_ref() {
             toml if toml.as_str().is_some_and(picture::has_extension) => Texture::new(self.image(value)?).into(),
             toml if toml.is_table() => self.texture(Table::read(value)?)?,
@@ -37,11 +41,15 @@ impl Builder<'_> {
     }
 
     fn texture(&mut self, mut table: Table) -> Result<Input, Error> {
-        let (file, checker) = (table.value("file"), table.optional::<Pair<Rgb>>("checker")?);
+        let (file, checker) = (table.value("file", Form::Defined("text")), table.optional::<Pair<Rgb>>("checker")?);
         let (range, nearest) = (table.optional::<Pair<Rgb>>("range")?, table.optional("nearest")?);
-        let scale = table.value("scale").map_or(Ok([1.0; 2]), |scale| one_or_two(scale, f32::read))?;
+        let scale = table
+            .value("scale", Form::Defined("texture-scale"))
+            .map_or(Ok([1.0; 2]), |scale| one_or_two(scale, f32::read))?;
         let (rotate, Pair(offset)) = (table.or("rotate", 0.0)?, table.or("offset", Pair([0.0; 2]))?);
-        let wrap = table.value("wrap").map_or(Ok([Wrap::Repeat; 2]), |wrap| one_or_two(wrap, choice))?;
+        let wrap = table
+            .value("wrap", Form::Defined("wrap"))
+            .map_or(Ok([Wrap::Repeat; 2]), |wrap| one_or_two(wrap, choice))?;
         let (srgb, channel, uv_set) = (table.optional("srgb")?, table.choice("channel")?, table.or("uv_set", 0)?);
         let Rgb(strength) = table.or("strength", Rgb(Vec3::ONE))?;
         table.finish()?;

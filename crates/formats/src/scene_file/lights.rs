@@ -3,6 +3,7 @@
 use tsuya_scene::{Background, Color, Cone, Environment, Floor, Light, Sky, named_enum};
 
 use super::Builder;
+use super::schema::Form;
 use super::table::Table;
 use super::value::Rgb;
 use crate::Error;
@@ -41,8 +42,10 @@ pub fn light(mut table: Table) -> Result<Light, Error> {
 pub fn background(mut table: Table, builder: &mut Builder) -> Result<Background, Error> {
     let color = table.optional("color")?.map(|Rgb(color)| Sky::Color(color));
     let gradient = table.optional("gradient")?.map(gradient).transpose()?;
-    let image =
-        table.value("image").map(|name| environment(Environment::new(builder.image(name)?), &mut table)).transpose()?;
+    let image = table
+        .value("image", Form::Defined("text"))
+        .map(|name| environment(Environment::new(builder.image(name)?), &mut table))
+        .transpose()?;
     let studio = table
         .or("studio", false)?
         .then(|| brightness_and_turn(&mut table))

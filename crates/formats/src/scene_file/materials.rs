@@ -112,8 +112,7 @@ impl<'a> Builder<'a> {
     /// The keys that every surface has.
     fn finish(&mut self, table: &mut Table, material: Material) -> Result<Material, Error> {
         let glow = if table.or("two_sided", false)? { Glow::BothSides } else { Glow::Front };
-        let (alpha, alpha_cutoff) =
-            (self.input(table, "alpha", |value| f32::read(value).map(Vec3::splat))?, table.optional("alpha_cutoff")?);
+        let (alpha, alpha_cutoff) = (self.optional_number(table, "alpha")?, table.optional("alpha_cutoff")?);
         if alpha.is_none() && alpha_cutoff.is_some() {
             return Err(table.error("`alpha_cutoff` has no `alpha` to cut", "add one, like `alpha = \"leaf.png\"`"));
         }

@@ -7,6 +7,7 @@ mod materials;
 mod models;
 mod objects;
 mod placement;
+pub mod schema;
 mod setup;
 mod table;
 mod value;
@@ -17,6 +18,7 @@ use std::path::{Path, PathBuf};
 use assets::Assets;
 use glam::Vec3;
 use materials::Named;
+pub use setup::camera_text;
 use table::Table;
 use toml::de::DeTable;
 use tsuya_scene::{Image, Scene, Settings};
@@ -66,7 +68,7 @@ fn build(path: &Path, text: &str, model_root: Option<PathBuf>, assets: Option<As
     })?;
     let mut root = Table::new(source, 0..0, document.get_ref());
     // A later version may have other keys, so this comes before any complaint about them.
-    let version = root.value("version");
+    let version = root.value("version", schema::Form::Own);
     if let Some(version) = version
         && u32::read(version)? != VERSION
     {
@@ -108,6 +110,7 @@ fn build(path: &Path, text: &str, model_root: Option<PathBuf>, assets: Option<As
         warnings,
         files: [path.to_owned()].into_iter().chain(files).collect(),
         upright: glam::Mat3::IDENTITY,
+        camera_names: Vec::new(),
     })
 }
 

@@ -7,6 +7,7 @@ use tsuya_scene::object::{check_reach, check_transform};
 use tsuya_scene::{Material, Object, Scene, Shape, check, named_enum};
 
 use super::assets::is_other_model;
+use super::schema::Form;
 use super::table::{Table, Value};
 use super::value::Tables;
 use super::{Builder, placement};
@@ -36,7 +37,8 @@ enum Content {
 
 impl<'a> Builder<'a> {
     pub(super) fn object(&mut self, mut table: Table<'a>) -> Result<(), Error> {
-        let (kind, material, name) = (table.kind()?, table.value("material"), table.optional("name")?);
+        let (kind, material, name) =
+            (table.kind()?, table.value("material", Form::Defined("material")), table.optional("name")?);
         let (transform, instances) = (placement::transform(&mut table)?, table.optional("instances")?);
         let names_model = kind == Kind::Mesh
             && table
@@ -58,7 +60,8 @@ impl<'a> Builder<'a> {
             self.warn_about(&table, "this object has no instances, so it is not drawn");
         }
         instances.into_iter().try_for_each(|mut instance| {
-            let (own, outer) = (instance.value("material"), placement::transform(&mut instance)?);
+            let (own, outer) =
+                (instance.value("material", Form::Defined("material")), placement::transform(&mut instance)?);
             let own = own.map(|own| self.material_reference(own, 0)).transpose()?;
             let name = instance.optional("name")?.or(name);
             self.place_content(&instance, (&content, name), own.or_else(|| material.clone()), outer * transform)
@@ -155,7 +158,7 @@ impl<'a> Builder<'a> {
 
 /// The last key of its table: faults in the others are reported before a large file is read.
 pub(super) fn file<'a>(table: &mut Table<'a>, checked: check::Checked) -> Result<Value<'a>, Error> {
-    let file = table.value("file");
+    let file = table.value("file", Form::Defined("text"));
     table.check(checked)?;
     file.ok_or_else(|| table.error("`file` is missing", "add it, like `file = \"model.ply\"`"))
 }

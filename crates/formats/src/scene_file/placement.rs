@@ -4,17 +4,18 @@ use glam::{Affine3A, Mat4, Vec3};
 use tsuya_scene::check;
 use tsuya_scene::object::{check_transform, placement};
 
+use super::schema::Form;
 use super::table::{Table, Value};
 use super::value::FromValue;
 use crate::Error;
 
 pub fn transform(table: &mut Table) -> Result<Affine3A, Error> {
     let scale = table
-        .value("scale")
+        .value("scale", Form::Defined("scale"))
         .map(|scale| f32::read(scale).map(Vec3::splat).or_else(|_| Vec3::read(scale)))
         .transpose()?;
     let (rotate, translate) = (table.optional("rotate")?, table.optional("translate")?);
-    let (key, transform) = match table.value("matrix") {
+    let (key, transform) = match table.value("matrix", Form::Defined("matrix")) {
         Some(value) if scale.or(rotate).or(translate).is_some() => {
             return Err(
                 value.error("the object is placed twice", "keep either `matrix`, or `scale`, `rotate` and `translate`")

@@ -1,6 +1,6 @@
 //! `[image]`, `[render]` and `[camera]`.
 
-use tsuya_scene::{Camera, Settings};
+use tsuya_scene::{Camera, Projection, Settings};
 
 use super::table::Table;
 use super::value::Pair;
@@ -46,4 +46,22 @@ pub fn camera(mut table: Table) -> Result<Camera, Error> {
         ..default
     };
     table.check(camera.validate()).map(|()| camera)
+}
+
+/// A `[camera]` table that reads back as the same camera.
+pub fn camera_text(camera: &Camera) -> String {
+    // Adding zero turns -0 into 0. The debug form never writes an integer too long for TOML.
+    let [from, at, up] = [camera.from, camera.at, camera.up].map(|vector| (vector + 0.0).to_array());
+    let is_parallel = camera.projection == Projection::Orthographic;
+    let lines = [
+        Some(format!("[camera]\nfrom = {from:?}\nat = {at:?}\nup = {up:?}")),
+        is_parallel.then(|| format!("projection = \"{}\"", camera.projection)),
+        Some(camera.height.map_or(format!("fov = {:?}", camera.fov), |height| format!("height = {height:?}"))),
+        (camera.aperture > 0.0).then(|| format!("aperture = {:?}", camera.aperture)),
+        camera.focus.map(|focus| format!("focus = {focus:?}")),
+        (camera.shift != glam::Vec2::ZERO).then(|| format!("shift = {:?}", camera.shift.to_array())),
+        (camera.pixel_aspect != 1.0).then(|| format!("pixel_aspect = {:?}", camera.pixel_aspect)),
+        camera.mirrored.then(|| "mirrored = true".to_owned()),
+    ];
+    lines.into_iter().flatten().map(|line| line + "\n").collect()
 }

@@ -6,6 +6,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 use tsuya_scene::{Invalid, Named};
 
+use super::schema::{self, Form, Key};
 use super::value::{FromValue, choice};
 use crate::Error;
 use crate::message::{Source, quoted, suggest};
@@ -37,7 +38,7 @@ pub struct Table<'a> {
     source: Source<'a>,
     span: Range<usize>,
     entries: &'a DeTable<'a>,
-    known: Vec<&'static str>,
+    known: Vec<Key>,
     missing: Option<(&'static str, &'static str)>,
 }
 
@@ -51,13 +52,13 @@ impl<'a> Table<'a> {
         self.entries.iter().map(move |(key, toml)| Value { source, key: key.get_ref(), toml })
     }
 
-    pub fn value(&mut self, key: &'static str) -> Option<Value<'a>> {
-        self.known.push(key);
+    pub fn value(&mut self, key: &'static str, form: Form) -> Option<Value<'a>> {
+        self.known.push(Key { name: key, form, required: false });
         self.entries.get(key).map(|toml| Value { source: self.source, key, toml })
     }
 
     pub fn optional<T: FromValue<'a>>(&mut self, key: &'static str) -> Result<Option<T>, Error> {
-        self.value(key).map(T::read).transpose()
+        self.value(key, T::FORM).map(T::read).transpose()
     }
 
     pub fn or<T: FromValue<'a>>(&mut self, key: &'static str, default: T) -> Result<T, Error> {
@@ -72,6 +73,7 @@ impl<'a> Table<'a> {
 
     /// Makes [`Self::finish`] fail if `value` is missing.
     pub fn demand<T>(&mut self, key: &'static str, value: Option<T>, example: &'static str) -> Option<T> {
+        self.known.iter_mut().filter(|known| known.name == key).for_each(|known| known.required = true);
         if value.is_none() {
             self.missing.get_or_insert((key, example));
         }
@@ -79,7 +81,7 @@ impl<'a> Table<'a> {
     }
 
     pub fn choice<T: Named>(&mut self, key: &'static str) -> Result<Option<T>, Error> {
-        self.value(key).map(choice).transpose()
+        self.value(key, Form::Choice(schema::names::<T>)).map(choice).transpose()
     }
 
     /// The `type`, which must be known before any other key can be.
@@ -87,7 +89,7 @@ impl<'a> Table<'a> {
         self.choice("type")?.ok_or_else(|| {
             let misspelt =
                 self.entries.keys().find(|key| strsim::osa_distance(&key.get_ref().to_lowercase(), "type") <= 1);
-            let names: Vec<&str> = T::ALL.iter().map(|kind| kind.name()).collect();
+            let names = schema::names::<T>();
             match misspelt {
                 Some(key) => self.source.error(
                     key.span(),
@@ -111,13 +113,10 @@ impl<'a> Table<'a> {
 
     /// Reports the first unknown key, else the first missing one.
     pub fn finish(&self) -> Result<(), Error> {
-        if let Some(key) = self.entries.keys().find(|key| !self.known.contains(&key.get_ref().as_ref())) {
-            let word = key.get_ref();
-            return Err(self.source.error(
-                key.span(),
-                format!("unknown key {}", quoted(word)),
-                suggest(word, &self.known),
-            ));
+        if let Some(key) = self.entries.keys().find(|key| self.known.iter().all(|known| known.name != key.get_ref())) {
+            let (word, names): (_, Vec<&str>) = (key.get_ref(), self.known.iter().map(|known| known.name).collect());
+            schema::KNOWN.set(self.known.clone());
+            return Err(self.source.error(key.span(), format!("unknown key {}", quoted(word)), suggest(word, &names)));
         }
         self.missing.map_or(Ok(()), |(key, example)| {
             Err(self.error(format!("`{key}` is missing"), format!("add it, like `{key} = {example}`")))

@@ -5,6 +5,7 @@ use toml::de::DeValue;
 use tsuya_scene::color::parse_hexadecimal;
 use tsuya_scene::{Color, Named};
 
+use super::schema::{self, Form};
 use super::table::{Table, Value};
 use crate::Error;
 use crate::message::{quoted, suggest};
@@ -12,6 +13,7 @@ use crate::message::{quoted, suggest};
 pub trait FromValue<'a>: Sized {
     /// A value of this type as a user would write it.
     const EXAMPLE: &'static str;
+    const FORM: Form;
 
     fn read(value: Value<'a>) -> Result<Self, Error>;
 }
@@ -29,6 +31,7 @@ fn number(value: Value) -> Option<f64> {
 
 impl FromValue<'_> for f32 {
     const EXAMPLE: &'static str = "1.5";
+    const FORM: Form = Form::Defined("number");
 
     fn read(value: Value) -> Result<Self, Error> {
         number(value).map(|number| number as f32).ok_or_else(|| value.mismatch("a number", "1.5, without quotes"))
@@ -37,6 +40,7 @@ impl FromValue<'_> for f32 {
 
 impl FromValue<'_> for u32 {
     const EXAMPLE: &'static str = "16";
+    const FORM: Form = Form::Defined("count");
 
     fn read(value: Value) -> Result<Self, Error> {
         match number(value).filter(|number| number.fract() == 0.0 && *number >= 0.0) {
@@ -49,6 +53,7 @@ impl FromValue<'_> for u32 {
 
 impl FromValue<'_> for bool {
     const EXAMPLE: &'static str = "true";
+    const FORM: Form = Form::Defined("switch");
 
     fn read(value: Value) -> Result<Self, Error> {
         value.toml.get_ref().as_bool().ok_or_else(|| value.mismatch("true or false", "true, without quotes"))
@@ -57,6 +62,7 @@ impl FromValue<'_> for bool {
 
 impl<'a> FromValue<'a> for &'a str {
     const EXAMPLE: &'static str = "\"name\"";
+    const FORM: Form = Form::Defined("text");
 
     fn read(value: Value<'a>) -> Result<Self, Error> {
         value.toml.get_ref().as_str().ok_or_else(|| value.mismatch("text in quotes", Self::EXAMPLE))
@@ -66,6 +72,7 @@ impl<'a> FromValue<'a> for &'a str {
 /// A point or direction. A colour is an [`Rgb`].
 impl FromValue<'_> for Vec3 {
     const EXAMPLE: &'static str = "[0, 1, 0]";
+    const FORM: Form = Form::Defined("vector");
 
     fn read(value: Value) -> Result<Self, Error> {
         three_numbers(value).ok_or_else(|| value.mismatch("three numbers", Self::EXAMPLE))
@@ -82,6 +89,7 @@ pub struct Rgb(pub Color);
 
 impl FromValue<'_> for Rgb {
     const EXAMPLE: &'static str = "[0.8, 0.4, 0.1]";
+    const FORM: Form = Form::Defined("color");
 
     fn read(value: Value) -> Result<Self, Error> {
         let grey = || number(value).map(|grey| Color::splat(grey as f32));
@@ -94,13 +102,15 @@ impl FromValue<'_> for Rgb {
 pub fn choice<T: Named>(value: Value) -> Result<T, Error> {
     let word = <&str>::read(value)?;
     T::from_name(word).ok_or_else(|| {
-        let names: Vec<&str> = T::ALL.iter().map(|choice| choice.name()).collect();
+        let names = schema::names::<T>();
         value.error(format!("unknown {} {}", value.key, quoted(word)), suggest(word, &names))
     })
 }
 
+/// A material, to be read later.
 impl<'a> FromValue<'a> for Value<'a> {
     const EXAMPLE: &'static str = "...";
+    const FORM: Form = Form::Defined("material");
 
     fn read(value: Self) -> Result<Self, Error> {
         Ok(value)
@@ -111,6 +121,7 @@ pub struct Pair<T>(pub [T; 2]);
 
 impl<'a, T: FromValue<'a>> FromValue<'a> for Pair<T> {
     const EXAMPLE: &'static str = "[..., ...]";
+    const FORM: Form = Form::Pair(&T::FORM);
 
     fn read(value: Value<'a>) -> Result<Self, Error> {
         match value.toml.get_ref().as_array().map(|items| &items[..]) {
@@ -128,6 +139,7 @@ pub fn one_or_two<'a, T: Copy>(value: Value<'a>, read: fn(Value<'a>) -> Result<T
 
 impl<'a> FromValue<'a> for Table<'a> {
     const EXAMPLE: &'static str = "{ ... }";
+    const FORM: Form = Form::Own;
 
     fn read(value: Value<'a>) -> Result<Self, Error> {
         let example = format!("`[{0}]` on a line of its own, or `{0} = {{ ... }}`", value.key);
@@ -142,6 +154,7 @@ pub struct Tables<'a>(pub Vec<Table<'a>>);
 
 impl<'a> FromValue<'a> for Tables<'a> {
     const EXAMPLE: &'static str = "[{ ... }]";
+    const FORM: Form = Form::Own;
 
     fn read(value: Value<'a>) -> Result<Self, Error> {
         let example = format!("`[[{}]]`, with double brackets, above each one", value.key);

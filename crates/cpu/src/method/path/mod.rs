@@ -2,6 +2,7 @@
 
 mod queue;
 mod shade;
+mod watch;
 
 use queue::{Misses, Needs, SORTED};
 pub use queue::{Paths, Sorted};
@@ -12,6 +13,7 @@ use crate::camera::Placement;
 use crate::inputs::Inputs;
 use crate::lanes::*;
 use crate::light;
+use crate::observer::record::{Event, Source};
 use crate::random::Dimension;
 use crate::ray::FAR;
 use crate::shadow::Gathered;
@@ -43,6 +45,9 @@ pub fn render<S: Simd>(
     let ([current, next], needs) = (paths, Needs::new(&job.world.tables));
     let (mut paths, mut survivors) = (current, next);
     job.look(simd, (&job.view, Placement::Random), wave, paths, layers);
+    if let Some(observer) = &job.observer {
+        observer.start(simd, wave, &paths.rays, &paths.states.slots);
+    }
     paths.states.start(simd, paths.rays.len, needs);
     for segment in 1.. {
         survivors.rays.len = 0;
@@ -51,7 +56,7 @@ pub fn render<S: Simd>(
             bounce.unveil(simd, paths, layers);
         }
         bounce.sort_and_shade(simd, paths, sorted);
-        gathered.flush(simd, job.world);
+        gathered.flush(simd, job);
         if survivors.rays.len == 0 {
             return;
         }
@@ -96,6 +101,21 @@ impl Bounce<'_> {
                     self.gathered.sums.soften(states.slots.load(simd, at), mask & fate.by_chance);
                 }
                 states.throughput.store_where(at, states.throughput.load(simd, at) * weight, mask);
+                if let Some(observer) = &self.job.observer {
+                    let (slots, passing) = (
+                        states.slots.load(simd, at),
+                        Inputs { materials: &tables.materials, surface: &surface, handles, mask: mask & fate.passes },
+                    );
+                    observer.hit(&tables.primitives, slots, &passing, surface.smooth_normal);
+                    for watched in observer.watched(slots, passing.mask) {
+                        observer.log().scatter(
+                            watched,
+                            Event::Passes,
+                            [weight, states.throughput.load(simd, at)].map(|value| value.lane(watched.lane)),
+                            true,
+                        );
+                    }
+                }
                 states.travelled.store_where(
                     at,
                     states.travelled.load(simd, at) + visit.traced.hit.distance,
@@ -170,11 +190,20 @@ impl Bounce<'_> {
             let (state, live) =
                 (misses.states.load(simd, at, self.needs.for_sky()), first_lanes(simd, misses.len - at));
             let direction = misses.directions.load(simd, at);
-            let radiance = light::sky(lights, direction, state.density, live)
-                + light::unseen_sky(lights, direction, state.density);
+            let (seen, unseen) = (
+                light::sky(lights, direction, state.density, live),
+                light::unseen_sky(lights, direction, state.density),
+            );
+            let radiance = seen + unseen;
             let (light, unguided) =
                 (self.clamped(state.throughput * radiance, self.segment - 1), live & !has(state.slots, GUIDED));
             self.gathered.sums.add(state.slots, light, live);
+            if let Some(observer) = &self.job.observer {
+                let kept = light.max_element() / (state.throughput * radiance).max_element().max(f32::MIN_POSITIVE);
+                observer.miss(state.slots, direction, live);
+                observer.give(state.slots, Some(Source::Background), state.throughput * seen * kept, live);
+                observer.give(state.slots, Some(Source::Ambient), state.throughput * unseen * kept, live);
+            }
             if self.job.settings.denoises() && unguided.any_true() {
                 self.gathered.sums.guide(simd, state.slots, (Vector::zero(simd), light), unguided);
             }

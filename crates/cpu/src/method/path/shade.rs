@@ -4,8 +4,8 @@ use std::f32::consts::PI;
 
 use tsuya_compile::material::{Detail, Handle, Kind, Slot};
 
-use super::Bounce;
 use super::queue::{DIRECT, Paths, SHARP, SORTED, State};
+use super::{Bounce, watch};
 use crate::inputs::Inputs;
 use crate::lanes::math::exp;
 use crate::lanes::*;
@@ -41,6 +41,10 @@ impl<'a> Bounce<'a> {
             let mut glow = Vector::zero(simd);
             if inputs.flagged(Handle::EMITS).any_true() {
                 glow = self.take_emission(simd, &traced, &inputs, &state);
+            }
+            if let Some(observer) = &self.job.observer {
+                observer.hit(&tables.primitives, state.slots, &inputs, inputs.normal().0);
+                observer.give(state.slots, None, glow, mask);
             }
             match kind {
                 Kind::Diffuse => self.scatter::<S, Diffuse<S>>(simd, &inputs, &state, &glow),
@@ -117,7 +121,10 @@ impl<'a> Bounce<'a> {
             let (ray, arrives) =
                 surface.shadow_ray((arrival.direction, arrival.reach), through, settings.terminator_fix);
             let light = self.clamped(light, self.segment);
-            self.gathered.add_if_clear(world, (&ray, arrival.reach), state.slots, light, receiver.mask & arrives);
+            if let Some(observer) = &self.job.observer {
+                self.watch_light(observer, (source, &receiver, &random), (state.slots, &arrival), light, arrives);
+            }
+            self.gathered.add_if_clear(self.job, (&ray, arrival.reach), state.slots, light, receiver.mask & arrives);
         }
 
         let mut slots = state.slots;
@@ -151,6 +158,15 @@ impl<'a> Bounce<'a> {
             medium: through.select(beyond, state.medium),
         };
         alive &= onward.throughput.is_nonzero();
+        if let Some(observer) = &self.job.observer {
+            watch::scatter(
+                observer,
+                (slots, inputs.mask),
+                &scattered,
+                onward.throughput,
+                [through, material.traps(site.view), alive],
+            );
+        }
         self.survivors.states.pack(self.survivors.rays.len, &onward, alive, self.needs);
         self.survivors.rays.push(&surface.spawn(direction, through), float(simd, FAR), alive);
     }
