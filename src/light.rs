@@ -37,7 +37,7 @@ impl Light {
         intensity: [f32; 3],
         [inner_angle, outer_angle]: [f32; 2],
     ) -> Self {
-        let cone = Some(Cone { direction: direction.into(), inner_angle, outer_angle });
+        let cone = Some(Cone { direction: direction.into(), inner_angle, outer_angle, falloff: Default::default() });
         Self(tsuya_scene::Light::Point { position: position.into(), intensity: intensity.into(), cone })
     }
 }

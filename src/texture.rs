@@ -19,7 +19,9 @@ impl Texture {
 
     /// Reads a PNG, JPEG, WebP, TGA, HDR or EXR file.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
-        tsuya_formats::load_image(path.as_ref()).map(Self::of).map_err(|error| Error::new(ErrorKind::Input, error))
+        tsuya_formats::load_picture(path.as_ref())
+            .map(|picture| Self::of(picture.image))
+            .map_err(|error| Error::new(ErrorKind::Input, error))
     }
 
     /// From linear red, green, blue and alpha, row by row from the top. The colours are not multiplied by alpha.

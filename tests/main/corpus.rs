@@ -41,3 +41,50 @@ fn every_model_and_molecule_renders() {
         assert!(channel(&image, "G").iter().any(|green| (green - image.pixel(0, 0)[1]).abs() > 0.05));
     }
 }
+
+#[test]
+#[ignore = "needs the corpus"]
+fn every_pbrt_scene_renders() {
+    let mut scenes = files(&corpus().join("pbrt"), &["pbrt"]);
+    scenes.retain(|path| !path.parent().unwrap().ends_with("geometry"));
+    assert!(!scenes.is_empty());
+    for path in scenes {
+        println!("{}", path.display());
+        let scene = Scene::load(&path).unwrap();
+        assert!(
+            mean(channel(&render(&scene, &scene.settings().clone().with_size(64, 64).with_samples(4)), "G")) > 0.01
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn pbrt_scenes_are_as_bright_as_their_references() {
+    let (folder, pbrt) = (Folder::new(), corpus().join("pbrt"));
+    let brightness = |path: PathBuf, side: u32, samples: u32| {
+        let scene = Scene::load(path).unwrap();
+        let [width, height] = scene.settings().size();
+        let image =
+            render(&scene, &scene.settings().clone().with_size(side, side * height / width).with_samples(samples));
+        mean(&["R", "G", "B"].map(|name| mean(channel(&image, name))))
+    };
+    let reference = |name: &str| {
+        let channels = read_exr(pbrt.join(name).join("TungstenRender.exr"));
+        mean(&["R", "G", "B"].map(|name| mean(&channels[name])))
+    };
+    for version in ["scene-v3.pbrt", "scene-v4.pbrt"] {
+        assert_near(brightness(pbrt.join("cornell-box").join(version), 128, 16) / reference("cornell-box"), 1.0, 0.01);
+        // The reference's plates have an albedo of 0.3, as the Mitsuba file beside it shows. The pbrt files lost that.
+        let mut text = std::fs::read_to_string(pbrt.join("veach-mis").join(version)).unwrap().replace('\t', " ");
+        let (share, order) = ("\"float amount\" 0.3", "\"string materials\" [\"Null\"");
+        for plate in ["Smooth", "Glossy", "Rough", "SuperRough"] {
+            let own = format!("NamedMaterial \"{plate}\"");
+            let at = text.rfind(&own).unwrap();
+            text.replace_range(at..at + own.len(), &format!("Material \"mix\" {share} {order} \"{plate}\"]"));
+        }
+        folder.write(version, text);
+        assert_near(brightness(folder.path(version), 640, 16) / reference("veach-mis"), 1.0, 0.03);
+    }
+    // The mean that Mitsuba 3.9.1 gives for the file beside it, at 256x256 with 256 samples.
+    assert_near(brightness(pbrt.join("veach-bidir/scene-v4.pbrt"), 128, 256) / 0.3559, 1.0, 0.03);
+}

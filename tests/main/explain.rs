@@ -19,7 +19,7 @@ fn it_gives_the_bits_of_the_rendered_pixel_and_accounts_for_its_light() {
     ["lights", "lamps", "textures", "glass"].iter().for_each(|name| drop(folder.run(&format!("new {name}"), 0)));
     let inputs = ["lights.toml", "lamps.toml --clamp 2", "textures.toml", "glass.toml", "brick.obj"];
     for (input, method) in inputs.into_iter().flat_map(|input| [(input, "path"), (input, "phong")]) {
-        let flags = format!("{input} --size 50x28 --samples 21 --seed 5 --method {method}");
+        let flags = format!("{input} --size 50x28 --samples 21 --seed 5 --exposure 0 --method {method}");
         folder.run(&format!("render {flags} -o a.exr -o a.png"), 0);
         let (linear, bytes) = (read_exr(folder.path("a.exr")), image::open(folder.path("a.png")).unwrap().into_rgba8());
         for (x, y) in (0..5).map(|_| (random.u32(..50), random.u32(..28))) {

@@ -13,6 +13,7 @@ mod outputs;
 
 mod check;
 mod checkpoints;
+mod compare;
 mod corpus;
 mod data_sets;
 mod denoise;
@@ -23,6 +24,7 @@ mod look;
 mod model_files;
 mod molecules;
 mod particles;
+mod pbrt;
 mod references;
 mod repeatable;
 mod solids;

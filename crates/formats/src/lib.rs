@@ -6,6 +6,7 @@ pub mod cameras;
 pub mod look;
 mod message;
 pub mod model;
+mod pbrt;
 mod picture;
 mod ply;
 mod polygon;
@@ -16,8 +17,9 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 pub use message::{Error, printable};
+pub use picture::Picture;
 pub use scene_file::{camera_text, schema::schema};
-use tsuya_scene::{Camera, Image, Scene, Settings};
+use tsuya_scene::{Camera, Scene, Settings};
 
 /// What an input file holds.
 pub struct Loaded {
@@ -37,18 +39,23 @@ pub struct Loaded {
 pub fn load(path: &Path, look: &look::Look) -> Result<Loaded, Error> {
     if model::is_model(path) {
         return look::load(path, look);
+    } else if pbrt::is_scene(path) {
+        return pbrt::load(path, look);
     } else if path.is_file() && !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
-        return Err(Error::in_file(path, format!("is neither a scene file (.toml) nor a model ({})", model::FORMATS)));
+        return Err(Error::in_file(
+            path,
+            format!("is neither a scene file (.toml or .pbrt) nor a model ({})", model::FORMATS),
+        ));
     }
     let bytes =
         read(path, scene_file::MAX_BYTES).map_err(|error| Error::in_file(path, format!("can't be read: {error}")))?;
     scene_file::parse(path, &encoding_rs::UTF_8.decode(&bytes).0, look.model.root.clone())
 }
 
-pub fn load_image(path: &Path) -> Result<Image, Error> {
+pub fn load_picture(path: &Path) -> Result<Picture, Error> {
     let bytes =
         read(path, picture::MAX_BYTES).map_err(|error| Error::in_file(path, format!("can't be read: {error}")))?;
-    Ok(picture::decode(path, &bytes, true)?.image)
+    picture::decode(path, &bytes, true)
 }
 
 /// Reads a whole file, unless it is longer than `limit`.

@@ -25,7 +25,7 @@ pub use check::Invalid;
 pub use color::{Color, ToneMapping, Transfer};
 use glam::{Affine3A, Vec3};
 pub use image::{Image, Texels};
-pub use light::{Background, Cone, Environment, Floor, Light, Sky};
+pub use light::{Background, Cone, Environment, Falloff, Floor, Light, Sky};
 pub use material::{Body, Bsdf, Facets, Fresnel, Glow, Material, Principled, Relief, Scatter};
 pub use mesh::Mesh;
 pub use named::Named;

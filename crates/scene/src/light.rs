@@ -32,6 +32,19 @@ pub struct Cone {
     pub direction: Vec3,
     pub inner_angle: f32,
     pub outer_angle: f32,
+    pub falloff: Falloff,
+}
+
+/// How a spot light fades, as t runs with the cosine from 0 at its outer angle to 1 at its inner one.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Falloff {
+    /// t².
+    #[default]
+    Square,
+    /// t⁴.
+    Fourth,
+    /// 3t² - 2t³.
+    Smooth,
 }
 
 impl Light {

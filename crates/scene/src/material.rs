@@ -241,6 +241,25 @@ impl Material {
         if let Bsdf::Mix { parts, .. } = &self.bsdf { parts } else { &[] }
     }
 
+    /// Whether it has a texture, or a grain that follows a surface's coordinates.
+    pub fn needs_coordinates(&self) -> bool {
+        let varies = |input: &Input| input.texture.is_some();
+        let of_facets = |facets: &Facets| varies(&facets.roughness) || !facets.anisotropy.is_zero();
+        let own = match &self.bsdf {
+            Bsdf::None | Bsdf::Diffuse(_) => false,
+            Bsdf::Phong { specular, shininess } => varies(specular) || varies(shininess),
+            Bsdf::Metal { fuzz } => varies(fuzz),
+            Bsdf::Glass { body, facets, .. } => varies(&body.ior) || of_facets(facets),
+            Bsdf::Conductor { index, facets } => index.iter().flatten().any(varies) || of_facets(facets),
+            Bsdf::Principled(own) => {
+                let others = [&own.body.ior, &own.specular_color, &own.sheen_color];
+                own.shares().map(|(_, input)| input).into_iter().chain(others).chain(&own.clearcoat_normal).any(varies)
+            }
+            Bsdf::Mix { parts, amount } => varies(amount) || parts.iter().any(|part| part.needs_coordinates()),
+        };
+        own || self.relief.is_some() || [&self.color, &self.emission].into_iter().chain(&self.alpha).any(varies)
+    }
+
     fn nests_within(&self, limit: usize) -> bool {
         self.parts().iter().all(|part| limit > 0 && part.nests_within(limit - 1))
     }
@@ -309,6 +328,11 @@ impl Principled {
         self.body.validate()?;
         radiance("specular_color", &self.specular_color).and(reflectance("sheen_color", &self.sheen_color))?;
         self.clearcoat_normal.iter().try_for_each(|input| map("clearcoat_normal", input))?;
+        self.shares().into_iter().try_for_each(|(key, input)| share(key, input))
+    }
+
+    /// The inputs that run from 0 to 1, with their keys.
+    fn shares(&self) -> [(&'static str, &Input); 7] {
         [
             ("metallic", &self.metallic),
             ("roughness", &self.roughness),
@@ -318,7 +342,5 @@ impl Principled {
             ("clearcoat_roughness", &self.clearcoat_roughness),
             ("sheen_roughness", &self.sheen_roughness),
         ]
-        .into_iter()
-        .try_for_each(|(key, input)| share(key, input))
     }
 }

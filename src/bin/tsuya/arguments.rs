@@ -34,6 +34,8 @@ pub enum Command {
     Explain(Box<Explain>),
     /// Tell what a file holds, and why its picture will be blank or wrong
     Check(Box<Check>),
+    /// Measure how far an image is from a reference
+    Compare(crate::compare::Compare),
     /// Join the shards of a render into its image
     Merge(Merge),
     /// Render in shards on a Slurm cluster
@@ -48,7 +50,7 @@ pub enum Command {
 #[derive(Args)]
 #[command(after_help = "Flags override the scene file.")]
 pub struct Render {
-    /// Models (.gltf .glb .obj .stl .ply .3mf), molecules (.pdb .cif .xyz .sdf .mol) or scene files (.toml)
+    /// Models (.gltf .glb .obj .stl .ply .3mf), molecules (.pdb .cif .xyz .sdf .mol) or scene files (.toml .pbrt)
     #[arg(value_name = "INPUT", required = true)]
     pub inputs: Vec<PathBuf>,
 

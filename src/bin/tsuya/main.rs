@@ -4,6 +4,7 @@
 
 mod arguments;
 mod check;
+mod compare;
 mod console;
 mod cover;
 mod explain;
@@ -41,6 +42,7 @@ fn main() -> ExitCode {
         Command::View(arguments) => view::run(&arguments),
         Command::Explain(arguments) => explain::run(&arguments),
         Command::Check(arguments) => check::run(&arguments),
+        Command::Compare(arguments) => compare::run(&arguments),
         Command::Generate { kind } => generate::run(&kind),
         Command::Merge(arguments) => merge::run(&arguments),
         Command::Farm(arguments) => farm::run(&arguments, &matches),

@@ -12,7 +12,7 @@ pub use floor::Floor;
 use glam::Vec3;
 pub use lamps::{Lamp, Lamps};
 pub use tree::{Cluster, Fork};
-use tsuya_scene::{Background, Color, Cone, Light, Scene, Sky};
+use tsuya_scene::{Background, Color, Cone, Falloff, Light, Scene, Sky};
 
 use crate::material::Materials;
 use crate::primitive::{Flat, Primitive, Primitives, id};
@@ -28,7 +28,8 @@ pub struct Sun {
     pub versine: f32,
 }
 
-/// With c the cosine to `axis`, it sends out `intensity` × clamp(c `cone_scale` + `cone_offset`, 0, 1)², as in glTF.
+/// With c the cosine to `axis` and t = clamp(c `cone_scale` + `cone_offset`, 0, 1), it sends out `intensity` × t² times
+/// the polynomial in t whose coefficients are `falloff`.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub struct Point {
@@ -38,6 +39,8 @@ pub struct Point {
     pub cone_offset: f32,
     pub intensity: Color,
     padding: f32,
+    pub falloff: Vec3,
+    more_padding: f32,
 }
 
 pub struct Lights {
@@ -65,11 +68,22 @@ impl Sun {
 
 impl Point {
     fn new(position: Vec3, intensity: Color, cone: Option<Cone>) -> Self {
-        let bare = Self { position, intensity, cone_offset: 1.0, ..Self::zeroed() };
-        let Some(Cone { direction, inner_angle, outer_angle }) = cone else { return bare };
+        let bare = Self { position, intensity, cone_offset: 1.0, falloff: Vec3::X, ..Self::zeroed() };
+        let Some(Cone { direction, inner_angle, outer_angle, falloff }) = cone else { return bare };
+        let falloff = match falloff {
+            Falloff::Square => Vec3::X,
+            Falloff::Fourth => Vec3::Z,
+            Falloff::Smooth => Vec3::new(3.0, -2.0, 0.0),
+        };
         let [inner, outer] = [inner_angle, outer_angle].map(|angle| f64::from(angle).to_radians().cos());
         let scale = 1.0 / (inner - outer).max(1e-3 * (1.0 - outer)).max(1e-6);
-        Self { axis: direction.normalize(), cone_scale: scale as f32, cone_offset: (-outer * scale) as f32, ..bare }
+        Self {
+            axis: direction.normalize(),
+            cone_scale: scale as f32,
+            cone_offset: (-outer * scale) as f32,
+            falloff,
+            ..bare
+        }
     }
 }
 

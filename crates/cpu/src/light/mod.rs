@@ -87,7 +87,9 @@ pub fn from_point<S: Simd>(fields: &impl Fields<S>, point: Vector<S>) -> Arrival
     let distance = distance_squared.sqrt();
     let direction = (position - point) / distance;
     let fade = saturate((-direction.dot(axis)).mul_add(cone_scale, cone_offset));
-    let intensity = fields.group(2).0 * (fade * fade / distance_squared);
+    let falloff = fields.group(3).0;
+    let share = falloff.z.mul_add(fade, falloff.y).mul_add(fade, falloff.x) * fade * fade;
+    let intensity = fields.group(2).0 * (share / distance_squared);
     Arrival { direction, reach: distance * (1.0 - SHORTFALL), intensity, density: float(point.simd(), 0.0) }
 }
 

@@ -109,8 +109,10 @@ pub struct Look {
 }
 
 pub fn load(path: &Path, look: &Look) -> Result<Loaded, Error> {
-    let (model, environment) =
-        rayon::join(|| model::load(path, &look.model), || look.environment.as_deref().map(crate::load_image));
+    let (model, environment) = rayon::join(
+        || model::load(path, &look.model),
+        || look.environment.as_deref().map(|image| Ok(crate::load_picture(image)?.image)),
+    );
     let (mut model, environment) = (model?, environment.transpose()?);
     // The text gets what is loaded already, so it needs no real names.
     let (text, upright) = text::write(path, &mut model, look, &|_| Ok(String::new()))?;

@@ -14,8 +14,7 @@ use std::sync::{Arc, LazyLock};
 
 use glam::{Affine3A, Mat3, Vec3};
 pub use molecule::{Coloring, Style};
-use reading::Reading;
-pub(crate) use reading::choose;
+pub(crate) use reading::{Reading, choose};
 pub(crate) use text::Text;
 use tsuya_scene::{Bsdf, Camera, Color, Light, Material, Principled, Scene, Shape};
 
@@ -70,7 +69,7 @@ const Z_UP: Mat3 = Mat3::from_cols(Vec3::X, Vec3::NEG_Z, Vec3::Y);
 type Reader = fn(&Reading, Vec<u8>) -> Result<Model, Error>;
 
 /// The extension in lower case, and whether `.gz` follows it.
-fn extension(path: &Path) -> (String, bool) {
+pub(crate) fn extension(path: &Path) -> (String, bool) {
     let of = |path: &Path| path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
     if of(path) == "gz" { (of(&path.with_extension("")), true) } else { (of(path), false) }
 }
@@ -94,23 +93,44 @@ pub fn is_model(path: &Path) -> bool {
     reader(path).is_some()
 }
 
+/// Inflates the bytes of a file whose name ends in `.gz`.
+pub(crate) fn unpacked(path: &Path, bytes: Vec<u8>) -> Result<Vec<u8>, String> {
+    if !extension(path).1 {
+        return Ok(bytes);
+    }
+    reading::inflate(flate2::read::MultiGzDecoder::new(&bytes[..]), bytes.len() as u64)
+}
+
+pub(crate) fn read_unpacked(path: &Path) -> Result<Vec<u8>, Error> {
+    let bytes =
+        crate::read(path, MAX_BYTES).map_err(|error| Error::in_file(path, format!("can't be read: {error}")))?;
+    unpacked(path, bytes).map_err(|problem| Error::in_file(path, format!("can't be used: {problem}")))
+}
+
+/// Rays find instances more slowly than copies, and a small scene has room for those.
+pub(crate) fn unshare_if_small(scene: &mut Scene) {
+    const FEW_PRIMITIVES: usize = 200_000;
+    if scene.objects.iter().map(|object| object.shape.primitive_count()).sum::<usize>() > FEW_PRIMITIVES {
+        return;
+    }
+    for object in &mut scene.objects {
+        if let Shape::Mesh(mesh) = &mut object.shape {
+            Arc::make_mut(mesh);
+        }
+    }
+}
+
 pub fn load(path: &Path, options: &Options) -> Result<Model, Error> {
     let read =
         reader(path).ok_or_else(|| Error::in_file(path, format!("is not a model, whose name ends in {FORMATS}")))?;
-    let mut bytes =
-        crate::read(path, MAX_BYTES).map_err(|error| Error::in_file(path, format!("can't be read: {error}")))?;
-    let mut reading = Reading::new(path, options, bytes.len() as u64);
-    if extension(path).1 {
-        bytes = reading::inflate(flate2::read::MultiGzDecoder::new(&bytes[..]), bytes.len() as u64)
-            .map_err(|problem| reading.error(problem))?;
-        reading = Reading::new(path, options, bytes.len() as u64);
-    }
+    let bytes = read_unpacked(path)?;
+    let reading = Reading::new(path, options, bytes.len() as u64);
     let mut model = read(&reading, bytes)?;
     model.scene.validate().map_err(|invalid| reading.error(invalid))?;
     if model.scene.objects.iter().all(|object| object.shape.primitive_count() == 0) {
         return Err(Error::in_file(path, "holds nothing to draw"));
     }
-    model.unshare_if_small();
+    unshare_if_small(&mut model.scene);
     model.scene.names.retain(|_, name| !name.is_empty());
     let (warnings, files) = reading.finish();
     Ok(Model { warnings, files, ..model })
@@ -125,19 +145,6 @@ impl Model {
 
     fn add(&mut self, shape: Shape, material: &Arc<Material>, transform: Affine3A, id: u32) {
         self.scene.objects.push(tsuya_scene::Object { shape, material: material.clone(), transform, id });
-    }
-
-    /// Rays find instances more slowly than copies, and a small model has room for those.
-    fn unshare_if_small(&mut self) {
-        const FEW_PRIMITIVES: usize = 200_000;
-        if self.scene.objects.iter().map(|object| object.shape.primitive_count()).sum::<usize>() > FEW_PRIMITIVES {
-            return;
-        }
-        for object in &mut self.scene.objects {
-            if let Shape::Mesh(mesh) = &mut object.shape {
-                Arc::make_mut(mesh);
-            }
-        }
     }
 
     /// Its lights once it is placed by `transform`, where they light it as before, times `strength`.

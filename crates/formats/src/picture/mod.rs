@@ -1,6 +1,7 @@
 //! Image files, as textures at their own bit depth.
 
 mod openexr;
+mod pfm;
 
 use std::io::Cursor;
 use std::path::Path;
@@ -12,7 +13,7 @@ use tsuya_scene::{Image, Texels};
 use crate::Error;
 
 pub const MAX_BYTES: u64 = 4 << 30;
-const FORMATS: &str = "PNG, JPEG, WebP, TGA, HDR or EXR";
+const FORMATS: &str = "PNG, JPEG, WebP, TGA, HDR, PFM or EXR";
 
 pub struct Picture {
     pub image: Image,
@@ -29,6 +30,7 @@ pub fn decode(path: &Path, bytes: &[u8], upright: bool) -> Result<Picture, Error
     // TGA has no signature, so only its name tells.
     let by_name = || ImageFormat::from_path(path).ok().filter(|&format| format == ImageFormat::Tga);
     let decoded = match image::guess_format(bytes).ok().filter(|&format| format != ImageFormat::Ico).or_else(by_name) {
+        _ if pfm::is_one(bytes) => pfm::decode(bytes),
         Some(ImageFormat::OpenExr) => openexr::decode(bytes),
         Some(ImageFormat::Jpeg) if is_cut_off_jpeg(bytes) => Err(damaged("it has no end marker")),
         Some(format) if format.reading_enabled() => {

@@ -13,7 +13,7 @@ named_enum! {
         Ambient = "ambient",
         Directional = "directional",
         Point = "point",
-Spot = "spot",
+        Spot = "spot",
     }
 }
 
@@ -32,6 +32,7 @@ pub fn light(mut table: Table) -> Result<Light, Error> {
                 direction,
                 inner_angle: table.or("inner_angle", 0.0)?,
                 outer_angle: table.or("outer_angle", 45.0)?,
+                falloff: Default::default(),
             };
             Light::Point { position, intensity, cone: Some(cone) }
         }

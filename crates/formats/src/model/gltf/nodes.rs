@@ -252,6 +252,7 @@ impl Gltf<'_> {
             direction,
             inner_angle: source.spot.inner_cone_angle.to_degrees().clamp(0.0, outer_angle),
             outer_angle,
+            falloff: Default::default(),
         };
         if source.range.is_some() {
             self.reading.warn("the `range` of its lights is left out: they fall off with the distance squared");

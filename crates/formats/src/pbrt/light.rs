@@ -1,0 +1,82 @@
+//! Lights. pbrt gives intensities and irradiances, which are π times ours.
+
+use std::f32::consts::{PI, TAU};
+use std::sync::Arc;
+
+use glam::Vec3;
+use tsuya_scene::{Cone, Falloff, Image, Input, Light, Texture};
+
+use super::Version;
+use super::files::{self, PATH_MEND};
+use super::parameters::{Parameter, Parameters};
+use super::world::World;
+use crate::{Error, picture};
+
+/// What an `AreaLightSource` gives to the shapes after it.
+pub struct Glowing {
+    pub radiance: Input,
+    pub is_two_sided: bool,
+    /// Of each shape, in all.
+    pub power: Option<f32>,
+}
+
+impl World<'_> {
+    pub fn light_image(&self, filename: &Parameter) -> Result<Arc<Image>, Error> {
+        let unreadable = |problem| filename.error(&format!("can't be read: {problem}"), PATH_MEND);
+        let (path, bytes) = files::read(self.reading, &filename.string()?).map_err(unreadable)?;
+        Ok(Arc::new(picture::decode(&path, &bytes, false)?.image))
+    }
+
+    pub fn glowing(&self, given: &Parameters) -> Result<Glowing, Error> {
+        if !["diffuse", "area"].contains(&given.kind()) {
+            return Err(given.unknown_kind(&["diffuse"]));
+        }
+        given.ignore(&["nsamples", "samples"]);
+        let image = given.find("filename").map(|filename| self.light_image(filename)).transpose()?;
+        let picture =
+            image.map_or(1.0.into(), |image| Input::from(Texture { srgb: Some(true), ..Texture::new(image) }));
+        let (radiance, power) = (picture.scaled(self.light_color(given, "L")?), given.number("power", 0.0)?);
+        given.check(tsuya_scene::check::radiance("L", radiance.value))?;
+        Ok(Glowing { radiance, is_two_sided: given.flag("twosided", false)?, power: (power > 0.0).then_some(power) })
+    }
+
+    pub fn light(&mut self, given: &Parameters) -> Result<(), Error> {
+        given.ignore(&["nsamples", "samples"]);
+        if ["infinite", "exinfinite"].contains(&given.kind()) {
+            return self.infinite_light(given);
+        }
+        let place = |point: Vec3| self.state.transform.transform_point3(point.as_dvec3());
+        let (from, to) = (place(given.point("from", Vec3::ZERO)?), place(given.point("to", Vec3::Z)?));
+        let (position, direction) = (from.as_vec3(), (to - from).normalize_or_zero().as_vec3());
+        let scale =
+            |name, whole: f32| given.number(name, 0.0).map(|given| if given > 0.0 { given / whole } else { 1.0 });
+        let cone = match given.kind() {
+            "distant" | "point" => None,
+            "spot" => {
+                let outer_angle = given.number("coneangle", 30.0)?;
+                let inner_angle = (outer_angle - given.number("conedeltaangle", 5.0)?).min(outer_angle).max(0.0);
+                let falloff = if self.version == Version::V3 { Falloff::Fourth } else { Falloff::Smooth };
+                Some(Cone { direction, inner_angle, outer_angle, falloff })
+            }
+            kind @ ("goniometric" | "projection") => {
+                self.reading.warn(format!("the image of a `{kind}` light is left out"));
+                given.ignore(&["filename", "mapname"]);
+                let (angle, falloff) = (given.number("fov", 45.0)? / 2.0, Falloff::default());
+                (kind == "projection").then_some(Cone { direction, inner_angle: angle, outer_angle: angle, falloff })
+            }
+            _ => {
+                return Err(given.unknown_kind(&["point", "spot", "distant", "infinite", "goniometric", "projection"]));
+            }
+        };
+        let light = if given.kind() == "distant" {
+            let intensity = self.light_color(given, "L")? * scale("illuminance", 1.0)? / PI;
+            Light::Directional { direction, intensity, angle: 0.0 }
+        } else {
+            let lit =
+                |cone: Cone| 1.0 - cone.inner_angle.to_radians().cos().midpoint(cone.outer_angle.to_radians().cos());
+            let intensity = self.light_color(given, "I")? * scale("power", TAU * cone.map_or(2.0, lit))? / PI;
+            Light::Point { position, intensity, cone }
+        };
+        given.check(light.validate()).map(|()| self.scene.lights.push(light))
+    }
+}
