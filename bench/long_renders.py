@@ -59,6 +59,6 @@ if __name__ == "__main__":
     model, scene = sys.argv[2:]
     with tempfile.TemporaryDirectory() as folder:
         rows: list[dict[str, Any]] = [views(model, folder), shards(scene, folder)]
-        rows += [noise(scene, folder, "--noise", "0.018"), noise(scene, folder, "--samples", "128")]
+        rows += [noise(scene, folder, "--noise", "0.012"), noise(scene, folder, "--samples", "128")]
     for row in rows:
         print(json.dumps({key: round(value, 5) if isinstance(value, float) else value for key, value in row.items()}))

@@ -38,7 +38,7 @@ pub fn from_camera(camera: tsuya_scene::Camera) -> Camera {
 /// Keeps the compiled scene, the threads and the SIMD level.
 pub fn reconfigure(renderer: &mut Renderer, settings: &Settings) -> Result<(), Error> {
     settings.validate().map_err(Error::invalid)?;
-    renderer.pool.install(|| renderer.cpu.reconfigure(&settings.inner));
+    renderer.backends.reconfigure(settings);
     renderer.settings = settings.clone();
     Ok(())
 }
@@ -48,10 +48,11 @@ pub fn sketch(renderer: &Renderer, camera: &Camera) -> Result<Film, Error> {
     renderer.film(camera, &crate::provenance::Identity::none())
 }
 
-/// Renders the tile that holds `pixel` into a new film, and tells what happened to that pixel's samples.
+/// Renders the tile that holds `pixel` into a new film on the CPU, and tells what happened to that pixel's samples.
 pub fn observe(renderer: &Renderer, camera: &Camera, pixel: [u32; 2]) -> Result<(Film, Record), Error> {
     let mut film = sketch(renderer, camera)?;
-    let picture = renderer.pool.install(|| renderer.cpu.picture(View::from_slice(&film.header.camera)));
+    let cpu = renderer.backends.cpu(&renderer.settings);
+    let picture = renderer.backends.pool.install(|| cpu.picture(View::from_slice(&film.header.camera)));
     let record = picture.observe(&mut film.inner, &renderer.goal(), UVec2::from(pixel));
     Ok((film, record))
 }
@@ -64,5 +65,8 @@ pub fn set_exposure(film: &mut Film, stops: f32) {
 pub fn memory(renderer: &Renderer, film: &Film) -> [usize; 2] {
     let ([width, height], planes) = (film.size(), film.inner.layout().plane_count());
     let working = if renderer.settings.inner.denoises() { 28 } else { 1 };
-    [renderer.cpu.bytes(), width as usize * height as usize * (2 * planes + working) * size_of::<f32>()]
+    [
+        renderer.backends.cpu(&renderer.settings).bytes(),
+        width as usize * height as usize * (2 * planes + working) * size_of::<f32>(),
+    ]
 }

@@ -23,6 +23,7 @@
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
+mod backend;
 mod camera;
 mod error;
 mod film;
@@ -41,6 +42,7 @@ mod shape;
 mod texture;
 mod views;
 
+pub use backend::Device;
 pub use camera::Camera;
 pub use error::{Error, ErrorKind};
 pub use film::Film;

@@ -11,7 +11,8 @@ use tsuya_film::Development;
 use tsuya_film::checkpoint::{Header, Source};
 use xxhash_rust::xxh3::Xxh3;
 
-use crate::{Camera, Settings, SimdLevel};
+use crate::backend::Backends;
+use crate::{Camera, Settings};
 
 /// Where a scene came from. A scene that is built or changed in code has no files.
 #[derive(Clone, Debug, Default)]
@@ -56,7 +57,13 @@ impl Identity {
         Self { content: String::new(), files: Vec::new(), look: String::new() }
     }
 
-    pub fn header(&self, settings: &Settings, camera: &Camera, simd: SimdLevel, development: Development) -> Header {
+    pub fn header(
+        &self,
+        settings: &Settings,
+        camera: &Camera,
+        backends: &Backends,
+        development: Development,
+    ) -> Header {
         let inner = &settings.inner;
         // A setting that is off is left out, so that later versions can add more.
         let named = [
@@ -73,8 +80,8 @@ impl Identity {
         ];
         Header {
             version: env!("CARGO_PKG_VERSION").to_owned(),
-            device: "cpu".to_owned(),
-            simd: simd.to_string(),
+            device: backends.device().to_string(),
+            simd: backends.current(settings).name(),
             content: self.content.clone(),
             files: self.files.clone(),
             look: self.look.clone(),

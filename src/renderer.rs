@@ -6,16 +6,18 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use glam::Mat3;
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use rayon::ThreadPoolBuilder;
 use tsuya_compile::{Tables, View};
-use tsuya_cpu::Cpu;
-use tsuya_film::{Development, Goal, Layout, Oidn};
+use tsuya_film::{Development, Goal, Layer, Layout, Oidn};
 use tsuya_formats::printable;
 use tsuya_scene::Named;
 
+use crate::backend::{Backends, Picture};
 use crate::film::refusal;
 use crate::provenance::{Identity, Origin};
-use crate::{Camera, Denoiser, Error, ErrorKind, Film, Image, Pass, Scene, Settings, SimdLevel, Visibility};
+use crate::{
+    Camera, Denoiser, Device, Error, ErrorKind, Film, Image, Pass, Scene, Settings, SimdLevel, ToneMapping, Visibility,
+};
 
 /// A round with fewer samples than this leaves lanes and queues short of work.
 const ROUND_SAMPLES: u32 = 16;
@@ -24,10 +26,8 @@ const LONG_RENDER: u64 = 100_000_000;
 
 /// A scene compiled for rendering, with its own threads.
 pub struct Renderer {
-    pub(crate) cpu: Cpu,
+    pub(crate) backends: Backends,
     pub(crate) settings: Settings,
-    simd: SimdLevel,
-    pub(crate) pool: ThreadPool,
     upright: Mat3,
     origin: Origin,
     identity: OnceLock<Identity>,
@@ -61,19 +61,24 @@ impl Renderer {
         if settings.inner.denoiser == Denoiser::Oidn {
             Oidn::load().map_err(machine)?;
         }
-        let cpu = pool.install(|| Cpu::new(Tables::new(&scene.inner), &settings.inner, simd));
+        let backends = Backends::new(pool.install(|| Tables::new(&scene.inner)), settings, simd, pool)?;
         let (upright, origin) = (scene.upright, scene.origin.clone());
-        Ok(Self { cpu, settings: settings.clone(), simd, pool, upright, origin, identity: OnceLock::new() })
+        Ok(Self { backends, settings: settings.clone(), upright, origin, identity: OnceLock::new() })
     }
 
-    /// The vector instructions in use.
+    /// What renders now: never [`Device::Auto`].
+    pub fn device(&self) -> Device {
+        self.backends.device()
+    }
+
+    /// The vector instructions that the CPU uses.
     pub fn simd(&self) -> SimdLevel {
-        self.simd
+        self.backends.level
     }
 
     /// How camera rays find their surfaces.
     pub fn visibility(&self) -> Visibility {
-        self.cpu.visibility()
+        self.backends.visibility(&self.settings)
     }
 
     /// Renders the view from `camera`.
@@ -93,14 +98,15 @@ impl Renderer {
         if !film.is_finished() {
             return Err(Error::new(ErrorKind::Cancelled, "the render was cancelled"));
         }
-        self.pool.install(|| film.develop())
+        self.backends.pool.install(|| film.develop())
     }
 
     /// A film with no samples yet, for a render that may be looked at, stopped or saved on the way.
     pub fn start(&self, camera: &Camera) -> Result<Film, Error> {
         self.film(
             camera,
-            self.identity.get_or_init(|| self.pool.install(|| Identity::new(self.cpu.tables(), &self.origin))),
+            self.identity
+                .get_or_init(|| self.backends.pool.install(|| Identity::new(&self.backends.tables, &self.origin))),
         )
     }
 
@@ -112,26 +118,42 @@ impl Renderer {
         }
     }
 
+    /// What a film must keep for this scene and these settings.
+    fn layers(&self) -> Vec<Layer> {
+        let (has_floor, denoises) = (self.backends.tables.lights.floor.is_some(), self.settings.inner.denoises());
+        let wanted = [
+            (Layer::Backdrop, self.spares_backdrop() || has_floor || denoises),
+            (Layer::Shadow, has_floor),
+            (Layer::Guides, denoises),
+            (Layer::Imbalance, self.settings.inner.noise.is_some()),
+        ];
+        wanted.into_iter().filter_map(|(layer, wanted)| wanted.then_some(layer)).collect()
+    }
+
+    /// Whether tone mapping leaves the background alone. An image is mapped with the scene.
+    fn spares_backdrop(&self) -> bool {
+        let lights = &self.backends.tables.lights;
+        self.settings.inner.tone_mapping != ToneMapping::None
+            && (lights.environment.is_none() || lights.backdrop.is_some())
+            && !lights.transparent
+    }
+
     pub(crate) fn film(&self, camera: &Camera, identity: &Identity) -> Result<Film, Error> {
         camera.validate()?;
         let (settings, inner) = (&self.settings, &self.settings.inner);
         let passes = Pass::ALL.iter().copied().filter(|pass| settings.passes.contains(pass)).collect();
-        let layout = Layout {
-            size: settings.size(),
-            passes,
-            layers: self.cpu.layers(),
-            shard: settings.shard.unwrap_or([1, 1]),
-        };
+        let layout =
+            Layout { size: settings.size(), passes, layers: self.layers(), shard: settings.shard.unwrap_or([1, 1]) };
         let development = Development {
-            transparent: self.cpu.tables().lights.transparent,
-            spares_backdrop: self.cpu.spares_backdrop(),
+            transparent: self.backends.tables.lights.transparent,
+            spares_backdrop: self.spares_backdrop(),
             denoiser: inner.denoiser,
             exposure: inner.exposure,
             tone_mapping: inner.tone_mapping,
             transfer: inner.transfer,
             upright: self.upright.to_cols_array(),
         };
-        let header = identity.header(settings, camera, self.simd, development);
+        let header = identity.header(settings, camera, &self.backends, development);
         Ok(Film { inner: tsuya_film::Film::new(layout).map_err(machine)?, header, warnings: Vec::new() })
     }
 
@@ -158,33 +180,47 @@ impl Renderer {
 
     /// Adds samples to a film that this renderer started or resumed, until it is finished or `progress` breaks. That is
     /// called as by [`Renderer::render_with_progress`]. However often it is stopped, the bits come out the same.
+    /// If a GPU fails, the film keeps the samples that it had finished.
     pub fn refine(&self, film: &mut Film, progress: impl Fn(f64) -> ControlFlow<()> + Sync) -> Result<(), Error> {
         let (inner, layout) = (&self.settings.inner, film.inner.layout());
-        if layout.size != self.settings.size() || layout.layers != self.cpu.layers() {
+        if layout.size != self.settings.size() || layout.layers != self.layers() {
             return Err(Error::new(ErrorKind::Invalid, "the film is from a renderer with other settings"));
         }
-        let goal = self.goal();
-        let is_long = u64::from(inner.width) * u64::from(inner.height) * u64::from(goal.samples) > LONG_RENDER;
-        self.pool.install(|| {
-            let (picture, mut stopped) = (self.cpu.picture(View::from_slice(&film.header.camera)), false);
-            loop {
-                let unfinished = film.inner.unfinished(&goal);
-                film.header.finished = unfinished.is_empty();
-                let Some(least) = unfinished.iter().map(|&[done, _]| done).min().filter(|_| !stopped) else {
-                    return Ok(());
-                };
-                let done = AtomicU64::new(film.inner.counts().map(|counts| u64::from(counts.samples)).sum());
-                let total = done.load(Ordering::Relaxed)
-                    + unfinished.iter().map(|&[done, end]| u64::from(end - done)).sum::<u64>();
-                let advance = |step: u32| {
-                    progress(
-                        ((done.fetch_add(step.into(), Ordering::Relaxed) + u64::from(step)) as f64 / total as f64)
-                            .min(1.0),
-                    )
-                };
-                let round = Goal { samples: next_round(least, is_long).min(goal.samples), ..goal };
-                stopped = picture.render(&mut film.inner, &round, &advance).is_break();
+        loop {
+            let (backend, view) = (self.backends.current(&self.settings), View::from_slice(&film.header.camera));
+            (film.header.device, film.header.simd) = (self.device().to_string(), backend.name());
+            film.warnings.extend(self.backends.warning().filter(|&warning| !film.warnings.contains(warning)).cloned());
+            match self.backends.pool.install(|| self.run_rounds(&backend.picture(inner, view), film, &progress)) {
+                Ok(()) => return Ok(()),
+                Err(fault) => self.backends.give_up_gpu(fault, &self.settings)?,
             }
-        })
+        }
+    }
+
+    fn run_rounds(
+        &self,
+        picture: &Picture,
+        film: &mut Film,
+        progress: &(impl Fn(f64) -> ControlFlow<()> + Sync),
+    ) -> Result<(), String> {
+        let (goal, [width, height], mut stopped) = (self.goal(), self.settings.size().map(u64::from), false);
+        let is_long = width * height * u64::from(goal.samples) > LONG_RENDER;
+        loop {
+            let unfinished = film.inner.unfinished(&goal);
+            film.header.finished = unfinished.is_empty();
+            let Some(least) = unfinished.iter().map(|&[done, _]| done).min().filter(|_| !stopped) else {
+                return Ok(());
+            };
+            let done = AtomicU64::new(film.inner.counts().map(|counts| u64::from(counts.samples)).sum());
+            let total =
+                done.load(Ordering::Relaxed) + unfinished.iter().map(|&[done, end]| u64::from(end - done)).sum::<u64>();
+            let advance = |step: u32| {
+                progress(
+                    ((done.fetch_add(step.into(), Ordering::Relaxed) + u64::from(step)) as f64 / total as f64).min(1.0),
+                )
+            };
+            let round = Goal { samples: next_round(least, is_long).min(goal.samples), ..goal };
+            stopped = picture(&mut film.inner, &round, &advance)?.is_break();
+        }
     }
 }

@@ -2,7 +2,7 @@
 
 use tsuya_scene::check;
 
-use crate::{Denoiser, Filter, Method, Pass, SimdLevel, ToneMapping, Transfer, Visibility};
+use crate::{Denoiser, Device, Filter, Method, Pass, SimdLevel, ToneMapping, Transfer, Visibility};
 
 /// The size, method and effort of a render. By default: 960x540, path traced with 64 samples, on all cores.
 #[derive(Clone, Debug, Default)]
@@ -12,6 +12,7 @@ pub struct Settings {
     pub(crate) passes: Vec<Pass>,
     pub(crate) threads: usize,
     pub(crate) simd: Option<SimdLevel>,
+    pub(crate) device: Device,
     pub(crate) shard: Option<[u32; 2]>,
 }
 
@@ -148,6 +149,12 @@ impl Settings {
     /// Sets the vector instructions, which are otherwise the fastest that the CPU has.
     pub fn with_simd(mut self, level: SimdLevel) -> Self {
         self.simd = Some(level);
+        self
+    }
+
+    /// Sets what renders, which is otherwise the CPU.
+    pub fn with_device(mut self, device: Device) -> Self {
+        self.device = device;
         self
     }
 

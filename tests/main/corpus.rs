@@ -9,7 +9,7 @@ use crate::support::*;
 /// Their notes say that a reader of glTF 2.0 must refuse them.
 const REFUSED: [(&str, &str); 2] = [("Compatibility_04", "2.1"), ("Compatibility_05", "requires the extension")];
 
-fn files(folder: &Path, extensions: &[&str]) -> Vec<PathBuf> {
+pub fn files(folder: &Path, extensions: &[&str]) -> Vec<PathBuf> {
     let paths = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
     let is_wanted =
         |path: &Path| extensions.iter().any(|wanted| path.extension().unwrap_or_default().eq_ignore_ascii_case(wanted));
@@ -20,7 +20,7 @@ fn files(folder: &Path, extensions: &[&str]) -> Vec<PathBuf> {
         .collect()
 }
 
-fn corpus() -> PathBuf {
+pub fn corpus() -> PathBuf {
     std::env::var_os("TSUYA_CORPUS").expect("TSUYA_CORPUS names a folder").into()
 }
 

@@ -4,6 +4,8 @@ mod bad_input;
 mod command;
 mod film;
 mod geometry;
+#[cfg(feature = "gpu")]
+mod gpu;
 mod lamps;
 mod lighting;
 mod materials;

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use tsuya::{Image, Pass, Scene, SimdLevel, Visibility};
+use tsuya::{Device, Image, Pass, Scene, Settings, SimdLevel, Visibility};
 
 use crate::support::*;
 
@@ -27,12 +27,19 @@ fn block_error(image: &Image, reference: &Channels) -> f32 {
     mean(&errors.concat()).sqrt()
 }
 
-/// The slower levels get at most `slow_samples`, which only makes the tolerances harder to meet.
-fn traced(name: &str, slow_samples: u32, mean_tolerance: f32, block_tolerance: f32) {
+/// Each way of rendering on a device. On the CPU the fastest comes first.
+fn ways(settings: &Settings, device: Device) -> Vec<Settings> {
+    let levels = SimdLevel::available().take(if device == Device::Cpu { usize::MAX } else { 1 });
+    levels.map(|level| settings.clone().with_simd(level).with_device(device)).collect()
+}
+
+/// The slower levels and the GPU get at most `slow_samples`, which only makes the tolerances harder to meet.
+fn traced((name, device): (&str, Device), slow_samples: u32, mean_tolerance: f32, block_tolerance: f32) {
     let (scene, reference) = reference(name);
-    for (rank, level) in SimdLevel::available().enumerate() {
-        let samples = scene.settings().samples().min(if rank == 0 { u32::MAX } else { slow_samples });
-        let image = &render(&scene, &scene.settings().clone().with_simd(level).with_samples(samples));
+    for (rank, settings) in ways(scene.settings(), device).into_iter().enumerate() {
+        let samples =
+            scene.settings().samples().min(if rank == 0 && device == Device::Cpu { u32::MAX } else { slow_samples });
+        let image = &render(&scene, &settings.with_samples(samples));
         assert_eq!(channel(image, "R").len(), reference["R"].len());
         let ours: f32 = ["R", "G", "B"].map(|name| mean(channel(image, name))).iter().sum();
         let theirs: f32 = ["R", "G", "B"].map(|name| mean(&reference[name])).iter().sum();
@@ -41,13 +48,13 @@ fn traced(name: &str, slow_samples: u32, mean_tolerance: f32, block_tolerance: f
     }
 }
 
-fn cast(name: &str) {
+fn cast(name: &str, device: Device) {
     let (scene, reference) = reference(name);
     let pixels = reference["R"].len();
     let share = |agrees: &dyn Fn(usize) -> bool| (0..pixels).filter(|&at| agrees(at)).count() as f32 / pixels as f32;
     for visibility in [Visibility::Tree, Visibility::DepthBuffer] {
-        let settings = scene.settings().clone().with_pass(Pass::Distance).with_visibility(visibility);
-        at_every_level(&scene, &settings, |image| {
+        for settings in ways(&scene.settings().clone().with_pass(Pass::Distance).with_visibility(visibility), device) {
+            let image = &render(&scene, &settings);
             let pair = |name, at: usize| (channel(image, name)[at], reference[name][at]);
             let colors =
                 share(&|at| ["R", "G", "B"].map(|name| pair(name, at)).iter().all(|(a, b)| (a - b).abs() <= 0.002));
@@ -59,25 +66,36 @@ fn cast(name: &str) {
                 colors >= 0.998 && distances >= 0.998,
                 "{visibility}: {colors} of colours, {distances} of distances"
             );
-        });
+        }
     }
 }
 
-fn book(name: &str) {
-    traced(name, u32::MAX, 0.003, 0.008);
+fn book(name: &str, device: Device) {
+    traced((name, device), u32::MAX, 0.003, 0.008);
 }
 
-fn mitsuba(name: &str) {
-    traced(name, 128, 0.01, 0.025);
+fn mitsuba(name: &str, device: Device) {
+    traced((name, device), 128, 0.01, 0.025);
 }
 
 macro_rules! references {
-    ($($test:ident: $check:ident,)+) => {$(
-        #[test]
+    ($($test:ident: $check:ident,)+) => {
+        $(#[test]
         fn $test() {
-            $check(&stringify!($test).replace('_', "-"));
+            $check(&stringify!($test).replace('_', "-"), Device::Cpu);
+        })+
+
+        #[cfg(feature = "gpu")]
+        mod gpu {
+            $(#[test]
+            #[ignore = "is slow on a software adapter"]
+            fn $test() {
+                if crate::gpu::has_adapter() {
+                    super::$check(&stringify!($test).replace('_', "-"), tsuya::Device::Gpu);
+                }
+            })+
         }
-    )+};
+    };
 }
 
 references! {

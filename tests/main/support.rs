@@ -154,7 +154,13 @@ impl Folder {
 
     pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
         fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
-        fs::write(self.path(name), contents).unwrap();
+        fs::write(self.path(name), &contents).unwrap();
+        // The fuzzers start from what the tests write.
+        if let Some(seeds) = std::env::var_os("TSUYA_SEEDS").filter(|_| contents.as_ref().len() < 20_000) {
+            let own = format!("{:x}", xxhash_rust::xxh3::xxh3_64(contents.as_ref()));
+            let extension = self.path(name).extension().unwrap_or_default().to_ascii_lowercase();
+            fs::write(Path::new(&seeds).join(own).with_extension(extension), contents).unwrap();
+        }
     }
 
     pub fn read(&self, name: &str) -> Vec<u8> {

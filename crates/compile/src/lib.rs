@@ -9,6 +9,7 @@ mod describe;
 pub mod light;
 pub mod material;
 pub mod primitive;
+pub mod rules;
 pub mod texture;
 pub mod tree;
 mod view;

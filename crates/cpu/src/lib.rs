@@ -25,22 +25,22 @@ mod worker;
 mod world;
 
 use std::ops::ControlFlow;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use glam::UVec2;
 pub use level::SimdLevel;
 use material::Albedos;
-use method::{Job, outlines};
+use method::Job;
 use observer::Observer;
 pub use observer::record;
 use shape::Spheres;
 use trace::{DepthBuffer, Tracer};
-use tsuya_compile::light::studio;
-use tsuya_compile::material::Handle;
+use tsuya_compile::material::{Handle, Sheet};
 use tsuya_compile::primitive::Primitives;
+use tsuya_compile::rules::outline_reach;
 use tsuya_compile::{Tables, View};
-use tsuya_film::{Film, Goal, Layer, TILE_SIDE};
-use tsuya_scene::{Method, Settings, ToneMapping, Visibility};
+use tsuya_film::{Film, Goal, Progress, TILE_SIDE};
+use tsuya_scene::{Method, Settings, Visibility};
 use worker::Worker;
 use world::World;
 
@@ -60,9 +60,6 @@ pub struct Picture<'a> {
     job: Job<'a>,
     level: SimdLevel,
 }
-
-/// Called from every thread with the number of tile samples just finished. It can stop the render.
-pub type Progress<'a> = &'a (dyn Fn(u32) -> ControlFlow<()> + Sync);
 
 /// How camera rays find their surfaces, and the rule for spheres in the trees if any ray needs those.
 fn plan(tables: &Tables, settings: &Settings) -> (Visibility, Option<Spheres>) {
@@ -86,15 +83,17 @@ fn tracer(tables: &Tables, rule: Option<Spheres>) -> Tracer {
     )
 }
 
+/// The cells of these sheets, layer by layer, each with its four corners. `level` must be available.
+pub fn albedos(sheets: &[Sheet], level: SimdLevel) -> Vec<[f32; 4]> {
+    level::with_level!(level, |simd| Albedos::new(simd, sheets).0).expect("the level is available")
+}
+
 impl Cpu {
     /// `level` must be available.
-    pub fn new(tables: Tables, settings: &Settings, level: SimdLevel) -> Self {
+    pub fn new(tables: Arc<Tables>, settings: &Settings, level: SimdLevel) -> Self {
         let (visibility, rule) = plan(&tables, settings);
-        let (tracer, albedos) = rayon::join(
-            || tracer(&tables, rule),
-            || level::with_level!(level, |simd| Albedos::new(simd, &tables.materials.sheets.list)),
-        );
-        let world = World { albedos: albedos.expect("the level is available"), tables, tracer };
+        let (tracer, cells) = rayon::join(|| tracer(&tables, rule), || albedos(&tables.materials.sheets.list, level));
+        let world = World { albedos: Albedos(cells), tables, tracer };
         Self { world, settings: settings.clone(), level, visibility }
     }
 
@@ -114,31 +113,15 @@ impl Cpu {
         bytes
     }
 
+    pub fn level(&self) -> SimdLevel {
+        self.level
+    }
+
     pub fn visibility(&self) -> Visibility {
         self.visibility
     }
 
-    /// What a film must keep for this scene and these settings.
-    pub fn layers(&self) -> Vec<Layer> {
-        let (has_floor, denoises) = (self.world.tables.lights.floor.is_some(), self.settings.denoises());
-        let wanted = [
-            (Layer::Backdrop, self.spares_backdrop() || has_floor || denoises),
-            (Layer::Shadow, has_floor),
-            (Layer::Guides, denoises),
-            (Layer::Imbalance, self.settings.noise.is_some()),
-        ];
-        wanted.into_iter().filter_map(|(layer, wanted)| wanted.then_some(layer)).collect()
-    }
-
-    /// Whether tone mapping leaves the background alone. An image is mapped with the scene.
-    pub fn spares_backdrop(&self) -> bool {
-        let lights = &self.world.tables.lights;
-        self.settings.tone_mapping != ToneMapping::None
-            && (lights.environment.is_none() || lights.backdrop.is_some())
-            && !lights.transparent
-    }
-
-    pub fn tables(&self) -> &Tables {
+    fn tables(&self) -> &Tables {
         &self.world.tables
     }
 
@@ -146,17 +129,8 @@ impl Cpu {
         let Self { world, settings, .. } = self;
         let view = if settings.method == Method::Phong { view.pinhole() } else { view };
         let size = UVec2::new(settings.width, settings.height);
-        let radius = settings.filter.radius() + if settings.outlines { outlines::reach(settings.height) } else { 0.0 };
-        let (mut ambient, mut suns) = (world.tables.lights.ambient, world.tables.lights.suns.clone());
-        if let Some((soft, direct)) = world
-            .tables
-            .lights
-            .studio
-            .map(|intensity| studio::stand_ins(intensity, &view, settings.occlusion.is_some()))
-        {
-            ambient += soft;
-            suns.extend(direct);
-        }
+        let radius = settings.filter.radius() + if settings.outlines { outline_reach(settings.height) } else { 0.0 };
+        let (ambient, suns) = world.tables.lights.for_ray_caster(&view, settings.occlusion.is_some());
         let depth_buffer = (self.visibility == Visibility::DepthBuffer)
             .then(|| DepthBuffer::new(&world.tables.primitives, &view, size, radius));
         Picture { job: Job { world, settings, view, depth_buffer, ambient, suns, observer: None }, level: self.level }
@@ -229,7 +203,7 @@ mod tests {
         for (method, level) in SimdLevel::available().flat_map(|level| [(Method::Path, level), (Method::Phong, level)])
         {
             let cpu = Cpu::new(
-                Tables::new(&scene),
+                Tables::new(&scene).into(),
                 &Settings { width: 33, height: 17, method, ..Settings::default() },
                 level,
             );

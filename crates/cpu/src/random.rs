@@ -3,25 +3,9 @@
 //! Each dimension is a Sobol sequence of one or two axes, shuffled and Owen-scrambled by hashes of its own
 //! (Burley 2020, "Practical hash-based Owen scrambling").
 
-use crate::lanes::*;
+pub use tsuya_compile::rules::Dimension;
 
-/// What a number is for. Every bounce has all of them.
-#[derive(Clone, Copy)]
-pub enum Dimension {
-    Pixel,
-    Lens,
-    Direction,
-    Lobe,
-    Roulette,
-    Lamp,
-    OnLamp,
-    Environment,
-    /// Which part of a mix, and whether a path goes through; for each layer of a segment.
-    Veil,
-    /// For each sun.
-    OnSun,
-    Floor,
-}
+use crate::lanes::*;
 
 #[derive(Clone, Copy)]
 pub struct Random<S: Simd> {

@@ -28,7 +28,7 @@ pub fn world(scene: &Scene) -> World {
     scene.validate().unwrap();
     let tables = Tables::new(scene);
     let albedos = with_level!(fastest(), |simd| Albedos::new(simd, &tables.materials.sheets.list)).unwrap();
-    World { tracer: Tracer::new(&tables.primitives, Spheres::WithInside), albedos, tables }
+    World { tracer: Tracer::new(&tables.primitives, Spheres::WithInside), albedos, tables: tables.into() }
 }
 
 #[inline(always)]

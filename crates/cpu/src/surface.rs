@@ -3,14 +3,12 @@
 use tsuya_compile::for_each_kind;
 use tsuya_compile::material::Handle;
 use tsuya_compile::primitive::{Primitives, Table, id};
+use tsuya_compile::rules::GRAZING;
 
 use crate::instance::Placed;
 use crate::lanes::*;
 use crate::ray::{Hit, Ray, Traced};
 use crate::shape::{Blended, Contact, Mapping, Shape, locate};
-
-/// A direction that is bent to the other side of a facet's plane clears it by this sine.
-const GRAZING: f32 = 1e-3;
 
 pub struct Surface<S: Simd> {
     pub contact: Contact<S>,

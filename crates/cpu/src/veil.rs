@@ -3,6 +3,7 @@
 use bytemuck::Zeroable;
 use tsuya_compile::material::{Detail, Handle, Kind, Slot};
 use tsuya_compile::primitive::id;
+use tsuya_compile::rules::MAX_LAYERS;
 
 use crate::inputs::Inputs;
 use crate::lanes::math::rest;
@@ -13,9 +14,6 @@ use crate::trace::{Query, Scratch};
 use crate::warp;
 use crate::wave::WAVE;
 use crate::world::World;
-
-/// A ray that has gone through this many veils in a row is lost.
-const MAX_LAYERS: usize = 256;
 
 /// Calls `visit`, which must be `#[inline(always)]`, with each material that is no mix and its share of the surface.
 #[inline(always)]

@@ -3,10 +3,9 @@
 use std::ops::ControlFlow;
 
 use bytemuck::Zeroable;
-use tsuya_film::{Goal, Tile};
+use tsuya_film::{Goal, Progress, Tile};
 use tsuya_scene::Method;
 
-use crate::Progress;
 use crate::lanes::Simd;
 use crate::method::outlines::Outlines;
 use crate::method::path::{Paths, Sorted};

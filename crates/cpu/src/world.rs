@@ -1,5 +1,7 @@
 //! Everything that the stages read.
 
+use std::sync::Arc;
+
 use tsuya_compile::Tables;
 use tsuya_compile::primitive::id;
 
@@ -9,7 +11,7 @@ use crate::ray::Rays;
 use crate::trace::{Query, Scratch, Tracer};
 
 pub struct World {
-    pub tables: Tables,
+    pub tables: Arc<Tables>,
     pub albedos: Albedos,
     pub tracer: Tracer,
 }

@@ -66,14 +66,13 @@ impl Tile<'_> {
 
     /// Empty unless the film keeps it.
     pub fn layer(&mut self, layer: Layer) -> &mut [Plane] {
-        let Some(place) = layer.place(&self.layout.layers) else { return &mut [] };
-        &mut self.planes[channel_names(&self.layout.passes).count() + place..][..layer.planes()]
+        let Some(first) = self.layout.plane_of_layer(layer) else { return &mut [] };
+        &mut self.planes[first..][..layer.planes()]
     }
 
     /// `None` if the film doesn't keep that pass.
     pub fn pass(&mut self, pass: Pass) -> Option<&mut [Plane]> {
-        let before = self.layout.passes.iter().position(|&kept| kept == pass)?;
-        Some(&mut self.planes[channel_names(&self.layout.passes[..before]).count()..][..pass.channels().len()])
+        Some(&mut self.planes[self.layout.plane_of_pass(pass)?..][..pass.channels().len()])
     }
 
     /// All of them: the channels, and then the layers.
@@ -93,6 +92,15 @@ impl Layout {
 
     pub fn plane_count(&self) -> usize {
         channel_names(&self.passes).count() + self.layers.iter().map(|layer| layer.planes()).sum::<usize>()
+    }
+
+    /// Its first, if it is kept.
+    pub fn plane_of_pass(&self, pass: Pass) -> Option<usize> {
+        Some(channel_names(&self.passes[..self.passes.iter().position(|&kept| kept == pass)?]).count())
+    }
+
+    pub fn plane_of_layer(&self, layer: Layer) -> Option<usize> {
+        Some(channel_names(&self.passes).count() + layer.place(&self.layers)?)
     }
 
     /// Each run of N tiles is dealt to N shards, starting from another one, so that no shard gets a column.

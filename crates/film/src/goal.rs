@@ -1,11 +1,16 @@
 //! When a tile has samples enough. That depends only on its own pixels, so shards and resumed runs decide alike.
 
+use std::ops::ControlFlow;
+
 use crate::{Layer, TILE_SIDE, Tile};
 
 /// Noise is judged whenever a tile's samples are a multiple of this.
 const STEP: u32 = 16;
 /// The deviation of one sample in a hard part of a picture, as a share of white on a screen.
 const HARD: f32 = 0.2;
+
+/// Called from any thread with the number of tile samples just finished. It can stop the render.
+pub type Progress<'a> = &'a (dyn Fn(u32) -> ControlFlow<()> + Sync);
 
 #[derive(Clone, Copy)]
 pub struct Goal {

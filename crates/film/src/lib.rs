@@ -19,7 +19,7 @@ pub use denoise::Oidn;
 pub use develop::Development;
 pub use encode::{Format, encode};
 pub use film::{Counts, Film, Layout, Plane, TILE_PIXELS, TILE_SIDE, Tile, TooLarge};
-pub use goal::Goal;
+pub use goal::{Goal, Progress};
 pub use image::Image;
 pub use layer::Layer;
 pub use pass::Pass;

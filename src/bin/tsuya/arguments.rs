@@ -40,6 +40,8 @@ pub enum Command {
     Merge(Merge),
     /// Render in shards on a Slurm cluster
     Farm(Box<Farm>),
+    /// List what can render on this machine
+    Devices,
     /// Print the scene file's JSON Schema, a man page, or a shell's completions
     Generate {
         #[arg(value_name = "WHAT", value_parser = crate::generate::kinds())]

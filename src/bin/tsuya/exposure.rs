@@ -55,7 +55,8 @@ impl Budget {
         maybe(maybe(settings, picture.samples.or(ceiling), Settings::with_samples), self.noise, Settings::with_noise)
     }
 
-    /// Until the film is finished, time is up or a signal has arrived. A failure is that of the last checkpoint.
+    /// Until the film is finished, time is up or a signal has arrived. A failure is the device's, or else that
+    /// of the last checkpoint.
     pub fn expose(
         &self,
         renderer: &Renderer,
@@ -70,7 +71,7 @@ impl Budget {
         loop {
             // However short the time, every pixel gets a sample.
             let pause = next_save.min(if film.is_covered() { limit } else { limit.max(now() + 0.02) });
-            renderer.refine(film, |done| {
+            let refined = renderer.refine(film, |done| {
                 let first = *first.get_or_init(|| done);
                 bar.show(((done - first) / (1.0 - first)).max(now() / limit).min(1.0));
                 if interrupt::has_arrived() || now() >= pause {
@@ -78,7 +79,11 @@ impl Budget {
                 } else {
                     ControlFlow::Continue(())
                 }
-            })?;
+            });
+            if let Err(error) = refined {
+                checkpoint.and_then(|path| film.save(path).err()).iter().for_each(console::warn);
+                return Err(error.into());
+            }
             if now() >= limit && film.is_covered() {
                 film.accept();
             }

@@ -7,6 +7,7 @@ mod check;
 mod compare;
 mod console;
 mod cover;
+mod devices;
 mod explain;
 mod exposure;
 mod farm;
@@ -43,6 +44,7 @@ fn main() -> ExitCode {
         Command::Explain(arguments) => explain::run(&arguments),
         Command::Check(arguments) => check::run(&arguments),
         Command::Compare(arguments) => compare::run(&arguments),
+        Command::Devices => devices::run(),
         Command::Generate { kind } => generate::run(&kind),
         Command::Merge(arguments) => merge::run(&arguments),
         Command::Farm(arguments) => farm::run(&arguments, &matches),

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, value_parser};
-use tsuya::{Denoiser, Look, Pass, Scene, SimdLevel, ToneMapping, Visibility};
+use tsuya::{Denoiser, Device, Look, Pass, Scene, SimdLevel, ToneMapping, Visibility};
 use tsuya_formats::printable;
 use tsuya_scene::{Named, Settings};
 
@@ -40,6 +40,9 @@ pub struct Picture {
     /// Picks the noise; the same seed gives the same pixels
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub seed: u64,
+    /// What renders: `auto` takes a real GPU if the render is long enough to repay its start
+    #[arg(long, default_value = "cpu", value_parser = named::<Device>())]
+    pub device: Device,
     /// How many threads to use [default: one for each core]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(..=4096))]
     pub threads: Option<u16>,
@@ -85,7 +88,7 @@ impl Picture {
         settings = maybe(settings, self.clamp, Settings::with_clamp);
         settings = maybe(settings, self.denoise, Settings::with_denoiser);
         settings = maybe(settings, self.simd, Settings::with_simd);
-        self.passes.iter().copied().fold(settings, Settings::with_pass)
+        self.passes.iter().copied().fold(settings.with_device(self.device), Settings::with_pass)
     }
 }
 

@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
-use tsuya::{Camera, Image, Look, Pass, Renderer, Scene, Settings, Views};
+use tsuya::{Camera, Device, Image, Look, Pass, Renderer, Scene, Settings, Views};
 use tsuya_film::animation;
 use tsuya_formats::printable;
 
@@ -162,17 +162,22 @@ impl Job<'_> {
             "input": self.input.to_string_lossy(),
             "method": settings.method().to_string(),
             "resumed_samples": film.samples(),
-            "device": "cpu",
-            "simd": renderer.simd().to_string(),
-            "visibility": renderer.visibility().to_string(),
         });
         let mut name = printable(self.input.display());
         if has_views {
             (details["view"], name) = (json!(view + 1), format!("{name}, view {}", view + 1));
         }
         let finish = || {
+            let told = film.warnings().len();
             let saved = arguments.budget.expose(renderer, &mut film, checkpoint.as_deref(), name, &mut self.report);
             let (saved, mut outputs) = (saved.map_err(|failure| _ = failure.report()), names.outputs(stills, passes));
+            if saved.is_err() && !film.is_finished() && !interrupt::has_arrived() {
+                return Err(Failure::Reported);
+            }
+            self.report.warnings.extend(film.warnings()[told..].iter().cloned().inspect(console::warn));
+            let simd = if renderer.device() == Device::Cpu { renderer.simd().to_string() } else { "none".to_owned() };
+            (details["device"], details["simd"]) = (json!(renderer.device().to_string()), json!(simd));
+            details["visibility"] = json!(renderer.visibility().to_string());
             // Among many, a part of a picture must not pass for a finished one.
             if !film.is_finished() && (has_views || arguments.inputs.len() > 1 || arguments.skip_existing) {
                 outputs.iter_mut().for_each(Output::mark_partial);
@@ -205,7 +210,13 @@ impl Job<'_> {
     fn tell_why_blank(&mut self, settings: &Settings, camera: &Camera) {
         let scene = self.look.take().and_then(|look| Scene::load_with(self.input, &look).ok());
         let problems = scene.and_then(|scene| {
-            diagnosis::diagnose(&scene, settings, camera, Renderer::new(&scene, settings).ok()?).ok()
+            diagnosis::diagnose(
+                &scene,
+                settings,
+                camera,
+                Renderer::new(&scene, &settings.clone().with_device(Device::Cpu)).ok()?,
+            )
+            .ok()
         });
         let reason =
             problems.iter().flatten().next().map(|problem| {

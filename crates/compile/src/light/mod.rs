@@ -3,7 +3,7 @@
 mod environment;
 mod floor;
 mod lamps;
-pub mod studio;
+mod studio;
 mod tree;
 
 use bytemuck::{Pod, Zeroable};
@@ -14,6 +14,7 @@ pub use lamps::{Lamp, Lamps};
 pub use tree::{Cluster, Fork};
 use tsuya_scene::{Background, Color, Cone, Falloff, Light, Scene, Sky};
 
+use crate::View;
 use crate::material::Materials;
 use crate::primitive::{Flat, Primitive, Primitives, id};
 
@@ -127,6 +128,24 @@ impl Lights {
             directions: floor::directions(&lights, map.as_ref()),
         });
         lights
+    }
+
+    /// The ambient light and the suns as the ray caster has them: the scene's own, with what stands in for a studio.
+    pub fn for_ray_caster(&self, view: &View, is_occluded: bool) -> (Color, Vec<Sun>) {
+        let stand_ins = self.studio.map(|intensity| studio::stand_ins(intensity, view, is_occluded));
+        let suns = self.suns.iter().copied().chain(stand_ins.iter().flat_map(|(_, suns)| *suns));
+        (self.ambient + stand_ins.map_or(Color::ZERO, |(ambient, _)| ambient), suns.collect())
+    }
+
+    /// How many shadow rays a path sends at each bounce: one to each sun, to each of a few points, to the lamps
+    /// together, and to the environment.
+    #[inline(always)]
+    pub fn sources(&self) -> usize {
+        let aims_at_environment = self.environment.as_ref().is_some_and(|environment| !environment.levels.is_empty());
+        self.suns.len()
+            + self.few_points().len()
+            + usize::from(!self.lamps.rows.is_empty())
+            + usize::from(aims_at_environment)
     }
 
     /// The points that the path tracer doesn't find among the lamps.

@@ -99,7 +99,7 @@ pub enum Slot {
 }
 
 impl Slot {
-    const COUNT: usize = Self::LookShininess as usize + 1;
+    pub const COUNT: usize = Self::LookShininess as usize + 1;
 
     fn usage(self) -> Usage {
         match self {

@@ -1,4 +1,4 @@
-//! Which tables of albedo the materials need in order to conserve energy. Back ends compute them with their own code.
+//! Which tables of albedo the materials need in order to conserve energy. The CPU's material code measures them.
 
 use rustc_hash::FxHashMap;
 use tsuya_scene::Fresnel;

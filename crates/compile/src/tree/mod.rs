@@ -79,14 +79,14 @@ fn items(indices: Range<usize>, bounds: impl Fn(usize) -> Option<Bounds> + Sync)
 
 impl Layout {
     /// `bounds` gives `None` for a primitive that is unbounded.
-    pub fn new(count: usize, bounds: impl Fn(usize) -> Option<Bounds> + Sync) -> Self {
+    pub fn new<const LEAF: usize>(count: usize, bounds: impl Fn(usize) -> Option<Bounds> + Sync) -> Self {
         let mut items = items(0..count, bounds);
         let mut loose = loose_indices(&items);
         loose.sort_unstable();
         for &index in loose.iter().rev() {
             items.swap_remove(index as usize);
         }
-        Self { loose, tree: (!items.is_empty()).then(|| Tree::build::<LEAF_SIZE>(items)) }
+        Self { loose, tree: (!items.is_empty()).then(|| Tree::build::<LEAF>(items)) }
     }
 }
 

@@ -1,11 +1,12 @@
 //! The light that a surface sends out by itself.
 
 use tsuya_compile::material::{Detail, Handle, Kind, Slot};
+use tsuya_compile::rules::COAT_REFLECTANCE;
 
 use crate::inputs::Inputs;
 use crate::lanes::math::rest;
 use crate::lanes::*;
-use crate::material::{COAT_REFLECTANCE, fresnel};
+use crate::material::fresnel;
 
 /// Toward the viewer, from materials that are no mix. Unlit ones count only where `sees_unlit`.
 #[inline(never)]

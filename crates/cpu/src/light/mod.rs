@@ -10,6 +10,7 @@ mod tree;
 use std::f32::consts::{PI, TAU};
 
 use tsuya_compile::light::{Lights, Sun};
+use tsuya_compile::rules::SHORTFALL;
 
 use crate::lanes::math::saturate;
 use crate::lanes::*;
@@ -19,9 +20,6 @@ use crate::shape::{Fields, Splat};
 use crate::surface::Surface;
 use crate::warp::{self, Square};
 use crate::world::World;
-
-/// A shadow ray stops short by this share of its length, so that a lamp set on a wall is not hidden by the wall.
-const SHORTFALL: f32 = 1e-5;
 
 pub struct Arrival<S: Simd> {
     /// Toward the light.
@@ -93,17 +91,6 @@ pub fn from_point<S: Simd>(fields: &impl Fields<S>, point: Vector<S>) -> Arrival
     Arrival { direction, reach: distance * (1.0 - SHORTFALL), intensity, density: float(point.simd(), 0.0) }
 }
 
-/// How many shadow rays a path sends at each bounce: one to each sun, to each of a few points, to the lamps together,
-/// and to the environment.
-#[inline(always)]
-pub fn sources(lights: &Lights) -> usize {
-    let aims_at_environment = lights.environment.as_ref().is_some_and(|environment| !environment.levels.is_empty());
-    lights.suns.len()
-        + lights.few_points().len()
-        + usize::from(!lights.lamps.rows.is_empty())
-        + usize::from(aims_at_environment)
-}
-
 /// A point that wants light.
 pub struct Receiver<'a, S: Simd> {
     pub surface: &'a Surface<S>,
@@ -112,7 +99,7 @@ pub struct Receiver<'a, S: Simd> {
     pub mask: Mask<S>,
 }
 
-/// Light from one of the [`sources`].
+/// Light from one of the [`Lights::sources`].
 #[inline(never)]
 #[simd]
 pub fn arrival<S: Simd>(

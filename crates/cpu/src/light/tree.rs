@@ -1,13 +1,11 @@
 //! Walks the tree of lamps, at each fork by how much light either side may give.
 
 use tsuya_compile::light::Lamps;
+use tsuya_compile::rules::WORN;
 
 use crate::lanes::math::{rest, saturate};
 use crate::lanes::*;
 use crate::warp::{self, Square};
-
-/// A draw that has made choices this unlikely has too few bits left for more.
-const WORN: f32 = 1.0 / 2048.0;
 
 #[derive(Clone, Copy)]
 pub enum Steer<S: Simd> {

@@ -5,6 +5,7 @@ use std::f32::consts::{FRAC_PI_2, TAU};
 
 use rayon::prelude::*;
 use tsuya_compile::material::Sheet;
+use tsuya_compile::rules::{SHEET_COLUMNS as COLUMNS, SHEET_ROWS as ROWS};
 
 use super::facets::{Facets, mirrored, refracted};
 use super::fresnel::{Boundary, grazing};
@@ -13,16 +14,12 @@ use crate::lanes::math::{lerp, safe_sqrt};
 use crate::lanes::*;
 use crate::warp::{self, Square};
 
-/// Cells are even in the root of the cosine, because albedos change fastest at grazing angles.
-const COLUMNS: usize = 31;
-const ROWS: usize = 16;
-/// A row ends with a cell for the mean over all directions.
 const STRIDE: usize = COLUMNS + 1;
 /// A Fibonacci lattice: its size and its step.
 const LATTICE: (u32, u32) = (987, 610);
 
 /// Layer by layer. A cell holds its four corners, so that one load serves an interpolation.
-pub struct Albedos(Vec<[f32; 4]>);
+pub struct Albedos(pub Vec<[f32; 4]>);
 
 /// Rows of values at the corners, each ending with their mean.
 type Grid = [[f32; STRIDE + 1]; ROWS + 1];

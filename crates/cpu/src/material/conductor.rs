@@ -3,16 +3,13 @@
 use std::f32::consts::FRAC_1_PI;
 
 use tsuya_compile::material::{Detail, Slot};
+pub use tsuya_compile::rules::COSINE_RULE;
 
 use super::facets::{Facets, mirrored};
 use super::{Albedos, Draws, Evaluated, Material, POLISHED, Scattered, Site, fresnel};
 use crate::lanes::math::rest;
 use crate::lanes::*;
 use crate::warp;
-
-/// Gauss–Jacobi points and weights for a mean over directions, weighed by their cosines.
-pub const COSINE_RULE: [(f32, f32); 4] =
-    [(0.139_76, 0.062_362), (0.416_41, 0.259_695), (0.723_16, 0.406_929), (0.942_9, 0.271_014)];
 
 /// The colour of the light that bounces more than once, for facets of this mean reflectance and mean loss.
 #[inline(always)]

@@ -4,15 +4,13 @@
 use std::f32::consts::PI;
 
 use tsuya_compile::material::{Detail, SHARP_ROUGHNESS, Slot};
+use tsuya_compile::rules::SHARP_ALPHA;
 
 use super::Site;
 use crate::inputs::Details;
 use crate::lanes::math::{rest, sin_cos_turns};
 use crate::lanes::*;
 use crate::warp::{self, Square};
-
-/// Sharp facets all lie flat. With this alpha the usual formulas still give the right ratio of value to density.
-const SHARP_ALPHA: f32 = 1e-5;
 
 #[derive(Clone, Copy)]
 pub struct Facets<S: Simd> {

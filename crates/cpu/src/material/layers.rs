@@ -1,6 +1,7 @@
 //! What lies over a principled base: a clear coat on top, and sheen below that.
 
 use tsuya_compile::material::{Sheet, Slot};
+use tsuya_compile::rules::{COAT_REFLECTANCE, LEAST_SHEEN_ROUGHNESS};
 
 use super::facets::{Facets, mirrored};
 use super::sheen::Sheen;
@@ -8,9 +9,6 @@ use super::{Albedos, Site, fresnel};
 use crate::lanes::math::rest;
 use crate::lanes::*;
 use crate::warp::Square;
-
-/// Head-on, of a varnish with an index of 1.5.
-pub const COAT_REFLECTANCE: f32 = 0.04;
 
 pub struct Layers<'a, S: Simd> {
     albedos: &'a Albedos,
@@ -50,7 +48,7 @@ impl<'a, S: Simd> Layers<'a, S> {
         let (normal, mapped) = inputs.mapped_normal(inputs.simd(), Slot::ClearcoatNormal);
         let coat_frame = Frame::around(frame.local(inputs.mirror_safe((normal, mapped | inputs.surface.smooth))));
         let coat_facets = Facets::new(inputs.share(Slot::ClearcoatRoughness));
-        let sheen_roughness = inputs.share(Slot::SheenRoughness).max(Sheen::<S>::LEAST_ROUGHNESS);
+        let sheen_roughness = inputs.share(Slot::SheenRoughness).max(LEAST_SHEEN_ROUGHNESS);
         let (albedos, sheen) = (site.albedos, Sheen::new(sheen_roughness));
         Some(Self { albedos, coat, coat_facets, coat_frame, sheen_color, sheen_roughness, sheen })
     }

@@ -3,14 +3,12 @@
 use std::f32::consts::TAU;
 
 use tsuya_compile::material::Slot;
+use tsuya_compile::rules::MIRROR;
 
 use super::{Draws, Evaluated, Material, POLISHED, Scattered, Site, reflect};
 use crate::lanes::math::safe_sqrt;
 use crate::lanes::*;
 use crate::warp;
-
-/// Less fuzz than this makes a lobe too narrow for an `f32` to evaluate.
-const MIRROR: f32 = 1e-3;
 
 pub struct Metal<S: Simd> {
     pub color: Vector<S>,

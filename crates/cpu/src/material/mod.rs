@@ -21,19 +21,17 @@ pub use albedo::Albedos;
 pub use conductor::Conductor;
 pub use diffuse::Diffuse;
 pub use glass::Glass;
-pub use layers::COAT_REFLECTANCE;
 pub use metal::Metal;
 pub use phong::Phong;
 pub use principled::Principled;
 pub use rough_glass::RoughGlass;
 
+use tsuya_compile::rules::POLISHED;
+
 use crate::inputs::Inputs;
 use crate::lanes::*;
 use crate::random::{Dimension, Random};
 use crate::warp::Square;
-
-/// Up to this roughness, a reflection or refraction is a picture with edges of its own.
-const POLISHED: f32 = 0.1;
 
 /// Where materials are loaded: a point, seen from one direction.
 pub struct Site<'a, 'b, S: Simd> {

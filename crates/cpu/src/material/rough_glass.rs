@@ -4,6 +4,7 @@
 use std::f32::consts::FRAC_1_PI;
 
 use tsuya_compile::material::{Detail, Sheet, Slot};
+use tsuya_compile::rules::LEAST_CONTRAST;
 
 use super::facets::{Facets, mirrored, refracted};
 use super::fresnel::Boundary;
@@ -12,9 +13,6 @@ use crate::inputs::Details;
 use crate::lanes::math::rest;
 use crate::lanes::*;
 use crate::warp::{self, Square};
-
-/// An index nearer to 1 than this bends light too little for an `f32` to tell which facet did it.
-const LEAST_CONTRAST: f32 = 2e-3;
 
 pub struct RoughGlass<'a, S: Simd> {
     facets: Facets<S>,

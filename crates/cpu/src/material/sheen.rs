@@ -3,6 +3,8 @@
 
 use std::f32::consts::TAU;
 
+use tsuya_compile::rules::LEAST_SHEEN_ROUGHNESS;
+
 use crate::lanes::math::{exp, lerp, pow, rest};
 use crate::lanes::*;
 
@@ -14,12 +16,9 @@ pub struct Sheen<S: Simd> {
 }
 
 impl<S: Simd> Sheen<S> {
-    /// Below this, the fibres' rim is thinner than the table of albedos can follow.
-    pub const LEAST_ROUGHNESS: f32 = 0.125;
-
     #[inline(always)]
     pub fn new(roughness: Float<S>) -> Self {
-        let (roughness, simd) = (roughness.max(Self::LEAST_ROUGHNESS), roughness.token());
+        let (roughness, simd) = (roughness.max(LEAST_SHEEN_ROUGHNESS), roughness.token());
         let (alpha, mut fit) = (roughness * roughness, [roughness; 5]);
         let ends =
             [(21.5473, 25.3245), (3.82987, 3.32435), (0.19823, 0.16801), (-1.9776, -1.27393), (-4.32054, -4.85967)];

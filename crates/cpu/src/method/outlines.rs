@@ -4,6 +4,7 @@
 use bytemuck::Zeroable;
 use glam::Vec2;
 use tsuya_compile::View;
+use tsuya_compile::rules::{CREASE, outline_reach};
 
 use super::path::Paths;
 use super::{Job, passes};
@@ -12,14 +13,6 @@ use crate::lanes::math::atan2;
 use crate::lanes::*;
 use crate::veil::Layers;
 use crate::wave::{WAVE, Wave};
-
-/// In radians: a surface that turns by more than this under a line's width has a crease.
-const CREASE: f32 = 0.7;
-
-/// Half a line's width, in pixels.
-pub fn reach(height: u32) -> f32 {
-    (height as f32 / 1200.0).max(0.5)
-}
 
 /// The distances at a sample and beside it, or 0 for a miss.
 #[derive(Zeroable)]
@@ -30,7 +23,7 @@ impl Outlines {
     #[simd]
     pub fn measure<S: Simd>(&mut self, simd: S, job: &Job, wave: &Wave, paths: &mut Paths, layers: &mut Layers) {
         for (column, step) in self.0.iter_mut().zip([Vec2::ZERO, Vec2::X, Vec2::NEG_X, Vec2::Y, Vec2::NEG_Y]) {
-            let view = View { principal: job.view.principal + step * reach(job.settings.height), ..job.view };
+            let view = View { principal: job.view.principal + step * outline_reach(job.settings.height), ..job.view };
             passes::look(simd, job, (&view, Placement::CenterFirst), wave, paths, layers);
             for at in blocks(paths.rays.len) {
                 let hit = paths.rays.hit(simd, at);
@@ -44,7 +37,7 @@ impl Outlines {
     pub fn inked<S: Simd>(&self, simd: S, job: &Job, at: usize) -> Mask<S> {
         let (center, mut inked) = (self.0[0].load(simd, at), Mask::splat(simd, false));
         let spacing = if job.view.orthographic { float(simd, 1.0) } else { center }
-            * (job.view.pixel_size.y * reach(job.settings.height));
+            * (job.view.pixel_size.y * outline_reach(job.settings.height));
         for axis in [1, 3] {
             let (before, after) = (self.0[axis].load(simd, at), self.0[axis + 1].load(simd, at));
             let (first, second) = (center - before, after - center);

@@ -3,6 +3,7 @@
 //! What emits adds its own light, and lights nothing else. Where a surface lets light through, the ray goes on.
 
 use tsuya_compile::material::Handle;
+use tsuya_compile::rules::OCCLUSION_RAYS;
 
 use super::Job;
 use super::outlines::Outlines;
@@ -24,9 +25,6 @@ use crate::surface::{self, Surface};
 use crate::veil::{self, Layers, Onward};
 use crate::warp;
 use crate::wave::Wave;
-
-/// For each sample.
-const OCCLUSION_RAYS: usize = 2;
 
 #[simd]
 pub fn render<S: Simd>(

@@ -1,6 +1,7 @@
 //! Planes, quads and disks.
 
 use tsuya_compile::primitive::{Flat, Table, id};
+use tsuya_compile::rules::HORIZON;
 
 use super::rectangle::Rectangle;
 use super::{Aim, Contact, Fields, Mapping, ROUNDING, Shape, Spheres, area_density, is_inside, with_side};
@@ -8,9 +9,6 @@ use crate::lanes::math::safe_recip;
 use crate::lanes::*;
 use crate::ray::{Hit, Ray};
 use crate::warp::{self, Square};
-
-/// An endless plane ends here, which keeps every later product finite.
-const HORIZON: f32 = 1e15;
 
 impl Shape for Flat {
     const WORDS: usize = 16;

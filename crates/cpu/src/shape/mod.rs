@@ -11,13 +11,11 @@ mod triangle;
 
 use bytemuck::Pod;
 use tsuya_compile::primitive::{Primitive, Table, id};
+pub use tsuya_compile::rules::ROUNDING;
 
 use crate::lanes::*;
 use crate::ray::{Hit, Ray};
 use crate::warp::Square;
-
-/// A hit point may be this far from its surface, as a share of the numbers that it was computed from.
-pub const ROUNDING: f32 = 3.0 * f32::EPSILON;
 
 /// Whether a ray that starts inside a sphere meets it. The ray caster's spheres have no inside.
 #[derive(Clone, Copy, PartialEq)]

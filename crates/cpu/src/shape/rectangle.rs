@@ -1,12 +1,11 @@
 //! Directions that are uniform over the solid angle of a rectangle (Ureña et al. 2013, "An area-preserving
 //! parametrization for spherical rectangles").
 
+use tsuya_compile::rules::NARROW;
+
 use crate::lanes::math::{atan2, lerp, rest, saturate, sin_cos_turns};
 use crate::lanes::*;
 use crate::warp::Square;
-
-/// Below this solid angle an `f32` loses it in rounding, and points that are uniform by area do as well.
-const NARROW: f32 = 0.005;
 
 /// In a frame along its edges, and in units of its distance from the viewer's plane.
 pub struct Rectangle<S: Simd> {

@@ -4,15 +4,13 @@
 //! exactly opposite values for the edge that they share, so a ray is within at least one of them.
 
 use tsuya_compile::primitive::{Face, Table, Triangle, id};
+use tsuya_compile::rules::BACK_FACE_HANDICAP;
 
 use super::{Aim, Blended, Contact, Fields, Mapping, ROUNDING, Shape, Spheres, area_density, is_inside, with_side};
 use crate::lanes::math::{rest, safe_recip};
 use crate::lanes::*;
 use crate::ray::{Hit, Ray};
 use crate::warp::{self, Square};
-
-/// A back face counts as further by this share of its depth. Of two faces laid back to back, the front one then wins.
-const BACK_FACE_HANDICAP: f32 = 4e-6;
 
 /// Four words for each corner.
 type AtCorners<S> = [(Vector<S>, Float<S>); 3];

@@ -16,7 +16,7 @@ pub use depth_buffer::DepthBuffer;
 use instances::{Inner, InstanceWalk, Instances};
 use stream::{BATCH, PrimitiveWalk, Stream, Walk};
 use tsuya_compile::primitive::{Cylinder, Flat, Instance, Primitives, Sphere, Table, Triangle, id};
-use tsuya_compile::tree::Layout;
+use tsuya_compile::tree::{LEAF_SIZE, Layout};
 use tsuya_compile::{Bounds, for_each_kind};
 use wide::Forest;
 
@@ -113,7 +113,7 @@ fn run<S: Simd>(simd: S, stream: &mut Stream, walk: &mut impl Walk, query: Query
 impl<P: Shape> Set<P> {
     fn new(primitives: &Primitives, table: &Table<P>) -> Self {
         let (Layout { loose, tree }, mut forest) =
-            (Layout::new(table.placed(), |row| table.get(row).bounds()), Forest::new());
+            (Layout::new::<LEAF_SIZE>(table.placed(), |row| table.get(row).bounds()), Forest::new());
         let loose = loose.into_iter().map(|index| (table.get(index as usize), id::new(P::KIND, index))).collect();
         let bounds = tree.map(|tree| {
             forest.plant(&tree, table);

@@ -21,6 +21,7 @@ pub struct Header {
     /// Of tsuya.
     pub version: String,
     pub device: String,
+    /// The SIMD level, or the GPU's name.
     pub simd: String,
     /// The digest of the compiled scene. It survives edits to comments, but not a change of version.
     pub content: String,

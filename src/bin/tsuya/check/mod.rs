@@ -53,8 +53,11 @@ fn lights(scene: &tsuya_scene::Scene) -> BTreeMap<&'static str, usize> {
 pub fn run(Check { input, picture, json, strict }: &Check) -> Result<(), Failure> {
     picture.start_threads()?;
     let scene = Scene::load_with(input, &picture.look())?;
-    let (inner, settings, camera) =
-        (internal::scene(&scene), picture.settings(&scene), internal::camera(scene.camera()));
+    let (inner, settings, camera) = (
+        internal::scene(&scene),
+        picture.settings(&scene).with_device(tsuya::Device::Cpu),
+        internal::camera(scene.camera()),
+    );
     let renderer = Renderer::new(&scene, &settings)?;
     let [for_scene, for_image] = internal::memory(&renderer, &internal::sketch(&renderer, scene.camera())?);
     let (problems, warnings) =

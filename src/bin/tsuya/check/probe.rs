@@ -29,6 +29,7 @@ pub fn small(settings: &Settings) -> Settings {
     internal::settings_mut(&mut settings).noise = None;
     settings
         .with_size(shrunk(width), shrunk(height))
+        .with_device(tsuya::Device::Cpu)
         .with_samples(16)
         .with_filter(Filter::Box)
         .with_pass(Pass::Id)

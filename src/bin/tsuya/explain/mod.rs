@@ -159,7 +159,10 @@ pub fn run(arguments: &Explain) -> Result<(), Failure> {
         return Err(Failure::usage("--json and --svg both need standard output: give --svg a file"));
     }
     picture.warnings(input, &scene).iter().for_each(console::warn);
-    let renderer = Renderer::new(&scene, &settings)?;
+    if picture.device != tsuya::Device::Cpu {
+        console::warn(&"this watches the CPU, whose last digits differ from a GPU's");
+    }
+    let renderer = Renderer::new(&scene, &settings.clone().with_device(tsuya::Device::Cpu))?;
     let (explanation, image) =
         Explanation::new((&renderer, &settings, &labels), scene.camera(), [*x, *y], drawing.is_some())?;
     if let Some(output) = drawing {

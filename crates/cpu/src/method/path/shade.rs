@@ -3,6 +3,8 @@
 use std::f32::consts::PI;
 
 use tsuya_compile::material::{Detail, Handle, Kind, Slot};
+use tsuya_compile::rules::ROULETTE_THROUGHPUT;
+use tsuya_compile::rules::SPARED_SEGMENTS;
 
 use super::queue::{DIRECT, Paths, SHARP, SORTED, State};
 use super::{Bounce, watch};
@@ -15,11 +17,6 @@ use crate::random::{Dimension, Random};
 use crate::ray::{FAR, Traced};
 use crate::surface::Surface;
 use crate::wave::GUIDED;
-
-/// Roulette spares a path's first segments: ending them adds more noise than it saves time.
-const SPARED_SEGMENTS: u32 = 3;
-/// Paths that carry less than this play roulette.
-const ROULETTE_THROUGHPUT: f32 = 0.25;
 
 impl<'a> Bounce<'a> {
     #[inline(never)]
@@ -101,7 +98,7 @@ impl<'a> Bounce<'a> {
             Receiver { surface, normal: site.frame.z.only(!transmits), mask: inputs.mask & !material.is_exact(simd) };
         let beyond = if self.needs.medium { medium_beyond(inputs, state.medium) } else { state.medium };
 
-        for source in 0..if receiver.mask.any_true() { light::sources(&world.tables.lights) } else { 0 } {
+        for source in 0..if receiver.mask.any_true() { world.tables.lights.sources() } else { 0 } {
             let arrival = light::arrival(simd, world, source, &receiver, &random);
             let direction = site.frame.local(arrival.direction);
             let (evaluated, through) = (material.eval(site.view, direction), transmits & direction.z.simd_lt(0.0));

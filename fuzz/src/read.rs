@@ -1,0 +1,65 @@
+//! Gives each input to the reader of the format that `FORMAT` names. What it accepts must be valid, and must compile.
+
+#![no_main]
+
+use std::io::{Cursor, Write};
+use std::path::Path;
+use std::sync::LazyLock;
+
+use tempfile::TempDir;
+use tsuya_formats::look::Look;
+
+static FORMAT: LazyLock<String> = LazyLock::new(|| std::env::var("FORMAT").expect("FORMAT names an extension"));
+static FOLDER: LazyLock<TempDir> = LazyLock::new(|| {
+    rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global().expect("no pool has started");
+    tempfile::tempdir().expect("there is room for a folder")
+});
+
+const RELATIONSHIPS: &str = r#"<Relationships><Relationship Target="/3D/3dmodel.model"
+    Type="http://schemas.microsoft.com/3dmanufacturing/2013/01/3dmodel"/></Relationships>"#;
+
+/// A changed zip file would fail its checksum before its XML is read.
+fn package(model: &[u8]) -> zip::result::ZipResult<Vec<u8>> {
+    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, bytes) in [("_rels/.rels", RELATIONSHIPS.as_bytes()), ("3D/3dmodel.model", model)] {
+        zip.start_file(name, zip::write::SimpleFileOptions::default())?;
+        zip.write_all(bytes)?;
+    }
+    Ok(zip.finish()?.into_inner())
+}
+
+fn read_scene(path: &Path) {
+    let mut look = Look::default();
+    look.model.root = Some(FOLDER.path().to_owned());
+    let Ok(loaded) = tsuya_formats::load(path, &look) else { return };
+    loaded
+        .scene
+        .validate()
+        .and(loaded.camera.validate())
+        .and(loaded.settings.validate())
+        .expect("what is read is valid");
+    let mut scene = loaded.scene;
+    // The studio takes far longer to compile than any input does.
+    scene.background = Default::default();
+    tsuya_compile::Tables::new(&scene);
+}
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let write = |name: &str, bytes: &[u8]| {
+        let path = FOLDER.path().join(name);
+        std::fs::write(&path, bytes).map(|()| path).expect("there is room for a file")
+    };
+    match FORMAT.as_str() {
+        "ckpt" => _ = tsuya_film::checkpoint::load(&write("a.ckpt", bytes)).map(|(_, film)| film.counts().count()),
+        "json" => _ = tsuya_formats::cameras::read(&write("a.json", bytes), glam::Mat3::IDENTITY, [64, 48]),
+        "pfm" => _ = tsuya_formats::load_picture(&write("a.pfm", bytes)),
+        "3mf" => read_scene(&write("a.3mf", &package(bytes).expect("a vector takes any bytes"))),
+        "obj" => {
+            let mut parts = bytes.splitn(2, |&byte| byte == 0);
+            let path = write("a.obj", &[b"mtllib a.mtl\n", parts.next().unwrap_or_default()].concat());
+            write("a.mtl", parts.next().unwrap_or_default());
+            read_scene(&path);
+        }
+        other => read_scene(&write(&format!("a.{other}"), bytes)),
+    }
+});
