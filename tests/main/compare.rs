@@ -35,6 +35,12 @@ fn formats_agree_and_inputs_are_kept() {
     folder.run("compare a.png a.exr --max-mean-error 0.01 --max-mse 0.0001", 0);
     folder.fails("compare a.png a.exr --map a.png", 1, &["one of the input files"]);
     folder.write("other.pfm", pfm(|_| 1.0));
+    folder.write("ended.pfm", [pfm(|_| 1.0), b"\n".to_vec()].concat());
+    folder.run("compare ended.pfm other.pfm --max-mse 0", 0);
+    let row = |last: f32| [&b"Pf 9 1 1\n"[..], &[0; 32], &last.to_be_bytes()].concat();
+    folder.write("dark.pfm", row(0.0));
+    folder.write("edged.pfm", row(1.0));
+    folder.fails("compare edged.pfm dark.pfm --max-block-error 1", 1, &["block error"]);
     folder.fails("compare a.png other.pfm", 1, &["24x16", "16x8"]);
     folder.write("other.pfm", &pfm(|_| 1.0)[..99]);
     folder.fails("compare a.png other.pfm", 1, &["cut off"]);

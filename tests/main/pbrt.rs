@@ -257,6 +257,7 @@ fn faults_are_told_with_their_places() {
     for (world, phrases) in [
         ("Include \"loop.pbrt\"", ["loop.pbrt:2:11", "includes itself"]),
         ("Include \"bomb.pbrt\"", ["a.pbrt", "limit"]),
+        ("Shape \"loopsubdiv\" \"integer levels\" 12 \"point P\" [0 0 0 1 0 0 0 1 0]", ["a.pbrt", "limit"]),
         ("Include \"none.pbrt\"", ["a.pbrt:2:9", "is missing"]),
         ("attributebegin", ["a.pbrt:2:1", "`AttributeBegin`"]),
         ("Shape \"sphre\"", ["a.pbrt:2:7", "`sphere`"]),
@@ -274,4 +275,56 @@ fn faults_are_told_with_their_places() {
     folder.write("in/a.pbrt", "WorldBegin Include \"../outside.pbrt\"");
     assert_eq!(folder.json("check in/a.pbrt")["objects"], 1);
     folder.fails("check in/a.pbrt --root in", 1, &["is outside"]);
+}
+
+#[test]
+fn what_many_statements_share_is_made_once() {
+    let folder = Folder::new();
+    folder.write("a.png", png_file(&[[128; 3]; 3]));
+    let lamp = r#"AreaLightSource "diffuse" "string filename" "a.png" Material "coateddiffuse" "texture reflectance" "a" Shape "sphere" "#;
+    let scene = load_in(
+        &folder,
+        &format!(r#"WorldBegin Texture "a" "spectrum" "imagemap" "string filename" "a.png" {lamp} {lamp}"#),
+    );
+    let images = |at: usize| {
+        let material = &internal::scene(&scene).objects[at].material;
+        [&material.color, &material.emission]
+            .map(|input| std::sync::Arc::as_ptr(&input.texture.as_ref().unwrap().image))
+    };
+    assert_eq!(images(0), images(1));
+}
+
+#[test]
+fn surfaces_have_the_colours_that_their_spellings_mean() {
+    let folder = Folder::new();
+    folder.write("grey.png", png_file(&[[128; 3]]));
+    folder.write("green.png", png_file(&[[0, 255, 0]]));
+    let textured =
+        |kind: &str, rest: &str| format!(r#"Texture "a" "{kind}" {rest} Material "matte" "texture Kd" "a" "#);
+    let (grey, triangle) =
+        (r#""imagemap" "string filename" "grey.png""#, r#"Shape "trianglemesh" "point P" [-1 -1 0 1 -1 0 1 1 0]"#);
+    let constant = |value: f32| format!(r#"Texture "a" "spectrum" "constant" "float value" {value} "#);
+    for (film, world, green) in [
+        (V4, textured("spectrum", &format!(r#"{grey} "string encoding" "gamma 2""#)) + SQUARE, 0.252),
+        (V3, textured("spectrum", &format!(r#"{grey} "bool gamma" "false" "float scale" 0.5"#)) + SQUARE, 0.251),
+        (V3, textured("float", r#""imagemap" "string filename" "green.png""#) + SQUARE, 0.715),
+        (V4, textured("spectrum", r#""uv" ReverseOrientation"#) + triangle, 0.225),
+        (V4, format!(r#"Material "diffuse" "spectrum reflectance" [650 1 700 1] {SQUARE}"#), 0.0),
+        (V3, format!(r#"{SQUARE} "spectrum Kd" [650 0.3 700 0.3] AttributeEnd"#), 0.3),
+        (
+            V3,
+            format!(
+                r#"{} AttributeBegin TransformBegin {} TransformEnd AttributeEnd {SQUARE} "texture Kd" "a""#,
+                constant(0.1),
+                constant(0.9)
+            ),
+            0.1,
+        ),
+    ] {
+        let image = picture(&load_in(
+            &folder,
+            &format!(r#"{ABOVE} {film} "float maxcomponentvalue" [1e30] WorldBegin {world}"#),
+        ));
+        assert!((at(&image, "albedo.G", 0.55, -0.55) - green).abs() < 0.005, "{world}");
+    }
 }

@@ -70,14 +70,18 @@ impl Pixels {
         Ok(Self { size: [image.width as usize, image.height as usize], colors, invalid })
     }
 
-    /// The means of whole blocks. A side that is shorter than a block counts as one.
+    /// Their means. Those at the right and the bottom may be smaller.
     fn blocks(&self) -> Vec<Vec3> {
-        let ([width, height], [across, down]) = (self.size, self.size.map(|side| side.min(BLOCK)));
-        let block = |(left, top): (usize, usize)| {
-            let rows = (top * down..(top + 1) * down).map(|y| &self.colors[y * width + left * across..][..across]);
-            rows.flatten().sum::<Vec3>() / (across * down) as f32
+        let width = self.size[0];
+        let block = |(band, left): (&[Vec3], usize)| {
+            let colors = band.chunks(width).flat_map(|row| &row[left..width.min(left + BLOCK)]);
+            colors.clone().sum::<Vec3>() / colors.count() as f32
         };
-        (0..height / down).flat_map(|top| (0..width / across).map(move |left| (left, top))).map(block).collect()
+        self.colors
+            .chunks(BLOCK * width)
+            .flat_map(|band| (0..width).step_by(BLOCK).map(move |left| (band, left)))
+            .map(block)
+            .collect()
     }
 }
 

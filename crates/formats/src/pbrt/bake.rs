@@ -1,5 +1,7 @@
 //! Functions of textures, as single textures. Each texture here says whether it is sRGB.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use glam::{Affine2, UVec2, Vec2, Vec3};
@@ -8,11 +10,16 @@ use rayon::prelude::*;
 use tsuya_scene::color::to_byte;
 use tsuya_scene::{Channel, Image, Input, Texels, Texture, Transfer, Wrap};
 
+use super::Version;
+use super::spectrum::LUMINANCE;
 use super::world::World;
 use crate::Error;
 
 /// Of an image that is made from textures which are placed differently.
 const MAX_SIDE: f32 = 2048.0;
+
+/// Each keeps alive the images whose addresses are in its key.
+pub type Baked = RefCell<HashMap<String, (Input, Vec<Arc<Image>>)>>;
 
 /// `place` is in the image's own coordinates.
 pub fn texel(texture: &Texture, place: Vec2) -> Vec3 {
@@ -56,6 +63,7 @@ pub fn paint(size: UVec2, is_wide: bool, color: impl Fn(Vec2) -> Vec3 + Sync) ->
 
 impl World<'_> {
     /// For a `function` that is linear in each input, and treats the channels alike. It makes no image unless it must.
+    #[track_caller]
     pub fn blend<const N: usize>(
         &self,
         inputs: [&Input; N],
@@ -67,6 +75,7 @@ impl World<'_> {
         Ok(Texture { range, ..(**only).clone() }.into())
     }
 
+    #[track_caller]
     pub fn bake<const N: usize>(
         &self,
         inputs: [&Input; N],
@@ -74,6 +83,15 @@ impl World<'_> {
     ) -> Result<Input, Error> {
         let textures: Vec<_> = inputs.iter().flat_map(|input| &input.texture).collect();
         let Some(&first) = textures.first() else { return Ok(function(inputs.map(|input| input.value)).into()) };
+        // Many materials do the same to one texture. A function is known by its place in the code and by some results.
+        let probes = [0.0, 0.1, 0.5, 1.0]
+            .map(|share| function(inputs.map(|input| input.ends()[0].lerp(input.ends()[1], share))));
+        let images: Vec<_> = textures.iter().map(|texture| texture.image.clone()).collect();
+        let addresses: Vec<_> = images.iter().map(Arc::as_ptr).collect();
+        let key = format!("{} {inputs:?} {addresses:?} {probes:?}", std::panic::Location::caller());
+        if let Some((known, _)) = self.baked.borrow().get(&key) {
+            return Ok(known.clone());
+        }
         // Textures that are placed alike are joined in their own space, and others over the surface's unit square.
         let is_alike = textures.iter().all(|other| (other.transform, other.wrap) == (first.transform, first.wrap));
         let to_image = |texture: &Texture| if is_alike { Affine2::IDENTITY } else { texture.transform };
@@ -86,7 +104,9 @@ impl World<'_> {
         let size = textures.iter().map(detail).fold(Vec2::ONE, Vec2::max).as_uvec2();
         let corners = (0..1 << N).map(|ends| function(std::array::from_fn(|at| inputs[at].ends()[ends >> at & 1])));
         let is_wide = corners.into_iter().any(|corner| corner != corner.saturate())
-            || textures.iter().any(|texture| !matches!(texture.image.texels, Texels::Bytes(_)) || texture.nearest);
+            || textures
+                .iter()
+                .any(|texture| !matches!(texture.image.texels, Texels::Bytes(_)) || texture.image.width <= 2);
         self.charge(size.as_usizevec2().element_product() * if is_wide { 6 } else { 3 })?;
         let at = |input: &Input, place: Vec2| {
             let of = |texture: &Arc<Texture>| texel(texture, to_image(texture).transform_point2(place));
@@ -95,7 +115,14 @@ impl World<'_> {
         let painted = paint(size, is_wide, |place| function(inputs.map(|input| at(input, place))));
         let (transform, wrap) =
             if is_alike { (first.transform, first.wrap) } else { (Affine2::IDENTITY, painted.wrap) };
-        Ok(Texture { transform, wrap, nearest: textures.iter().all(|texture| texture.nearest), ..painted }.into())
+        let made = Input::from(Texture {
+            transform,
+            wrap,
+            nearest: textures.iter().all(|texture| texture.nearest),
+            ..painted
+        });
+        self.baked.borrow_mut().insert(key, (made.clone(), images));
+        Ok(made)
     }
 
     /// Kept from 0 to 1.
@@ -113,7 +140,8 @@ impl World<'_> {
         if input.ends().into_iter().all(is_grey) && input.texture.as_ref().is_none_or(is_single) {
             return Ok(input);
         }
-        let mut grey = self.bake([&input], |[color]| Vec3::splat(color.element_sum() / 3.0))?;
+        let weights = if self.version == Version::V3 { LUMINANCE } else { Vec3::splat(1.0 / 3.0) };
+        let mut grey = self.bake([&input], |[color]| Vec3::splat(color.dot(weights)))?;
         grey.texture.iter_mut().for_each(|texture| Arc::make_mut(texture).channel = Some(Channel::Red));
         Ok(grey)
     }

@@ -13,7 +13,7 @@ use super::parameters::Parameter;
 use super::statement::{Statement, split};
 use crate::message::{Source, quoted};
 use crate::model::{Reading, Text, unpacked};
-use crate::{Error, ply};
+use crate::{Error, picture, ply};
 
 const MAX_NESTING: usize = 64;
 pub const PATH_MEND: &str = "a path starts from the folder of the main file";
@@ -95,6 +95,8 @@ impl<'a> Includer<'a> {
 pub struct Assets {
     meshes: HashMap<String, Result<Mesh, Error>>,
     images: HashMap<String, Option<Arc<Image>>>,
+    /// Those of lights, without which there is no picture.
+    needed: HashMap<PathBuf, Arc<Image>>,
 }
 
 /// `None` if the file is not to be had.
@@ -120,13 +122,22 @@ impl Assets {
             || meshes.into_par_iter().filter_map(|name| Some((name.clone(), mesh(reading, &name).ok()?))).collect(),
             || images.into_par_iter().map(image).collect(),
         );
-        Self { meshes, images }
+        Self { meshes, images, needed: HashMap::new() }
     }
 
     pub fn mesh(&mut self, reading: &Reading, filename: &Parameter) -> Result<Mesh, Error> {
         let name = filename.string()?;
         let unreadable = |problem| Err(filename.error(&format!("can't be read: {problem}"), PATH_MEND));
         self.meshes.remove(&name).unwrap_or_else(|| mesh(reading, &name).unwrap_or_else(unreadable))
+    }
+
+    pub fn needed_image(&mut self, reading: &Reading, filename: &Parameter) -> Result<Arc<Image>, Error> {
+        let unreadable = |problem| filename.error(&format!("can't be read: {problem}"), PATH_MEND);
+        let (path, bytes) = read(reading, &filename.string()?).map_err(unreadable)?;
+        if !self.needed.contains_key(&path) {
+            self.needed.insert(path.clone(), Arc::new(picture::decode(&path, &bytes, false)?.image));
+        }
+        Ok(self.needed[&path].clone())
     }
 
     /// `None`, with a warning, if it can't be read.

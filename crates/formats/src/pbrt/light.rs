@@ -1,16 +1,14 @@
 //! Lights. pbrt gives intensities and irradiances, which are π times ours.
 
 use std::f32::consts::{PI, TAU};
-use std::sync::Arc;
 
 use glam::Vec3;
-use tsuya_scene::{Cone, Falloff, Image, Input, Light, Texture};
+use tsuya_scene::{Cone, Falloff, Input, Light, Texture};
 
 use super::Version;
-use super::files::{self, PATH_MEND};
-use super::parameters::{Parameter, Parameters};
+use super::parameters::Parameters;
 use super::world::World;
-use crate::{Error, picture};
+use crate::Error;
 
 /// What an `AreaLightSource` gives to the shapes after it.
 pub struct Glowing {
@@ -21,21 +19,17 @@ pub struct Glowing {
 }
 
 impl World<'_> {
-    pub fn light_image(&self, filename: &Parameter) -> Result<Arc<Image>, Error> {
-        let unreadable = |problem| filename.error(&format!("can't be read: {problem}"), PATH_MEND);
-        let (path, bytes) = files::read(self.reading, &filename.string()?).map_err(unreadable)?;
-        Ok(Arc::new(picture::decode(&path, &bytes, false)?.image))
-    }
-
-    pub fn glowing(&self, given: &Parameters) -> Result<Glowing, Error> {
+    pub fn glowing(&mut self, given: &Parameters) -> Result<Glowing, Error> {
         if !["diffuse", "area"].contains(&given.kind()) {
             return Err(given.unknown_kind(&["diffuse"]));
         }
         given.ignore(&["nsamples", "samples"]);
-        let image = given.find("filename").map(|filename| self.light_image(filename)).transpose()?;
+        let image =
+            given.find("filename").map(|filename| self.assets.needed_image(self.reading, filename)).transpose()?;
         let picture =
             image.map_or(1.0.into(), |image| Input::from(Texture { srgb: Some(true), ..Texture::new(image) }));
         let (radiance, power) = (picture.scaled(self.light_color(given, "L")?), given.number("power", 0.0)?);
+        let power = power / super::bake::mean(&picture).dot(super::spectrum::LUMINANCE).max(1e-12);
         given.check(tsuya_scene::check::radiance("L", radiance.value))?;
         Ok(Glowing { radiance, is_two_sided: given.flag("twosided", false)?, power: (power > 0.0).then_some(power) })
     }
@@ -61,7 +55,10 @@ impl World<'_> {
             kind @ ("goniometric" | "projection") => {
                 self.reading.warn(format!("the image of a `{kind}` light is left out"));
                 given.ignore(&["filename", "mapname"]);
-                let (angle, falloff) = (given.number("fov", 45.0)? / 2.0, Falloff::default());
+                let (angle, falloff) = (
+                    given.number("fov", if self.version == Version::V3 { 45.0 } else { 90.0 })? / 2.0,
+                    Falloff::default(),
+                );
                 (kind == "projection").then_some(Cone { direction, inner_angle: angle, outer_angle: angle, falloff })
             }
             _ => {

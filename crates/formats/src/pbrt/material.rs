@@ -194,7 +194,7 @@ impl<'a> World<'a> {
     }
 
     fn coated_conductor(&mut self, given: &Parameters) -> Result<Material, Error> {
-        given.ignore(&["maxdepth", "nsamples", "thickness", "interface.eta"]);
+        given.ignore(&["maxdepth", "nsamples", "thickness"]);
         let Material { bsdf, color, .. } = self.conductor(given, "conductor.", 0.0, Version::V4)?;
         let head_on =
             |[eta, k]: [Vec3; 2]| (((eta - 1.0).powf(2.0) + k * k) / ((eta + 1.0).powf(2.0) + k * k)).saturate();

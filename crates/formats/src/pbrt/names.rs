@@ -75,7 +75,7 @@ impl<'a> World<'a> {
             Space::Materials => (statement.parameters("")?, "material"),
             Space::Media => (statement.parameters("")?, "medium"),
         };
-        let mut parameters = self.with_defaults(own, target);
+        let mut parameters = self.with_defaults(own, target)?;
         let definition = match key.0 {
             Space::Materials => {
                 parameters.take_kind().and_then(|()| self.surface(&parameters)).map(Definition::Material)

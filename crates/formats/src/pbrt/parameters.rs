@@ -4,6 +4,7 @@ use std::cell::Cell;
 
 use glam::Vec3;
 use tsuya_scene::Invalid;
+use tsuya_scene::check::MAX_MAGNITUDE;
 
 use super::statement::{Statement, Tokens, spanning, unquoted};
 use crate::Error;
@@ -103,9 +104,15 @@ impl<'a> Parameters<'a> {
         self
     }
 
-    /// Those of a shape in front of those of its `material`, as the parameters of that.
-    pub fn overriding(&self, material: &Self) -> Self {
-        Self { list: self.unused().cloned().collect(), ..material.clone() }.or(material)
+    /// Those of a shape in front of those of its `material`, as the parameters of that. The default one is matte.
+    pub fn overriding(&self, material: Option<&Self>) -> Self {
+        let own = Self { kind: "matte", list: self.unused().cloned().collect(), statement: self.statement };
+        material.iter().fold(own, |own, material| Self { kind: material.kind, ..own }.or(material))
+    }
+
+    /// That a copy of them takes, and that reading them goes through.
+    pub fn bytes(&self) -> usize {
+        self.list.iter().map(|parameter| size_of::<Parameter>() + parameter.values.len()).sum()
     }
 
     pub fn unknown_kind(&self, known: &[&str]) -> Error {
@@ -153,6 +160,12 @@ impl<'a> Parameters<'a> {
 
     pub fn number(&self, names: &str, default: f32) -> Result<f32, Error> {
         Ok(self.array(names)?.map_or(default, |[number]| number))
+    }
+
+    /// For one where a huge number, such as 1e30, is the way to say that there is no limit.
+    pub fn limit(&self, names: &str) -> Result<Option<f32>, Error> {
+        let is_huge = |own: &Parameter| own.values.trim().parse().is_ok_and(|number: f32| number > MAX_MAGNITUDE);
+        if self.find(names).is_some_and(is_huge) { Ok(None) } else { Ok(self.array(names)?.map(|[number]| number)) }
     }
 
     pub fn point(&self, names: &str, default: Vec3) -> Result<Vec3, Error> {

@@ -119,7 +119,7 @@ impl World<'_> {
         let mut camera = Camera {
             up: y * pixel.y.signum(),
             aperture: aperture * scale.y,
-            focus: Some(given.number("focaldistance", 1e6)? * scale.z).filter(|_| aperture > 0.0),
+            focus: Some(given.limit("focaldistance")?.unwrap_or(1e6) * scale.z).filter(|_| aperture > 0.0),
             shift: (axis - first.midpoint(last)) / (last - first).y,
             pixel_aspect: (pixel.x * scale.x / (pixel.y * scale.y)).abs(),
             mirrored: x.dot(z.cross(y)) * pixel.x * pixel.y < 0.0,
@@ -141,7 +141,7 @@ fn film(given: &Parameters, size: Option<[u32; 2]>, settings: &mut Settings) -> 
     given.ignore(&["filename", "diagonal", "savefp16"]);
     let own = UVec2::new(given.count("xresolution", 1280)?, given.count("yresolution", 720)?).as_vec2();
     settings.exposure = (given.number("scale", 1.0)? * given.number("iso", 100.0)? / 100.0).log2();
-    settings.clamp = given.array("maxcomponentvalue|maxsampleluminance")?.map(|[limit]| limit);
+    settings.clamp = given.limit("maxcomponentvalue|maxsampleluminance")?;
     let corners = |[left, right, top, bottom]: [f32; 4]| [Vec2::new(left, top), Vec2::new(right, bottom)];
     let cropped = given.array("cropwindow")?.map(|window| corners(window).map(|share| (share * own).ceil()));
     Ok(match cropped.or(given.array("pixelbounds")?.map(corners)).filter(|&part| part != [Vec2::ZERO, own]) {

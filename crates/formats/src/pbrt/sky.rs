@@ -65,7 +65,8 @@ impl World<'_> {
             if self.skies.iter().filter(|layer| layer.map.is_some()).count() == MAX_MAPS {
                 return Err(given.statement.error("there are too many maps", format!("use at most {MAX_MAPS}")));
             }
-            let (image, from_world) = (self.light_image(file)?, self.state.transform.matrix3.inverse().as_mat3());
+            let (image, from_world) =
+                (self.assets.needed_image(self.reading, file)?, self.state.transform.matrix3.inverse().as_mat3());
             let is_equal_area = file.name == "filename" && image.width == image.height;
             let wrap = [if is_equal_area { Wrap::Clamp } else { Wrap::Repeat }, Wrap::Clamp];
             map = Some(Map {

@@ -52,15 +52,15 @@ fn blackbody(kelvin: f32) -> Vec3 {
     to_rgb(|nanometres| (planck(nanometres.into()) / planck(2.897_772e6 / kelvin)) as f32)
 }
 
-/// Pairs of a wavelength and a value.
-fn sampled(pairs: &[[f32; 2]]) -> Vec3 {
+/// Pairs of a wavelength and a value. Beyond them, version 3 goes on with the last value, and version 4 with 0.
+fn sampled(pairs: &[[f32; 2]], version: Version) -> Vec3 {
     let mut pairs = pairs.to_vec();
     pairs.sort_by(|one, other| one[0].total_cmp(&other[0]));
     to_rgb(|nanometres| {
         let next = pairs.partition_point(|&[at, _]| at < nanometres);
         match (pairs[..next].last(), pairs.get(next)) {
             (Some(&[from, low]), Some(&[to, high])) => low + (high - low) * (nanometres - from) / (to - from),
-            (one, other) => one.or(other).map_or(0.0, |&[_, value]| value),
+            (one, other) => one.or(other).filter(|_| version == Version::V3).map_or(0.0, |&[_, value]| value),
         }
     })
 }
@@ -124,10 +124,10 @@ impl World<'_> {
                 [kelvin, scale] => blackbody(kelvin) * scale,
                 _ => spectral(blackbody(parameter.exactly::<1>()?[0])),
             },
-            ("spectrum", Err(_)) => spectral(sampled(grouped(parameter, &parameter.numbers()?)?)),
+            ("spectrum", Err(_)) => spectral(sampled(grouped(parameter, &parameter.numbers()?)?, self.version)),
             ("spectrum", Ok(name)) => match named(&name) {
                 Some(color) => color,
-                None => spectral(sampled(grouped(parameter, &self.spectrum_file(parameter, &name)?)?)),
+                None => spectral(sampled(grouped(parameter, &self.spectrum_file(parameter, &name)?)?, self.version)),
             },
             _ => return Err(parameter.error("has the wrong type", "give it as `rgb`, `spectrum` or `float`")),
         };

@@ -1,5 +1,7 @@
 //! `Texture`, and the parameters that may name one.
 
+use std::sync::LazyLock;
+
 use glam::{Affine2, UVec2, Vec2, Vec3};
 use tsuya_scene::{Channel, Image, Input, Texture, Wrap};
 
@@ -12,6 +14,9 @@ use crate::Error;
 const KINDS: [&str; 7] = ["imagemap", "checkerboard", "scale", "mix", "constant", "bilerp", "dots"];
 /// The cells along each side of the pattern of dots, after which it repeats.
 const DOT_CELLS: f32 = 16.0;
+
+static DOTS: LazyLock<Texture> = LazyLock::new(dots);
+static COORDINATES: LazyLock<Texture> = LazyLock::new(|| bake::paint(UVec2::splat(256), true, |at| at.extend(0.0)));
 
 impl<'a> World<'a> {
     pub fn given_input(&mut self, given: &Parameters, names: &str, space: Space) -> Result<Option<Input>, Error> {
@@ -59,7 +64,7 @@ impl<'a> World<'a> {
                 self.reading.warn("`dots` lie elsewhere than in pbrt");
                 let (inside, outside) =
                     (self.input(given, "inside", 1.0, space)?, self.input(given, "outside", 0.0, space)?);
-                let mask = self.placed(given, dots(), DOT_CELLS)?;
+                let mask = self.placed(given, DOTS.clone(), DOT_CELLS)?;
                 // Version 3 draws each where the other's name says.
                 let [rest, dot] = if self.version == Version::V3 { [&inside, &outside] } else { [&outside, &inside] };
                 self.blend([rest, dot, &mask], mixed)?
@@ -72,10 +77,11 @@ impl<'a> World<'a> {
                     corners[corner] = bake::mean(&self.input(given, name, default, space)?);
                 }
                 let across = |row: usize, u: f32| corners[2 * row].lerp(corners[2 * row + 1], u);
+                self.charge(64 * 64 * 6)?;
                 let painted = bake::paint(UVec2::splat(64), true, |at| across(0, at.x).lerp(across(1, at.x), at.y));
                 self.placed(given, Texture { wrap: [Wrap::Clamp; 2], ..painted }, 1.0)?
             }
-            "uv" => self.placed(given, bake::paint(UVec2::splat(256), true, |at| at.extend(0.0)), 1.0)?,
+            "uv" => self.placed(given, COORDINATES.clone(), 1.0)?,
             kind @ ("fbm" | "windy" | "wrinkled" | "marble" | "ptex") => {
                 self.reading.warn(format!("a plain value stands in for the texture `{kind}`"));
                 given.ignore_rest();
@@ -107,7 +113,7 @@ impl<'a> World<'a> {
         if wrap == "black" {
             self.reading.warn("an image's edge stands in for the `black` around it");
         }
-        let srgb = given.flag("gamma", true)? && given.string("encoding")?.is_none_or(|encoding| encoding != "linear");
+        let gamma = gamma(given)?;
         let range = if given.flag("invert", false)? { [1.0, 1.0 - scale] } else { [0.0, scale] }.map(Vec3::splat);
         let nearest = given.string("filter")?.is_some_and(|filter| filter == "point");
         let image = self.assets.image(self.reading, name);
@@ -117,10 +123,30 @@ impl<'a> World<'a> {
         let reads_alpha = space == Space::Numbers && self.version == Version::V4 && has_cutouts(&image);
         let channel = if reads_alpha { Some(Channel::Alpha) } else { (image.channels < 3).then_some(Channel::Red) };
         let wrap = [if wrap == "repeat" { Wrap::Repeat } else { Wrap::Clamp }; 2];
-        let texture = Texture { srgb: Some(srgb), channel, wrap, nearest, range, ..Texture::new(image) };
-        let input = self.placed(given, texture, 1.0)?;
+        let texture = Texture { srgb: Some(gamma.is_none()), channel, wrap, nearest, ..Texture::new(image) };
+        let mut input = self.placed(given, texture, 1.0)?;
+        if let Some(gamma) = gamma.filter(|&gamma| gamma != 1.0 && !reads_alpha) {
+            input = self.bake([&input], |[texel]| texel.powf(gamma))?;
+        }
+        let input = self.blend([&input], |[texel]| range[0] + (range[1] - range[0]) * texel)?;
         Ok(if is_lost { (0.5 * scale).into() } else { input })
     }
+}
+
+/// The power that makes texels linear, or `None` for sRGB.
+fn gamma(given: &Parameters) -> Result<Option<f32>, Error> {
+    let Some(parameter) = given.find("encoding|gamma") else { return Ok(None) };
+    let power = match parameter.kind {
+        "bool" => return Ok((!given.flag("gamma", true)?).then_some(1.0)),
+        "float" => Some(parameter.exactly::<1>()?[0]),
+        _ => match &*parameter.string()? {
+            "sRGB" => return Ok(None),
+            "linear" => Some(1.0),
+            other => other.strip_prefix("gamma").and_then(|power| power.trim().parse().ok()),
+        },
+    };
+    let power = power.filter(|power| (0.01..=100.0).contains(power));
+    power.map(Some).ok_or_else(|| parameter.error("is not a curve", "write `sRGB`, `linear`, or like `gamma 2.2`"))
 }
 
 /// About half of the cells have a dot, a little off centre.

@@ -57,6 +57,7 @@ pub struct World<'a> {
     pub blocks: Vec<Block<'a>>,
     pub names: Names<'a>,
     pub assets: Assets,
+    pub baked: super::bake::Baked,
     pub shapes: Shapes<'a>,
     pub scene: Scene,
     pub skies: Vec<Layer>,
@@ -69,7 +70,7 @@ pub struct World<'a> {
 impl<'a> World<'a> {
     pub fn new(reading: &'a Reading<'a>, version: Version, statements: &[Statement<'a>]) -> Self {
         let (names, assets) = (Names::new(statements), Assets::preload(reading, statements));
-        let (state, blocks, shapes, scene, skies, setup, systems, has_begun, has_ended) = Default::default();
+        let (baked, state, blocks, shapes, scene, skies, setup, systems, has_begun, has_ended) = Default::default();
         Self {
             reading,
             version,
@@ -77,6 +78,7 @@ impl<'a> World<'a> {
             blocks,
             names,
             assets,
+            baked,
             shapes,
             scene,
             skies,
@@ -94,9 +96,10 @@ impl<'a> World<'a> {
         }
     }
 
-    pub fn with_defaults(&self, parameters: Parameters<'a>, target: &str) -> Parameters<'a> {
-        let defaults = TARGETS.iter().zip(&self.state.defaults).filter(|(name, _)| **name == target);
-        defaults.flat_map(|(_, defaults)| defaults).fold(parameters, |own, defaults| own.or(defaults))
+    pub fn with_defaults(&self, parameters: Parameters<'a>, target: &str) -> Result<Parameters<'a>, Error> {
+        let defaults = TARGETS.iter().zip(&self.state.defaults).find(|(name, _)| **name == target);
+        let Some((_, Some(defaults))) = defaults else { return Ok(parameters) };
+        self.charge(defaults.bytes()).map(|()| parameters.or(defaults))
     }
 
     pub fn charge(&self, bytes: usize) -> Result<(), Error> {
@@ -169,7 +172,7 @@ impl<'a> World<'a> {
                 let given = statement.thing()?;
                 let target = TARGETS.iter().position(|&target| target == given.kind());
                 let (target, name) = (target.ok_or_else(|| given.unknown_kind(&TARGETS))?, given.kind());
-                self.state.defaults[target] = Some(Rc::new(self.with_defaults(given, name)));
+                self.state.defaults[target] = Some(Rc::new(self.with_defaults(given, name)?));
             }
             "NamedMaterial" => self.choose(statement, Space::Materials)?,
             "MediumInterface" => {
@@ -181,7 +184,7 @@ impl<'a> World<'a> {
             "Shape" => self.shape(statement)?,
             "Material" | "LightSource" | "AreaLightSource" => {
                 let given =
-                    self.with_defaults(statement.thing()?, if keyword == "Material" { "material" } else { "light" });
+                    self.with_defaults(statement.thing()?, if keyword == "Material" { "material" } else { "light" })?;
                 match keyword {
                     "Material" => self.state.surface = self.surface(&given)?,
                     "LightSource" => self.light(&given)?,
@@ -224,6 +227,10 @@ impl<'a> World<'a> {
 
     fn close(&mut self, statement: &Statement<'a>) -> Result<(), Error> {
         let Some(Block { opening, before, shadowed }) = self.blocks.pop() else {
+            if self.version == Version::V3 {
+                self.reading.warn(format!("an `{}` that ends no block is left out", statement.keyword));
+                return Ok(());
+            }
             return Err(statement.error("this ends no block", "remove it, or add its beginning"));
         };
         let kind = statement.keyword.trim_end_matches("End").trim();
@@ -235,10 +242,13 @@ impl<'a> World<'a> {
             "Transform" => (self.state.transform, self.state.is_frozen) = (before.transform, before.is_frozen),
             _ => self.state = before,
         }
-        match kind {
-            "Attribute" => self.names.defined.extend(shadowed.into_iter().rev()),
-            "Object" => self.shapes.end_object(),
+        match (kind, self.blocks.last_mut()) {
+            ("Attribute" | "Object", _) => self.names.defined.extend(shadowed.into_iter().rev()),
+            (_, Some(outer)) => outer.shadowed.extend(shadowed),
             _ => {}
+        }
+        if kind == "Object" {
+            self.shapes.end_object();
         }
         Ok(())
     }

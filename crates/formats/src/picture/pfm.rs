@@ -20,9 +20,11 @@ pub fn decode(bytes: &[u8]) -> Result<Picture, String> {
     let (width, height, channels) = (width as u32, height as u32, if words[0] == b"PF" { 3 } else { 1 });
     check_size(width, height)?;
     let (header, row) = (words[3].as_ptr_range().end.addr() - bytes.as_ptr().addr(), width as usize * channels);
-    let start =
-        bytes.len().checked_sub(4 * row * height as usize).filter(|start| (header + 1..=header + 2).contains(start));
-    let values = bytes[start.ok_or_else(|| damaged("its length is not what its header says"))?..].as_chunks().0;
+    let (start, length) = (header + 1, 4 * row * height as usize);
+    let start = start + usize::from(bytes[header..].starts_with(b"\r\n") && bytes.len() > start + length);
+    let is_whole = |(_, rest): &(&[u8], &[u8])| rest.trim_ascii().is_empty();
+    let parts = bytes.get(start..).and_then(|data| data.split_at_checked(length)).filter(is_whole);
+    let values = parts.ok_or_else(|| damaged("its length is not what its header says"))?.0.as_chunks().0;
     let (read, mut mended) = (if scale < 0.0 { f32::from_le_bytes } else { f32::from_be_bytes }, 0);
     let floats = values.chunks(row).rev().flatten().map(|&bytes| read(bytes) * scale.abs()).map(|value| {
         mended += usize::from(!value.is_finite());

@@ -47,9 +47,10 @@ pub fn tessellated(given: &Parameters, charge: Charge) -> Result<Mesh, Error> {
             .error("a ribbon needs a normal at each joint", format!("give `N` {}", pieces.len() + 1)));
     }
     let (mut mesh, mut side) = (Mesh::default(), along(pieces[0], 0.0).1.any_orthonormal_vector());
+    // Hair comes by the million, and is too thin for its facets to show.
+    let length: f32 = pieces.iter().map(|piece| piece[0].distance(piece[3])).sum();
+    let is_thick = first_width.max(last_width) > 0.03 * length;
     for (index, &piece) in pieces.iter().enumerate() {
-        // Hair comes by the million, and is too thin for its facets to show.
-        let is_thick = first_width.max(last_width) > 0.03 * piece[0].distance(piece[3]);
         let cells = if is_thick { UVec2::new(32, 16) } else { UVec2::new(5, if is_ribbon { 1 } else { 3 }) };
         charge(grid_bytes(cells))?;
         // The side is carried along the curve without a twist.

@@ -37,7 +37,8 @@ pub fn add_grid(mesh: &mut Mesh, cells: UVec2, vertex: impl Fn(Vec2) -> (Vec3, V
 fn vertices(given: &Parameters) -> Result<Mesh, Error> {
     given.find("P").ok_or_else(|| given.missing("point3 P"))?;
     let (positions, normals, uvs) = (given.groups("P")?, given.groups("N")?, [given.groups("uv|st")?, Vec::new()]);
-    let mesh = Mesh { positions, normals, uvs, ..Mesh::default() };
+    let mut mesh = Mesh { positions, normals, uvs, ..Mesh::default() };
+    mesh.uvs[0].truncate(mesh.positions.len());
     given.check(mesh.validate()).map(|()| mesh)
 }
 
@@ -83,13 +84,6 @@ pub fn height_field(given: &Parameters) -> Result<Mesh, Error> {
 
 /// Where a mesh has normals, its front is their side. The mesh must be valid.
 pub fn finish(mut mesh: Mesh, needs: Needs) -> Shape {
-    for triangle in &mut mesh.triangles {
-        let [a, b, c] = triangle.map(|index| mesh.positions[index as usize]);
-        let normal: Vec3 = triangle.iter().filter_map(|&index| mesh.normals.get(index as usize)).sum();
-        if ((b - a).cross(c - a).dot(normal) < 0.0) != needs.is_reversed {
-            triangle.swap(1, 2);
-        }
-    }
     if needs.coordinates && mesh.uvs[0].is_empty() {
         let corners = mesh.triangles.as_flattened();
         let spread = |list: &[Vec3]| corners.iter().filter_map(|&index| list.get(index as usize).copied()).collect();
@@ -100,6 +94,13 @@ pub fn finish(mut mesh: Mesh, needs: Needs) -> Shape {
             triangles: (0..corners.len() as u32).step_by(3).map(|first| [first, first + 1, first + 2]).collect(),
             ..Mesh::default()
         };
+    }
+    for triangle in &mut mesh.triangles {
+        let [a, b, c] = triangle.map(|index| mesh.positions[index as usize]);
+        let normal: Vec3 = triangle.iter().filter_map(|&index| mesh.normals.get(index as usize)).sum();
+        if ((b - a).cross(c - a).dot(normal) < 0.0) != needs.is_reversed {
+            triangle.swap(1, 2);
+        }
     }
     as_quad(&mesh).filter(|_| needs.emits && !needs.coordinates).unwrap_or_else(|| Shape::Mesh(Arc::new(mesh)))
 }

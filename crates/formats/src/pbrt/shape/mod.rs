@@ -16,7 +16,7 @@ use tsuya_scene::{Bsdf, Glow, Input, Material, Scene, Shape};
 
 use super::Version;
 use super::names::Space;
-use super::parameters::Parameters;
+use super::parameters::{Parameter, Parameters};
 use super::statement::Statement;
 use super::world::World;
 use crate::Error;
@@ -24,6 +24,8 @@ use crate::message::quoted;
 
 const KINDS: &str =
     "trianglemesh plymesh bilinearmesh loopsubdiv heightfield sphere disk cylinder cone paraboloid hyperboloid curve";
+/// In version 3, a shape may have these parameters of its material.
+const OVERRIDES: &str = "Kd Ks Kr Kt sigma roughness uroughness vroughness eta index k opacity bumpmap color amount";
 /// What an object costs here and in the tables.
 const OBJECT_BYTES: usize = 256;
 
@@ -81,22 +83,27 @@ fn changed(material: &Material, change: &impl Fn(&mut Material)) -> Material {
 
 impl<'a> World<'a> {
     pub fn shape(&mut self, statement: &mut Statement<'a>) -> Result<(), Error> {
-        let (text, given) = (statement.rest.trim(), self.with_defaults(statement.thing()?, "shape"));
+        let (text, given) = (statement.rest.trim(), self.with_defaults(statement.thing()?, "shape")?);
         given.ignore(&["faceIndices", "discarddegenerateUVs", "splitdepth", "S"]);
         let (mut surface, glowing) = (self.state.surface.clone(), self.state.glowing.clone());
-        let alpha =
+        let mut alpha =
             self.given_input(&given, "alpha", Space::Numbers)?.filter(|alpha| alpha.constant() != Some(Vec3::ONE));
-        if let (Version::V3, Some(own)) = (self.version, &surface.given)
-            && given.unused().any(|parameter| {
-                ["rgb", "color", "texture"].contains(&parameter.kind) || own.find(parameter.name).is_some()
-            })
-        {
-            let overridden = given.overriding(own);
+        if glowing.is_some() && self.version == Version::V4 && alpha.as_ref().is_some_and(Input::is_zero) {
+            self.reading.warn("lamps with an `alpha` of 0, which pbrt hides, can be seen");
+            alpha = None;
+        }
+        let overrides = |own: &Parameter| OVERRIDES.split(' ').any(|name| name == own.name);
+        if self.version == Version::V3 && surface.material.is_some() && given.unused().any(overrides) {
+            let overridden = given.overriding(surface.given.as_ref());
             surface = self.surface(&overridden)?;
             given
                 .unused()
                 .filter(|own| overridden.unused().all(|other| other.name != own.name))
                 .for_each(|own| given.ignore(&[own.name]));
+        }
+        let is_clear = |material: &Arc<Material>| matches!(material.bsdf, Bsdf::Glass { .. } | Bsdf::Principled(_));
+        if self.state.absorption != Vec3::ZERO && !surface.material.as_ref().is_some_and(is_clear) {
+            self.reading.warn("media that are not within glass are left out");
         }
         let bare = || glowing.as_ref().map(|_| Arc::new(Material::emissive(0.0)));
         let Some(material) = surface.material.clone().or_else(bare) else { return Ok(()) };
@@ -141,7 +148,7 @@ impl<'a> World<'a> {
                 .mesh(self.reading, given.find("filename").ok_or_else(|| given.missing("string filename"))?)?,
             "bilinearmesh" => mesh::patches(given, &|bytes| self.charge(bytes))?,
             "heightfield" => mesh::height_field(given)?,
-            "loopsubdiv" => subdivision::subdivide(given)?,
+            "loopsubdiv" => subdivision::subdivide(given, &|bytes| self.charge(bytes))?,
             "curve" => curve::tessellated(given, &|bytes| self.charge(bytes))?,
             "nurbs" => {
                 self.reading.warn("its `nurbs` are left out");
@@ -150,7 +157,7 @@ impl<'a> World<'a> {
             }
             _ => return Err(given.unknown_kind(&KINDS.split_whitespace().collect::<Vec<_>>())),
         };
-        if !["curve", "bilinearmesh"].contains(&given.kind()) {
+        if !["curve", "bilinearmesh", "loopsubdiv"].contains(&given.kind()) {
             self.charge(size_of_val(&made.triangles[..]) * 2)?;
         }
         given.check(made.validate())?;
@@ -194,13 +201,13 @@ impl<'a> World<'a> {
                 (material.alpha, material.alpha_cutoff) =
                     (alpha.clone(), (self.version == Version::V3).then_some(1e-4));
             }
-            match &mut material.bsdf {
-                Bsdf::Glass { body, .. } if absorption != Vec3::ZERO => {
-                    body.attenuation_distance = absorption.max_element().recip().clamp(1e-12, 1e12);
-                    body.attenuation_color = (-absorption * body.attenuation_distance).exp();
-                }
-                _ => {}
-            }
+            let body = match &mut material.bsdf {
+                Bsdf::Glass { body, .. } => body,
+                Bsdf::Principled(own) => &mut own.body,
+                _ => return,
+            };
+            body.attenuation_distance = absorption.max_element().recip().clamp(1e-12, 1e12);
+            body.attenuation_color = (-absorption * body.attenuation_distance).exp();
         }));
         self.charge(size_of::<Material>() << (2 * material.parts().len()))?;
         self.shapes.dressed.insert(key, (material.clone(), Box::new((part.material.clone(), glowing, alpha_map))));

@@ -8,7 +8,8 @@ use super::mesh;
 use crate::Error;
 use crate::pbrt::parameters::Parameters;
 
-const MAX_TRIANGLES: u64 = 1 << 24;
+/// What a triangle costs while it is made.
+const TRIANGLE_BYTES: usize = 48;
 
 struct Edge {
     ends: [u32; 2],
@@ -55,14 +56,10 @@ fn weight(neighbours: f32) -> f32 {
     if neighbours == 3.0 { 3.0 / 16.0 } else { 3.0 / (8.0 * neighbours) }
 }
 
-pub fn subdivide(given: &Parameters) -> Result<Mesh, Error> {
+pub fn subdivide(given: &Parameters, charge: mesh::Charge) -> Result<Mesh, Error> {
     let (Mesh { positions, triangles, .. }, levels) =
         (mesh::triangles(given)?, given.count("levels|nlevels", 3)?.min(15));
-    if (triangles.len() as u64).saturating_mul(1 << (2 * levels)) > MAX_TRIANGLES {
-        return Err(given
-            .statement
-            .error(format!("this makes more than {MAX_TRIANGLES} triangles"), "lower its `levels`"));
-    }
+    charge(triangles.len().saturating_mul(TRIANGLE_BYTES << (2 * levels)))?;
     let mut mesh = Mesh { positions, triangles, ..Mesh::default() };
     for _ in 0..levels {
         let ((edges, sides), first) = (edges(&mesh), mesh.positions.len() as u32);
