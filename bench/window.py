@@ -15,7 +15,9 @@ if __name__ == "__main__":
     viewer.stderr.readline()
     first = time.perf_counter() - start
     time.sleep(1)
-    moves = [word for step in range(100 * DRAG_SECONDS) for word in ("mousemove", str(200 + step), "300", "sleep", "0.01")]
+    moves = [
+        word for step in range(100 * DRAG_SECONDS) for word in ("mousemove", str(200 + step), "300", "sleep", "0.01")
+    ]
     begin = time.perf_counter() - start
     subprocess.run(["xdotool", "mousemove", "200", "300", "mousedown", "1", *moves], check=True)
     end = time.perf_counter() - start

@@ -28,7 +28,8 @@ fn sheet_of(material: u32) -> u32 {
 
 // The bits of a value, and the number of its texture.
 fn cell(material: u32, slot: u32) -> vec4u {
-    return select(vec4u(0u), bits(CELLS + slot, material & INDEX_MASK, 0u), (material & INDEX_MASK) < rows_in(CELLS + slot));
+    return select(vec4u(0u), bits(CELLS + slot, material & INDEX_MASK, 0u),
+        (material & INDEX_MASK) < rows_in(CELLS + slot));
 }
 
 // Comes before any `input` of these slots.
@@ -96,7 +97,8 @@ fn mapped_normal(surface: Surface, material: u32, slot: u32) -> vec3f {
     let tilt = looked_up[slot] * 2.0 - 1.0;
     let tangent = unit_any(across(mapping.along_u, normal));
     let bitangent = flip(cross(normal, tangent), dot(cross(normal, tangent), mapping.along_v) < 0.0);
-    return facing(surface, mat3x3f(tangent, bitangent, normal) * vec3f(tilt.xy * bitcast<vec2f>(map.xy), max(tilt.z, 1e-3)));
+    return facing(surface,
+        mat3x3f(tangent, bitangent, normal) * vec3f(tilt.xy * bitcast<vec2f>(map.xy), max(tilt.z, 1e-3)));
 }
 
 fn facing(surface: Surface, tilted: vec3f) -> vec3f {

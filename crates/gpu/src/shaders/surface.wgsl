@@ -37,12 +37,14 @@ fn surface_at(ray: Ray, hit: Hit, material: u32) -> Surface {
     }
     if is_triangle(hit.id) {
         let face = bits(FACES, row_of(hit.id), 0u);
-        own.smooth_normal = mat3x3f(vertex_normal(face.x), vertex_normal(face.y), vertex_normal(face.z)) * own.contact.local;
+        own.smooth_normal =
+            mat3x3f(vertex_normal(face.x), vertex_normal(face.y), vertex_normal(face.z)) * own.contact.local;
         own.is_smooth = largest(abs(own.smooth_normal)) > 1e-3;
         own.size = longest_edge(corners_of(hit.id));
         if has(face.w, FACE_COLORS) {
             let colors = at_corners(COLORS, face);
-            own.tint *= colors[0] + (colors[1] - colors[0]) * own.contact.local.y + (colors[2] - colors[0]) * own.contact.local.z;
+            own.tint *= colors[0] + (colors[1] - colors[0]) * own.contact.local.y
+                + (colors[2] - colors[0]) * own.contact.local.z;
         }
     }
     if HAS_MAPPED && has(material, MAPPED) {
@@ -56,7 +58,8 @@ fn surface_at(ray: Ray, hit: Hit, material: u32) -> Surface {
         own.mappings = array(world_mapping(place, own.mappings[0]), world_mapping(place, own.mappings[1]));
     }
     let blended = unit_any(own.smooth_normal);
-    own.smooth_normal = select(own.contact.normal, flip(blended, dot(blended, own.contact.normal) < 0.0), own.is_smooth);
+    own.smooth_normal =
+        select(own.contact.normal, flip(blended, dot(blended, own.contact.normal) < 0.0), own.is_smooth);
     return own;
 }
 
@@ -81,7 +84,8 @@ fn is_astray(surface: Surface, direction: vec3f, through: bool) -> bool {
 // Bends a direction that is astray until it just clears the facet's plane.
 fn bend(surface: Surface, direction: vec3f, through: bool) -> vec3f {
     let normal = flip(surface.contact.normal, through);
-    return select(direction, unit(across(direction, normal) + normal * GRAZING), is_astray(surface, direction, through));
+    return select(direction, unit(across(direction, normal) + normal * GRAZING),
+        is_astray(surface, direction, through));
 }
 
 // Whether light can arrive at all, along the bent direction.

@@ -75,7 +75,8 @@ fn texture_mapping(number: u32, surface: Surface) -> Mapping {
     let m = row(TEXTURES, number, 0u);
     let scale = safe_recip(m.x * m.w - m.y * m.z);
     let uv = m.xy * own.uv.x + (m.zw * own.uv.y + row(TEXTURES, number, 1u).xy);
-    return Mapping(uv, (own.along_u * m.w - own.along_v * m.y) * scale, (own.along_v * m.x - own.along_u * m.z) * scale);
+    return Mapping(uv, (own.along_u * m.w - own.along_v * m.y) * scale,
+        (own.along_v * m.x - own.along_u * m.z) * scale);
 }
 
 fn texture_at(number: u32, uv: vec2f) -> vec3f {

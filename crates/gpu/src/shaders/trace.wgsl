@@ -48,7 +48,8 @@ fn entered(node: u32, slabs: Slabs, reach: f32) -> vec4u {
     let sorted = vec4u(min(low.x, low.y), min(middle.x, middle.y), max(middle.x, middle.y), max(high.x, high.y));
     let is_odd = (sorted & vec4u(1u)) != vec4u(0u);
     let is_late = (sorted & vec4u(2u)) != vec4u(0u);
-    let picked = select(select(children.xxxx, children.yyyy, is_odd), select(children.zzzz, children.wwww, is_odd), is_late);
+    let picked =
+        select(select(children.xxxx, children.yyyy, is_odd), select(children.zzzz, children.wwww, is_odd), is_late);
     return select(picked, vec4u(ID_NONE), sorted == vec4u(ID_NONE));
 }
 

@@ -128,7 +128,8 @@ fn fold(@builtin(global_invocation_id) thread: vec3u) {
             marks = load(FIELD_MARKS, slot);
         }
         fold_into(pixel, 0u, sample, vec4f(color, select(1.0, 1.0 - backdrop.w, job.transparent != 0u)), 4u);
-        let brightness = min(mean(color), 1e12) * (1.0 - marks.x) * select(1.0, -1.0, has(pixel.place.sample + sample, 8u));
+        let brightness =
+            min(mean(color), 1e12) * (1.0 - marks.x) * select(1.0, -1.0, has(pixel.place.sample + sample, 8u));
         fold_into(pixel, job.imbalance_plane, sample, vec4f(brightness), 1u);
         fold_into(pixel, job.backdrop_plane, sample, backdrop, 4u);
         fold_into(pixel, job.shadow_plane, sample, marks, 1u);
@@ -138,7 +139,8 @@ fn fold(@builtin(global_invocation_id) thread: vec3u) {
             let tone = mean(albedo.xyz);
             fold_into(pixel, job.guides_plane, sample, load(FIELD_NORMAL, slot), 3u);
             fold_into(pixel, job.guides_plane + 3u, sample, albedo, 3u);
-            fold_into(pixel, job.guides_plane + 6u, sample, vec4f(light * light, light * tone, tone * tone, marks.y), 4u);
+            fold_into(pixel, job.guides_plane + 6u, sample, vec4f(light * light, light * tone, tone * tone, marks.y),
+                4u);
         }
     }
 }

@@ -4,7 +4,8 @@
 fn emitted(surface: Surface, material: u32, sees_unlit: bool) -> vec3f {
     if !HAS_EMISSION || !has(material, EMITS) {
         return BLACK;
-    } else if !(surface.contact.front || has_switch(material, BOTH_SIDES)) || (has_switch(material, UNLIT) && !sees_unlit) {
+    } else if !(surface.contact.front || has_switch(material, BOTH_SIDES))
+        || (has_switch(material, UNLIT) && !sees_unlit) {
         return BLACK;
     }
     let radiance = max(input(material, SLOT_EMISSION), BLACK);

@@ -11,7 +11,8 @@ fn lamp_sample(surface: Surface, receiver: vec3f, random: Random) -> Arrival {
         arrival.intensity /= choice.chance;
         return arrival;
     }
-    var aim = shape_aim(lamp.x, local_ray(free_ray(point, surface.view), lamp.y).ray.origin, draw(random, DIMENSION_ON_LAMP));
+    var aim =
+        shape_aim(lamp.x, local_ray(free_ray(point, surface.view), lamp.y).ray.origin, draw(random, DIMENSION_ON_LAMP));
     if is_placed(lamp.y) {
         aim.direction = unit(aim.direction * placed(lamp.y).forward);
     }
@@ -45,9 +46,11 @@ fn lamp_density(ray: Ray, hit: Hit, receiver: vec3f, travelled: f32) -> f32 {
     }
     let place = word(PLACES, number);
     // A shadow ray is never aimed through a lamp at its far side.
-    if place == NOWHERE || (HAS_VEILS && travelled > 0.0 && shape_intersect(hit.id & ~ID_INSIDE, local.ray).id != hit.id) {
+    if place == NOWHERE
+        || (HAS_VEILS && travelled > 0.0 && shape_intersect(hit.id & ~ID_INSIDE, local.ray).id != hit.id) {
         return 0.0;
     }
     let density = shape_density(local.ray, Hit((hit.distance + travelled) * local.stretch, hit.id, 0u));
-    return world_density(hit.instance, density, ray.direction) * walk_lamps(whole.origin, receiver, vec2f(0.0), place).chance;
+    return world_density(hit.instance, density, ray.direction)
+        * walk_lamps(whole.origin, receiver, vec2f(0.0), place).chance;
 }

@@ -44,7 +44,8 @@ fn arrival_from(source: u32, surface: Surface, receiver: vec3f, random: Random) 
             return Arrival(sun.xyz, FAR, row(SUNS, source, 1u).xyz, 0.0);
         }
         let disk = sun_disk(source);
-        return of_radiance(warp_cone(draw(again(random, source), DIMENSION_ON_SUN), sun.xyz, sun.w), FAR, disk.xyz, disk.w);
+        return of_radiance(warp_cone(draw(again(random, source), DIMENSION_ON_SUN), sun.xyz, sun.w), FAR, disk.xyz,
+            disk.w);
     }
     let number = source - rows_in(SUNS);
     if number < job.few_points {

@@ -23,5 +23,6 @@ fn albedo_toward(first_layer: u32, direction: vec3f, facets: Facets) -> f32 {
     let steps = f32(SHEET_AZIMUTHS - 1u);
     let place = min(abs(turned.x) / sqrt(max(dot(turned.xy, turned.xy), 1e-20)) * steps, steps - 1e-4);
     let layer = first_layer + u32(place);
-    return mix(albedo_at(layer, turned.z, facets.roughness), albedo_at(layer + 1u, turned.z, facets.roughness), fract(place));
+    return mix(albedo_at(layer, turned.z, facets.roughness), albedo_at(layer + 1u, turned.z, facets.roughness),
+        fract(place));
 }

@@ -52,7 +52,8 @@ fn conductor_lobes(own: Conductor, view: vec3f, light: vec3f, is_sharp: bool) ->
         return vec4f(0.0);
     }
     let once = reflection_glint(own.facets, view, light);
-    var sum = lobe_if(is_sharp == own.facets.is_sharp, conductor_reflectance(own, once.cosine) * once.value, (1.0 - own.loss) * once.density);
+    var sum = lobe_if(is_sharp == own.facets.is_sharp, conductor_reflectance(own, once.cosine) * once.value,
+        (1.0 - own.loss) * once.density);
     if own.loss > 0.0 {
         sum += vec4f(own.returned * albedo_toward(own.sheet, light, own.facets), own.loss) * (light.z / PI);
     }

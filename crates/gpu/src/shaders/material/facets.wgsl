@@ -30,18 +30,21 @@ fn facets_load(surface: Surface, site: Site) -> Facets {
     }
     let u = unit_any(surface.mappings[0].along_u) * site.frame;
     let v = unit_any(surface.mappings[0].along_v) * site.frame;
-    let turn = cos_sin_turns(input(site.material, SLOT_ROTATION).x / 360.0) * vec2f(1.0, select(1.0, -1.0, cross(u, v).z < 0.0));
+    let turn = cos_sin_turns(input(site.material, SLOT_ROTATION).x / 360.0)
+        * vec2f(1.0, select(1.0, -1.0, cross(u, v).z < 0.0));
     own.tangent = unit(vec3f(u.x * turn.x - u.y * turn.y + 1e-12, u.x * turn.y + u.y * turn.x, 0.0)).xy;
     own.is_anisotropic = true;
     if !own.is_sharp {
-        own.alpha.y = max(own.alpha.x * (1.0 - share_in(site.material, SLOT_ANISOTROPY)), SHARP_ROUGHNESS * SHARP_ROUGHNESS);
+        own.alpha.y =
+            max(own.alpha.x * (1.0 - share_in(site.material, SLOT_ANISOTROPY)), SHARP_ROUGHNESS * SHARP_ROUGHNESS);
     }
     return own;
 }
 
 // Into the frame whose x is the tangent.
 fn aligned(own: Facets, direction: vec3f) -> vec3f {
-    return vec3f(dot(direction.xy, own.tangent), direction.y * own.tangent.x - direction.x * own.tangent.y, direction.z);
+    return vec3f(dot(direction.xy, own.tangent), direction.y * own.tangent.x - direction.x * own.tangent.y,
+        direction.z);
 }
 
 fn stretched(own: Facets, direction: vec3f) -> vec3f {

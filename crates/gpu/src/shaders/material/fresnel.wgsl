@@ -48,7 +48,9 @@ fn split(boundary: Boundary, cos_in: f32) -> vec2f {
         return vec2f(1.0, 0.0);
     }
     let cos_out = sqrt(cos_out_squared);
-    let amplitudes = vec2f(ratio * cos_in - cos_out, cos_in - ratio * cos_out) / vec2f(ratio * cos_in + cos_out, cos_in + ratio * cos_out);
+    let amplitudes = vec2f(ratio * cos_in - cos_out, cos_in - ratio * cos_out)
+        / vec2f(ratio * cos_in + cos_out, cos_in + ratio * cos_out);
     let approximate = select(0.0, schlick(head_on_of(ratio), cos_in), boundary.fresnel == FRESNEL_SCHLICK);
-    return vec2f(select(approximate, dot(amplitudes, amplitudes) * 0.5, boundary.fresnel == FRESNEL_EXACT) * boundary.specular, cos_out);
+    return vec2f(select(approximate, dot(amplitudes, amplitudes) * 0.5, boundary.fresnel == FRESNEL_EXACT)
+        * boundary.specular, cos_out);
 }

@@ -131,7 +131,8 @@ fn material_sample(own: Material, view: vec3f, draws: Draws) -> Scattered {
     } else if KIND == KIND_ROUGH_GLASS {
         let chosen = rough_glass_direction(own.rough_glass, view, draws);
         let is_sharp = own.rough_glass.facets.is_sharp;
-        return scattered(chosen.xyz, rough_glass_lobes(own.rough_glass, view, chosen.xyz, is_sharp), is_sharp, chosen.w > 0.0);
+        return scattered(chosen.xyz, rough_glass_lobes(own.rough_glass, view, chosen.xyz, is_sharp), is_sharp,
+            chosen.w > 0.0);
     } else if HAS_PRINCIPLED && KIND == KIND_PRINCIPLED {
         return principled_sample(own.principled, view, draws);
     }

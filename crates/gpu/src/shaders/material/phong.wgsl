@@ -10,7 +10,8 @@ struct Phong {
 fn phong_look(surface: Surface, material: u32) -> Phong {
     let is_metal = kind_of(material) == KIND_METAL || kind_of(material) == KIND_CONDUCTOR;
     let specular = max(input(material, SLOT_LOOK_SPECULAR), BLACK) * select(WHITE, surface.tint.xyz, is_metal);
-    return Phong(color_in(surface, material, SLOT_LOOK_DIFFUSE), specular, max(input(material, SLOT_LOOK_SHININESS).x, 0.0));
+    return Phong(color_in(surface, material, SLOT_LOOK_DIFFUSE), specular,
+        max(input(material, SLOT_LOOK_SHININESS).x, 0.0));
 }
 
 // Kd max(N·L, 0) + Ks max(R·V, 0)ⁿ, which is nothing where N·L ≤ 0.

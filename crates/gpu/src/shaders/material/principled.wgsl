@@ -35,7 +35,8 @@ struct Principled {
 }
 
 fn side_at(own: Principled, cosine: f32) -> Side {
-    return side_new(albedo_at(SHEET_LOSS, cosine, own.facets.roughness), albedo_at(SHEET_GRAZING, cosine, own.facets.roughness));
+    return side_new(albedo_at(SHEET_LOSS, cosine, own.facets.roughness),
+        albedo_at(SHEET_GRAZING, cosine, own.facets.roughness));
 }
 
 fn gloss_of(own: Principled, side: Side) -> f32 {
@@ -63,7 +64,8 @@ fn mean_reaching(own: Principled, usual: Side) -> f32 {
     var sum = 0.0;
     for (var point = 0u; point < 4u; point++) {
         let cosine = RULE_COSINES[point];
-        sum += (1.0 - gloss_of(own, side_at(own, cosine))) * passage_at(own.layers, cosine, cosine).past_both * RULE_WEIGHTS[point];
+        sum += (1.0 - gloss_of(own, side_at(own, cosine))) * passage_at(own.layers, cosine, cosine).past_both
+            * RULE_WEIGHTS[point];
     }
     return sum;
 }
@@ -95,7 +97,8 @@ fn principled_load(surface: Surface, site: Site) -> Principled {
 fn faced(bare: Principled, view: vec3f) -> Principled {
     var own = bare;
     let side = side_at(own, view.z);
-    let usual = side_new(albedo_mean(SHEET_LOSS, own.facets.roughness), albedo_mean(SHEET_GRAZING, own.facets.roughness));
+    let usual =
+        side_new(albedo_mean(SHEET_LOSS, own.facets.roughness), albedo_mean(SHEET_GRAZING, own.facets.roughness));
     own.outward = passage(own.layers, view);
     let brightest = largest(own.color);
     let past = own.outward.past_both;
@@ -132,16 +135,19 @@ fn principled_lobes(own: Principled, view: vec3f, light: vec3f, is_sharp: bool) 
         let counts = (is_above || own.thin + own.solid == 0.0) && is_sharp == own.layers.coat_facets.is_sharp;
         sum += lobe_if(counts, vec3f(coat.x), own.more_chances.y * coat.y);
         if is_above && !is_sharp {
-            let share = min(own.outward.past_coat, inward.past_coat) / max(max(own.outward.sheen_albedo, inward.sheen_albedo), 1.0);
+            let share = min(own.outward.past_coat, inward.past_coat)
+                / max(max(own.outward.sheen_albedo, inward.sheen_albedo), 1.0);
             let value = sheen_value(own.layers.sheen_roughness, view, light);
             sum += vec4f(own.layers.sheen_color * (value * share), own.more_chances.z / TAU);
         }
     }
     let past = min(own.outward.past_both, inward.past_both);
     let side = side_at(own, light.z);
-    let matte = own.diffused * (max(1.0 - gloss_of(own, side), 0.0) * inward.past_both) + own.returned_above * (past * side.loss);
+    let matte = own.diffused * (max(1.0 - gloss_of(own, side), 0.0) * inward.past_both)
+        + own.returned_above * (past * side.loss);
     sum += lobe_if(is_above && !is_sharp, matte, own.chances.x) * (abs(light.z) / PI);
-    sum += lobe_if(is_beneath && !is_sharp, own.returned_below * (past * side.loss), own.chances.w) * (abs(light.z) / PI);
+    sum +=
+        lobe_if(is_beneath && !is_sharp, own.returned_below * (past * side.loss), own.chances.w) * (abs(light.z) / PI);
 
     let once = reflection_glint(own.facets, view, vec3f(light.xy, abs(light.z)));
     let reflectance = principled_reflectance(own, once.cosine);

@@ -55,7 +55,9 @@ fn rough_glass_lobes(own: RoughGlass, view: vec3f, light: vec3f, is_sharp: bool)
     let tint = select(own.passed, own.reflected, is_above);
     let loss = albedo_toward(select(own.sheets.y, own.sheets.x, is_above), light, own.facets);
     let returned = select(own.returned / (ratio * ratio), own.returned, is_above);
-    let many = lobe_if(!is_sharp, tint * (returned * loss), own.loss * select(1.0 - own.staying, own.staying, is_above));
-    return lobe_if(is_sharp == own.facets.is_sharp, tint * (share * once.value), (1.0 - own.loss) * share * once.density)
+    let many =
+        lobe_if(!is_sharp, tint * (returned * loss), own.loss * select(1.0 - own.staying, own.staying, is_above));
+    return lobe_if(is_sharp == own.facets.is_sharp, tint * (share * once.value),
+        (1.0 - own.loss) * share * once.density)
         + many * (abs(light.z) / PI);
 }

@@ -20,5 +20,6 @@ fn outlines(@builtin(global_invocation_id) thread: vec3u) {
         let seen = look_for_passes(camera_ray(place, true, 0.0, step));
         depths[side] = select(seen.distance, 0.0, seen.traced.hit.id == ID_NONE);
     }
-    store(FIELD_HIT, thread.x, vec4f(f32(is_inked(depths[0], depths[1], depths[2]) || is_inked(depths[0], depths[3], depths[4]))));
+    store(FIELD_HIT, thread.x,
+        vec4f(f32(is_inked(depths[0], depths[1], depths[2]) || is_inked(depths[0], depths[3], depths[4]))));
 }

@@ -85,7 +85,8 @@ fn means(@builtin(global_invocation_id) thread: vec3u) {
             let part = find_part(surface, material, route, NORMAL_SLOTS | GLOW_SLOTS | (1u << SLOT_COLOR));
             let glow = saturate(emitted(surface, part.material, true));
             normal += shading_normal(surface, part.material) * part.share;
-            albedo += select(color_in(surface, part.material, SLOT_COLOR), glow, kind_of(part.material) == KIND_NONE) * part.share;
+            albedo += select(color_in(surface, part.material, SLOT_COLOR), glow, kind_of(part.material) == KIND_NONE)
+                * part.share;
             route = part.next;
         }
     }

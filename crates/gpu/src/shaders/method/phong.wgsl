@@ -40,7 +40,8 @@ fn cast_shade(slot: u32, surface: Surface, material: u32, share: vec3f, pane: ve
             }
         }
         if is_nonzero(arrival.intensity) {
-            sum += arrival.intensity * clear_share(spawn(surface, bend(surface, arrival.direction, false), false), arrival.reach);
+            sum += arrival.intensity
+                * clear_share(spawn(surface, bend(surface, arrival.direction, false), false), arrival.reach);
         }
     }
     add(FIELD_COLOR, slot, sum);

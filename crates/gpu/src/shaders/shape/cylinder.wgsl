@@ -60,7 +60,8 @@ fn cylinder_contact(ray: Ray, hit: Hit) -> Contact {
     let reach = abs(own.reach);
     let clearance = (largest(abs(own.center)) + own.radius + reach) * (2.0 * ROUNDING);
     let outward = select(own.radius, min(dot(offset, radial), own.radius - clearance), on_cap);
-    let local = radial * outward + own.axis * copysign(select(min(abs(height), reach - clearance), reach, on_cap), height);
+    let local =
+        radial * outward + own.axis * copysign(select(min(abs(height), reach - clearance), reach, on_cap), height);
     let normal = select(flip(radial, inside), flip(own.axis, dot(ray.direction, own.axis) > 0.0), on_cap);
     return Contact(own.center + local, normal, !inside, clearance, local);
 }

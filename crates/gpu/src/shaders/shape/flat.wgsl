@@ -61,7 +61,8 @@ fn flat_aim(id: u32, start: vec3f, square: vec2f) -> Aim {
         place = rectangle_sample(rectangle, square);
     }
     let u = flat_group(id, 4u);
-    var aim = aim_by_area(origin.xyz - start + u.xyz * place.x + flat_group(id, 5u).xyz * place.y, flat_group(id, 1u).xyz, u.w);
+    var aim = aim_by_area(origin.xyz - start + u.xyz * place.x + flat_group(id, 5u).xyz * place.y,
+        flat_group(id, 1u).xyz, u.w);
     if rectangle.is_wide {
         aim.density = 1.0 / rectangle.solid_angle;
     }

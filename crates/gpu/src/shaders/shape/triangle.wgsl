@@ -107,7 +107,8 @@ fn triangle_mappings(id: u32, contact: Contact) -> array<Mapping, 2> {
         let tangent = unit(given.xyz);
         let bitangent = cross(flip(contact.normal, contact.front == (given.w < 0.0)), tangent);
         if any(given.xyz != BLACK) {
-            return array(with_tangents(mappings[0], tangent, bitangent), with_tangents(mappings[1], tangent, bitangent));
+            return array(with_tangents(mappings[0], tangent, bitangent),
+                with_tangents(mappings[1], tangent, bitangent));
         }
     }
     return mappings;

@@ -20,7 +20,8 @@ fn clamped(light: vec3f, bounces: u32) -> vec3f {
 }
 
 fn escape(slot: u32, state: State, direction: vec3f, segment: u32) {
-    let light = clamped(state.throughput * (sky(direction, state.density) + unseen_sky(direction, state.density)), segment - 1u);
+    let light = clamped(state.throughput * (sky(direction, state.density) + unseen_sky(direction, state.density)),
+        segment - 1u);
     add(FIELD_COLOR, slot, light);
     if wants_guides(slot) {
         guide(slot, BLACK, light);
@@ -72,7 +73,8 @@ fn intersect(@builtin(global_invocation_id) thread: vec3u) {
         store_ray(FIELD_ORIGIN, slot, traced.ray);
         store(FIELD_VEILS, slot, vec4f(weight, travelled));
     }
-    paths[FIELD_HIT * job.capacity + slot] = vec4u(bitcast<u32>(traced.hit.distance), traced.hit.id, traced.hit.instance, material);
+    paths[FIELD_HIT * job.capacity + slot] =
+        vec4u(bitcast<u32>(traced.hit.distance), traced.hit.id, traced.hit.instance, material);
     // Whatever the last segment hits, the light that it scatters would need one more.
     if segment < job.max_depth {
         push(kind_of(material), slot);

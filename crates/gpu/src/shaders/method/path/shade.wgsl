@@ -62,7 +62,8 @@ fn scatter(slot: u32, surface: Surface, material: u32, state: State, glow: vec3f
             continue;
         }
         let evaluated = material_eval(own, site.view, direction);
-        var light = state.throughput * evaluated.xyz * arrival.intensity * (light_weight(arrival.density, evaluated.w) * PI);
+        var light =
+            state.throughput * evaluated.xyz * arrival.intensity * (light_weight(arrival.density, evaluated.w) * PI);
         light *= transmittance(select(state.medium, beyond, through), select(0.0, arrival.reach, arrival.reach < FAR));
         if is_nonzero(light) {
             let ray = spawn(surface, bend(surface, arrival.direction, through), through);
@@ -81,7 +82,8 @@ fn scatter(slot: u32, surface: Surface, material: u32, state: State, glow: vec3f
         guide(slot, site.frame[2], state.throughput * own.albedo + glow);
         add(FIELD_MARKS, slot, vec3f(0.0, 0.0, 1.0));
     }
-    let chosen = material_sample(own, site.view, Draws(draw(random, DIMENSION_DIRECTION), draw(random, DIMENSION_LOBE).x));
+    let chosen =
+        material_sample(own, site.view, Draws(draw(random, DIMENSION_DIRECTION), draw(random, DIMENSION_LOBE).x));
     let direction = unit(site.frame * chosen.direction);
     let through = own.transmits && chosen.direction.z < 0.0;
     let throughput = roulette(state.throughput * chosen.weight, random, segment);
