@@ -122,6 +122,15 @@ impl<const N: usize> Rays<N> {
         self.id.store(at, hit.id);
     }
 
+    /// As [`Hit::keep_nearer`] does, for one ray. Distances that are not negative sort as their bits do.
+    #[inline(always)]
+    pub fn keep_nearer(&mut self, index: usize, distance_bits: u32, id: u32) {
+        let rank = |distance: u32, id: u32| u64::from(distance) << 32 | u64::from(id);
+        let best = rank(distance_bits, id).min(rank(self.distance.get(index).to_bits(), self.id.get(index)));
+        self.distance.set(index, f32::from_bits((best >> 32) as u32));
+        self.id.set(index, best as u32);
+    }
+
     /// Appends rays that are yet to be traced.
     #[inline(always)]
     pub fn push<S: Simd>(&mut self, ray: &Ray<S>, reach: Float<S>, mask: Mask<S>) {

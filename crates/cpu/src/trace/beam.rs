@@ -13,7 +13,7 @@ use crate::ray::{Hit, Ray};
 use crate::shape::{Shape, Spheres};
 
 /// A beam that needs more tests than this is wide for its scene, and its rays do better on their own.
-const BUDGET: usize = 160;
+const BUDGET: usize = 64;
 
 /// One side of the beam on one axis. It passes the plane at `p` at the distance `p * scale + shift`.
 #[derive(Clone, Copy)]

@@ -1,7 +1,6 @@
 //! The second level: a tree whose leaves are instances. The rays that reach one walk its prototype's tree together.
 
 use bytemuck::Zeroable;
-use glam::Vec3A;
 use rayon::prelude::*;
 use tsuya_compile::Bounds;
 use tsuya_compile::primitive::{Instance, Primitives, Prototype, Table, id};
@@ -14,8 +13,6 @@ use crate::lanes::*;
 use crate::ray::{FAR, Ray, Rays};
 use crate::shape::Shape;
 
-const EVERYWHERE: Bounds = Bounds { min: Vec3A::splat(-1e17), max: Vec3A::splat(1e17) };
-
 /// The instances whose prototypes are of one kind.
 pub struct Instances {
     pub bounds: Bounds,
@@ -27,7 +24,7 @@ pub struct Instances {
 /// A thread's working memory for the rays that are within instances.
 #[derive(Zeroable)]
 pub struct Inner {
-    rays: Rays,
+    pub rays: Rays,
     stream: Stream,
     instances: Column<u32, BATCH>,
     roots: Column<u32, BATCH>,
@@ -117,13 +114,7 @@ impl<P: Shape> InstanceWalk<'_, P> {
             let reach = (rays.distance.gather(index) * stretch * (1.0 + 4.0 * f32::EPSILON)).min(FAR);
             inner.rays.set(at, &ray, reach);
             inner.stretches.store(at, stretch);
-            inner.stream.admit(
-                (EVERYWHERE, inner.roots.load(simd, at)),
-                at,
-                &ray,
-                reach,
-                first_lanes(simd, list.len - at),
-            );
+            inner.stream.admit(inner.roots.load(simd, at), at, &ray, first_lanes(simd, list.len - at));
         }
     }
 

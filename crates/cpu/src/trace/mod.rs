@@ -7,6 +7,7 @@ mod depth_buffer;
 mod instances;
 mod stack;
 mod stream;
+mod sweep;
 #[cfg(test)]
 mod tests;
 mod wide;
@@ -15,6 +16,7 @@ use bytemuck::Zeroable;
 pub use depth_buffer::DepthBuffer;
 use instances::{Inner, InstanceWalk, Instances};
 use stream::{BATCH, PrimitiveWalk, Stream, Walk};
+use sweep::{Lists, Sweep};
 use tsuya_compile::primitive::{Cylinder, Flat, Instance, Primitives, Sphere, Table, Triangle, id};
 use tsuya_compile::tree::{LEAF_SIZE, Layout};
 use tsuya_compile::{Bounds, for_each_kind};
@@ -57,6 +59,7 @@ pub struct Tracer {
 pub struct Scratch {
     stream: Stream,
     inner: Inner,
+    lists: Lists,
 }
 
 impl Tracer {
@@ -85,7 +88,7 @@ impl Tracer {
     ) {
         // Loose primitives are the large ones, so their hits cut short the walks through every tree.
         for_each_kind!(|set = self| set.trace_loose(simd, rays, query, self.sphere_rule));
-        for_each_kind!(|set = self| set.trace_tree(simd, rays, query, self.sphere_rule, &mut scratch.stream));
+        for_each_kind!(|set = self| set.trace_tree(simd, rays, query, self.sphere_rule, scratch));
         self.trace_instances(simd, instances, rays, query, scratch);
     }
 
@@ -123,23 +126,22 @@ impl<P: Shape> Set<P> {
     }
 
     #[simd]
-    fn trace_tree<S: Simd>(&self, simd: S, rays: &mut Rays, query: Query, sphere_rule: Spheres, stream: &mut Stream) {
-        let (Some(bounds), forest) = (self.bounds, &self.forest) else { return };
-        for first in (0..rays.len).step_by(BATCH) {
-            for at in blocks(BATCH.min(rays.len - first)) {
-                let (ray, mut hit) = (rays.ray(simd, first + at), rays.hit(simd, first + at));
-                if query == Query::NearestInBeams {
-                    let finished =
-                        beam::trace(simd, (forest, bounds), &ray, &mut hit, sphere_rule, &mut stream.stacks[0]);
-                    rays.set_hit(first + at, hit);
-                    if finished {
-                        continue;
-                    }
+    fn trace_tree<S: Simd>(&self, simd: S, rays: &mut Rays, query: Query, sphere_rule: Spheres, scratch: &mut Scratch) {
+        let (Some(bounds), forest, Scratch { stream, inner, lists }) = (self.bounds, &self.forest, scratch) else {
+            return;
+        };
+        for at in blocks(rays.len) {
+            let (ray, mut hit) = (rays.ray(simd, at), rays.hit(simd, at));
+            if query == Query::NearestInBeams {
+                let finished = beam::trace(simd, (forest, bounds), &ray, &mut hit, sphere_rule, &mut stream.stacks[0]);
+                rays.set_hit(at, hit);
+                if finished {
+                    continue;
                 }
-                stream.admit((bounds, uint(simd, 0)), at, &ray, hit.distance, rays.live(simd, first + at));
             }
-            run(simd, stream, &mut PrimitiveWalk { forest, rays, first, sphere_rule }, query);
+            lists.admit(bounds, at, &ray, hit.distance, rays.live(simd, at));
         }
+        Sweep { forest, rays, query, sphere_rule, lists, stream, copies: &mut inner.rays }.run(simd, bounds);
     }
 
     #[simd]
@@ -149,13 +151,14 @@ impl<P: Shape> Set<P> {
         table: &[Instance],
         rays: &mut Rays,
         (query, sphere_rule): (Query, Spheres),
-        Scratch { stream, inner }: &mut Scratch,
+        Scratch { stream, inner, .. }: &mut Scratch,
     ) {
         let Some(instances) = &self.instances else { return };
         for first in (0..rays.len).step_by(BATCH) {
             for at in blocks(BATCH.min(rays.len - first)) {
                 let (ray, reach) = (rays.ray(simd, first + at), rays.distance.load(simd, first + at));
-                stream.admit((instances.bounds, uint(simd, 0)), at, &ray, reach, rays.live(simd, first + at));
+                let enters = sweep::meets(&ray, reach, instances.bounds);
+                stream.admit(uint(simd, 0), at, &ray, rays.live(simd, first + at) & enters);
             }
             let outer = PrimitiveWalk { forest: &self.forest, rays, first, sphere_rule };
             run(simd, stream, &mut InstanceWalk { instances, table, inner, outer }, query);

@@ -5,7 +5,7 @@
 //! arrives while the others work.
 
 use bytemuck::Zeroable;
-use tsuya_compile::{Bounds, PADDING};
+use tsuya_compile::PADDING;
 
 use super::stack::Stack;
 use super::wide::{Forest, LEAF, Node};
@@ -78,34 +78,24 @@ pub struct PrimitiveWalk<'a, P> {
 }
 
 impl Stream {
-    /// Starts the rays that meet `bounds` at their `roots`. They are the batch's from `at` on.
+    /// Starts rays at their `roots`. They are the batch's from `at` on.
     #[inline(always)]
-    pub fn admit<S: Simd>(
-        &mut self,
-        (bounds, roots): (Bounds, Uint<S>),
-        at: usize,
-        ray: &Ray<S>,
-        reach: Float<S>,
-        live: Mask<S>,
-    ) {
-        let simd = reach.token();
-        let padding = ray.origin.abs().max_element() * PADDING;
-        let (mut near, mut far) = (float(simd, 0.0), reach);
+    pub fn admit<S: Simd>(&mut self, roots: Uint<S>, at: usize, ray: &Ray<S>, live: Mask<S>) {
+        let (simd, padding) = (roots.token(), ray.origin.abs().max_element() * PADDING);
         for (axis, (origin, direction)) in ray.origin.axes().into_iter().zip(ray.direction.axes()).enumerate() {
             let scale = safe_recip(direction);
             let padding = padding.copysign(scale);
-            let (near_shift, far_shift) = ((-padding - origin) * scale, (padding - origin) * scale);
             self.slabs.scale.0[axis].store(at, scale);
-            self.slabs.near_shift.0[axis].store(at, near_shift);
-            self.slabs.far_shift.0[axis].store(at, far_shift);
-            let (least, greatest) = (scale * bounds.min[axis], scale * bounds.max[axis]);
-            (near, far) = (near.max(least.min(greatest) + near_shift), far.min(least.max(greatest) + far_shift));
+            self.slabs.near_shift.0[axis].store(at, (-padding - origin) * scale);
+            self.slabs.far_shift.0[axis].store(at, (padding - origin) * scale);
         }
-        let enters = live & near.simd_le(far);
         self.sizes.store(at, uint(simd, 0));
         self.next.store(at, roots);
-        self.at_node.rays.pack(self.at_node.len, lane_numbers(simd) + at as u32, enters);
-        self.at_node.len += count(enters);
+        let is_leaf = has(roots, LEAF);
+        for (list, mask) in [(&mut self.at_node, live & !is_leaf), (&mut self.at_leaf, live & is_leaf)] {
+            list.rays.pack(list.len, lane_numbers(simd) + at as u32, mask);
+            list.len += count(mask);
+        }
     }
 
     /// Walks the rays that were admitted to their ends.
@@ -249,10 +239,7 @@ impl<P: Shape> Walk for PrimitiveWalk<'_, P> {
         let distances = real.select(hit.distance.to_bits().cast_signed(), Int::splat(simd, i32::MAX));
         let nearest = distances.reduce_min();
         let lane = distances.simd_eq(nearest).to_bitmask().trailing_zeros() as usize % LANES;
-        let rank = |distance: u32, id: u32| u64::from(distance) << 32 | u64::from(id);
-        let best = rank(nearest as u32, hit.id[lane]).min(rank(reach.to_bits(), best_id));
-        self.rays.distance.set(index, f32::from_bits((best >> 32) as u32));
-        self.rays.id.set(index, best as u32);
+        self.rays.keep_nearer(index, nearest as u32, hit.id[lane]);
         false
     }
 }

@@ -16,6 +16,13 @@ pub struct Node {
 }
 
 impl Node {
+    /// The least and greatest corners of one child's box.
+    #[inline(always)]
+    pub fn corners_of(&self, child: usize) -> [glam::Vec3; 2] {
+        let [x, y, z] = &self.planes;
+        [glam::Vec3::new(x[0][child], y[0][child], z[0][child]), glam::Vec3::new(x[1][child], y[1][child], z[1][child])]
+    }
+
     /// The least (0) or greatest (1) corner of each child's box.
     #[inline(always)]
     pub fn corner<S: Simd>(&self, simd: S, which: usize) -> Vector<S> {
@@ -151,6 +158,11 @@ impl<S: Simd> Leaf<'_, S> {
     #[inline(always)]
     fn column(&self, column: usize) -> Float<S> {
         Float::from_slice(self.simd, &self.columns[column * self.size..][..LANES])
+    }
+
+    #[inline(always)]
+    pub fn size(&self) -> usize {
+        self.size
     }
 
     #[inline(always)]
