@@ -126,6 +126,7 @@ impl Renderer {
             (Layer::Shadow, has_floor),
             (Layer::Guides, denoises),
             (Layer::Imbalance, self.settings.inner.noise.is_some()),
+            (Layer::Weight, self.settings.inner.pools()),
         ];
         wanted.into_iter().filter_map(|(layer, wanted)| wanted.then_some(layer)).collect()
     }

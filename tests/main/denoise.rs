@@ -1,6 +1,6 @@
 //! The built-in denoiser, and the way to Open Image Denoise.
 
-use tsuya::{Background, Camera, Denoiser, Image, Material, Scene, Shape, Texture};
+use tsuya::{Background, Camera, Denoiser, Filter, Image, Material, Scene, Shape, Texture};
 
 use crate::support::*;
 
@@ -39,11 +39,27 @@ fn a_texture_keeps_its_edges() {
     assert!(channel(&image, "G").iter().all(|value| ((value - 0.5).abs() - 0.4).abs() < 0.03));
 }
 
+/// In even light, a checker has no noise but at its edges, which the filter leaves alone.
+#[test]
+fn pooled_samples_give_the_tent_filter_with_less_error() {
+    let mut scene = Scene::new(head_on());
+    let checker = Texture::checker([0.1; 3], [0.9; 3]).with_transform([9.3; 2], 20.0, [0.0; 2]);
+    scene.set_background(Background::color([0.5; 3]));
+    scene.add(square(0.0), Material::diffuse(checker));
+    let tent = |samples| sized(41, 37, samples).with_filter(Filter::Tent);
+    let pooled = |samples| render(&scene, &tent(samples).with_denoiser(Denoiser::Builtin));
+    let converged = render(&scene, &tent(2048).with_seed(1));
+    assert!(error(&pooled(8), &converged) < 0.7 * error(&render(&scene, &tent(8)), &converged));
+    assert!(error(&pooled(1024), &converged) < 2e-5);
+}
+
 #[test]
 fn threads_change_no_bit() {
-    let with =
-        |threads| bits(&render(&scene(), &sized(37, 21, 4).with_denoiser(Denoiser::Builtin).with_threads(threads)));
-    assert!(with(1) == with(3));
+    for filter in [Filter::Box, Filter::Tent] {
+        let settings = sized(37, 21, 4).with_filter(filter).with_denoiser(Denoiser::Builtin);
+        let with = |threads| bits(&render(&scene(), &settings.clone().with_threads(threads)));
+        assert!(with(1) == with(3));
+    }
 }
 
 #[test]

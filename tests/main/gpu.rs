@@ -135,6 +135,15 @@ fn the_ray_caster_and_every_pass_agree_on_a_model() {
 }
 
 #[test]
+fn samples_are_pooled_and_denoised_as_on_the_cpu() {
+    if !has_adapter() {
+        return;
+    }
+    let settings = sized(37, 21, 4).with_filter(tsuya::Filter::Tent).with_denoiser(tsuya::Denoiser::Builtin);
+    assert_agree(&Folder::with_scene(SMALL_SCENE).load(), &settings, 0.9);
+}
+
+#[test]
 fn stopping_resuming_and_shards_change_no_bit() {
     if !has_adapter() {
         return;

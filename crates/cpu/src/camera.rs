@@ -6,6 +6,7 @@ use tsuya_scene::Filter;
 
 use crate::lanes::math::{log2, rest, safe_sqrt};
 use crate::lanes::*;
+use crate::pool;
 use crate::random::Dimension;
 use crate::ray::{FAR, Ray, Rays};
 use crate::warp::{self, Square};
@@ -20,6 +21,8 @@ pub enum Placement {
     Random,
     /// The centre, then three points that balance about it, then random ones. A few samples give even edges.
     CenterFirst,
+    /// Random, for [`pool`].
+    Pooled,
 }
 
 /// Fills `rays` and `slots` with the camera rays of `wave`.
@@ -67,8 +70,12 @@ fn camera_ray<S: Simd>(view: &View, wave: &Wave, slot: Uint<S>, (placement, filt
             (within_x, within_y) = (fixed.select(float(simd, x), within_x), fixed.select(float(simd, y), within_y));
         }
     }
-    let (within_x, within_y) = spread((within_x, within_y), filter);
-    let (pixel_x, pixel_y) = wave.pixel(slot);
+    let ((pixel_x, pixel_y), even) = (wave.pixel(slot), (within_x, within_y));
+    (within_x, within_y) = spread(even, filter);
+    if placement == Placement::Pooled {
+        within_x = pool::lean(even.0, pixel_x, [wave.x, wave.width]).1.select(within_x, even.0);
+        within_y = pool::lean(even.1, pixel_y, [wave.y, wave.height]).1.select(within_y, even.1);
+    }
     let x = (to_float(pixel_x) - view.principal.x + within_x) * view.pixel_size.x;
     let y = (to_float(pixel_y) - view.principal.y + within_y) * view.pixel_size.y;
 

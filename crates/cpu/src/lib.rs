@@ -1,6 +1,7 @@
 //! Internal to tsuya. Traces and shades in SIMD lanes, from compiled tables into a film.
 
 mod camera;
+mod fold;
 mod inputs;
 mod instance;
 mod lanes;
@@ -9,6 +10,7 @@ mod light;
 mod material;
 mod method;
 mod observer;
+mod pool;
 mod random;
 mod ray;
 mod shadow;

@@ -33,27 +33,38 @@ impl<S: Simd> Surface<S> {
     /// Lanes outside `mask` are filled with anything.
     #[inline(always)]
     pub fn new(simd: S, primitives: &Primitives, traced: &Traced<S>, materials: Uint<S>, mask: Mask<S>) -> Self {
-        let (Traced { ray, hit, instance }, zero) = (*traced, Vector::zero(simd));
-        let mut surface = Self {
-            contact: Contact { point: zero, normal: ray.direction, front: mask, clearance: zero.x, local: zero },
-            view: -ray.direction,
-            id: hit.id,
-            instance,
-            smooth: Mask::splat(simd, false),
-            smooth_normal: zero,
-            size: zero.x,
-            tint: Vector::one(simd),
-            opacity: float(simd, 1.0),
-            mappings: None,
-        };
-        surface.complete(simd, primitives, traced, materials, mask);
+        let mut surface = Self::blank(simd);
+        surface.set(simd, primitives, traced, materials, mask);
         surface
     }
 
-    /// In place, because a surface is too large to be returned cheaply.
+    #[inline(always)]
+    pub fn blank(simd: S) -> Self {
+        let (zero, never) = (Vector::zero(simd), Mask::splat(simd, false));
+        Self {
+            contact: Contact { point: zero, normal: zero, front: never, clearance: zero.x, local: zero },
+            view: zero,
+            id: uint(simd, 0),
+            instance: uint(simd, 0),
+            smooth: never,
+            smooth_normal: zero,
+            size: zero.x,
+            tint: zero,
+            opacity: zero.x,
+            mappings: None,
+        }
+    }
+
+    /// As `new`, in place: a surface is so large that a hot loop can't afford to copy it.
     #[inline(never)]
     #[simd]
-    fn complete(&mut self, simd: S, primitives: &Primitives, traced: &Traced<S>, materials: Uint<S>, mask: Mask<S>) {
+    pub fn set(&mut self, simd: S, primitives: &Primitives, traced: &Traced<S>, materials: Uint<S>, mask: Mask<S>) {
+        let (direction, zero) = (traced.ray.direction, Vector::zero(simd));
+        self.contact = Contact { point: zero, normal: direction, front: mask, clearance: zero.x, local: zero };
+        (self.view, self.id, self.instance) = (-direction, traced.hit.id, traced.instance);
+        (self.smooth, self.size) = (Mask::splat(simd, false), zero.x);
+        (self.tint, self.opacity) = (Vector::one(simd), float(simd, 1.0));
+        self.mappings = None;
         let placed = Placed::new(primitives, traced.instance, mask);
         let (ray, hit) = if let Some(placed) = &placed { placed.local_hit(traced) } else { (traced.ray, traced.hit) };
         for_each_kind!(|table = primitives| self.fill(table, &ray, &hit, mask));

@@ -34,6 +34,7 @@ impl<S: Simd> Taps<S> {
 }
 
 /// The four texels about a point in each lane, with their weights.
+#[repr(align(64))]
 pub struct Footprint {
     places: [[u32; LANES]; 4],
     weights: [[f32; LANES]; 4],
@@ -60,6 +61,17 @@ impl Footprint {
         }
     }
 
+    /// One channel of an image of floats, in all lanes at once.
+    #[inline(always)]
+    pub fn blend<S: Simd>(&self, simd: S, floats: &[f32], channel: usize, channels: usize) -> Float<S> {
+        let (words, mut sum) = (bytemuck::cast_slice(&floats[channel..]), float(simd, 0.0));
+        for (places, weights) in self.places.iter().zip(&self.weights) {
+            let texels = Float::from_bits(gather_words(words, Uint::load_array_ref(simd, places) * channels as u32));
+            sum += texels * Float::load_array_ref(simd, weights);
+        }
+        sum
+    }
+
     /// Not inlined, so that its many branches exist once and not at every level.
     #[inline(never)]
     pub fn read(&self, lane: usize, image: &Image, srgb: bool) -> glam::Vec4 {
@@ -68,6 +80,7 @@ impl Footprint {
 }
 
 /// Colours that are found lane by lane.
+#[repr(align(64))]
 pub struct Texels([[f32; LANES]; 3]);
 
 impl Texels {

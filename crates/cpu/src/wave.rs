@@ -1,7 +1,7 @@
 //! The unit of work: some samples of every pixel in a tile, and the light that each of them gathers.
 
 use bytemuck::Zeroable;
-use tsuya_film::{Layer, Plane, TILE_PIXELS, TILE_SIDE, Tile};
+use tsuya_film::{TILE_PIXELS, TILE_SIDE, Tile};
 
 use crate::lanes::*;
 use crate::random::Random;
@@ -55,17 +55,6 @@ impl Wave {
         let (x, y) = self.pixel(slot);
         Random::new((y << 16) | x, self.sample(slot), self.seed, bounce)
     }
-
-    /// Takes the block of slots from `at` on into the running means of their pixels.
-    #[inline(always)]
-    fn fold<S: Simd, const N: usize>(&self, at: usize, values: [Float<S>; N], valid: Mask<S>, means: &mut [Plane]) {
-        let share = 1.0 / (self.first_sample as usize + at / TILE_PIXELS + 1) as f32;
-        for (plane, value) in means.iter_mut().zip(values) {
-            let pixels = &mut plane[at % TILE_PIXELS..][..LANES];
-            let mean = Float::from_slice(value.token(), pixels);
-            valid.select((value - mean).mul_add(share, mean), mean).store_slice(pixels);
-        }
-    }
 }
 
 /// Set in the slot of a path that has given the denoiser its guides.
@@ -117,7 +106,7 @@ impl Sums {
     pub fn add<S: Simd>(&mut self, slots: Uint<S>, light: Vector<S>, mask: Mask<S>) {
         // Adding zero from the idle lanes is cheaper than a loop whose length the CPU can't predict.
         let light = light.only(mask);
-        let (slots, light) = std::hint::black_box((slots.to_array(), [*light.x, *light.y, *light.z]));
+        let Aligned((slots, light)) = std::hint::black_box(Aligned((slots.to_array(), [*light.x, *light.y, *light.z])));
         for (lane, slot) in slots.into_iter().enumerate() {
             for (column, values) in self.color.0.iter_mut().zip(&light) {
                 column.set(slot as usize, column.get(slot as usize) + values[lane]);
@@ -159,57 +148,20 @@ impl Sums {
         }
     }
 
-    /// Folds the samples into their pixels' means in index order, and counts those dropped for not being finite.
-    #[simd]
-    pub fn fold<S: Simd>(&self, simd: S, wave: &Wave, transparent: bool, tile: &mut Tile) -> u32 {
-        let mut dropped = 0;
-        for at in blocks(wave.samples as usize * TILE_PIXELS) {
-            let (color, clear) = (self.color.load(simd, at), self.clear.load(simd, at));
-            let valid = (color.x + color.y + color.z).is_finite();
-            dropped += count(!valid) as u32;
-            let alpha = if transparent { -clear + 1.0 } else { float(simd, 1.0) };
-            wave.fold(at, [color.x, color.y, color.z, alpha], valid, tile.color());
-            if !tile.layer(Layer::Imbalance).is_empty() {
-                let mut brightness = color.mean().min(1e12);
-                if !tile.layer(Layer::Shadow).is_empty() {
-                    brightness *= -self.color.0[0].load(simd, Region::Marks.place(at)) + 1.0;
-                }
-                let is_negated = (wave.first_sample as usize + at / TILE_PIXELS) & 8 != 0;
-                wave.fold(at, [if is_negated { -brightness } else { brightness }], valid, tile.layer(Layer::Imbalance));
-            }
-            if tile.layer(Layer::Backdrop).is_empty() {
-                continue;
-            }
-            let (backdrop, marks) =
-                (self.backdrop.load(simd, at).only(clear.simd_gt(0.0)), self.color.load(simd, Region::Marks.place(at)));
-            wave.fold(at, [backdrop.x, backdrop.y, backdrop.z, clear], valid, tile.layer(Layer::Backdrop));
-            wave.fold(at, [marks.x], valid, tile.layer(Layer::Shadow));
-            let (normal, albedo) =
-                (self.color.load(simd, Region::Normal.place(at)), self.color.load(simd, Region::Albedo.place(at)));
-            let (light, tone) = ((color - backdrop).mean().min(1e6), albedo.mean());
-            let guides = [
-                normal.x,
-                normal.y,
-                normal.z,
-                albedo.x,
-                albedo.y,
-                albedo.z,
-                light * light,
-                light * tone,
-                tone * tone,
-                marks.y,
-            ];
-            wave.fold(at, guides, valid, tile.layer(Layer::Guides));
-        }
-        dropped
+    #[inline(always)]
+    pub fn colors<S: Simd>(&self, simd: S, at: usize) -> Vector<S> {
+        self.color.load(simd, at)
     }
 
-    /// The same for sums that are a pass.
-    #[simd]
-    pub fn fold_pass<S: Simd>(&self, simd: S, wave: &Wave, means: &mut [Plane]) {
-        for at in blocks(wave.samples as usize * TILE_PIXELS) {
-            let sum = self.color.load(simd, at);
-            wave.fold(at, sum.axes(), sum.mean().is_finite(), means);
-        }
+    #[inline(always)]
+    pub fn region<S: Simd>(&self, simd: S, region: Region, at: usize) -> Vector<S> {
+        self.color.load(simd, region.place(at))
+    }
+
+    /// Its light, and how much of it is seen.
+    #[inline(always)]
+    pub fn backdrop<S: Simd>(&self, simd: S, at: usize) -> (Vector<S>, Float<S>) {
+        let clear = self.clear.load(simd, at);
+        (self.backdrop.load(simd, at).only(clear.simd_gt(0.0)), clear)
     }
 }

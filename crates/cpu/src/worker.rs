@@ -6,10 +6,12 @@ use bytemuck::Zeroable;
 use tsuya_film::{Goal, Progress, Tile};
 use tsuya_scene::Method;
 
+use crate::fold::fold;
 use crate::lanes::Simd;
 use crate::method::outlines::Outlines;
 use crate::method::path::{Paths, Sorted};
 use crate::method::{Job, passes, path, phong};
+use crate::pool::Pool;
 use crate::shadow::Gathered;
 use crate::veil::Layers;
 use crate::wave::Wave;
@@ -21,6 +23,7 @@ pub struct Worker {
     layers: Layers,
     gathered: Gathered,
     outlines: Outlines,
+    pool: Pool,
 }
 
 impl Worker {
@@ -37,7 +40,7 @@ impl Worker {
         goal: &Goal,
         progress: Progress,
     ) -> ControlFlow<()> {
-        let Self { paths, sorted, layers, gathered, outlines } = self;
+        let Self { paths, sorted, layers, gathered, outlines, pool } = self;
         if tile.counts.samples == 0 {
             passes::render_centers(simd, job, tile, &mut paths[0], layers);
         }
@@ -51,7 +54,7 @@ impl Worker {
                 path::render(simd, job, &wave, (paths, sorted), layers, gathered);
             }
             job.observer.iter().for_each(|observer| observer.end(&gathered.sums));
-            let dropped = gathered.sums.fold(simd, &wave, job.world.tables.lights.transparent, tile);
+            let dropped = fold(simd, (&gathered.sums, &wave), job.world.tables.lights.transparent, pool, tile);
             tile.counts.dropped += dropped;
             tile.counts.samples += wave.samples;
             progress(wave.samples)?;

@@ -11,14 +11,16 @@ tsuya_scene::named_enum! {
         /// For adaptive sampling: the mean brightness with every other run of eight samples negated, which is half the
         /// difference of two images.
         Imbalance = "imbalance",
+        /// Where samples are pooled between pixels, the sum of their weights. Needs the guides.
+        Weight = "weight",
     }
 }
 
 impl Layer {
-    pub(crate) fn planes(self) -> usize {
+    pub fn planes(self) -> usize {
         match self {
             Self::Backdrop => 4,
-            Self::Shadow | Self::Imbalance => 1,
+            Self::Shadow | Self::Imbalance | Self::Weight => 1,
             Self::Guides => 10,
         }
     }

@@ -103,11 +103,12 @@ job! {
     shadow_plane: u32,
     guides_plane: u32,
     imbalance_plane: u32,
+    weight_plane: u32,
     /// The paths that there is room for.
     capacity: u32,
     /// In this batch.
     tiles: u32,
-    padding: UVec2,
+    padding: u32,
 }
 
 pub fn sun_row(sun: &Sun) -> [Vec4; 2] {
@@ -178,6 +179,7 @@ impl Job {
             shadow_plane: plane(layout.plane_of_layer(Layer::Shadow)),
             guides_plane: plane(layout.plane_of_layer(Layer::Guides)),
             imbalance_plane: plane(layout.plane_of_layer(Layer::Imbalance)),
+            weight_plane: plane(layout.plane_of_layer(Layer::Weight)),
             ..self
         }
     }

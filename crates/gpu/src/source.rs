@@ -21,7 +21,8 @@ macro_rules! files {
 }
 
 const FILES: &str = files!(
-    "camera" "inputs" "instance" "math" "random" "ray" "shadow" "surface" "tables" "texture" "trace" "veil" "warp" "wave"
+    "camera" "fold" "inputs" "instance" "math" "pool" "random" "ray" "shadow" "surface" "tables" "texture" "trace" "veil"
+    "warp" "wave"
     "light/emission" "light/environment" "light/lamp" "light/mod" "light/tree"
     "material/albedo" "material/conductor" "material/diffuse" "material/facets" "material/fresnel" "material/glass"
     "material/layers" "material/metal" "material/mod" "material/phong" "material/principled" "material/rough_glass"

@@ -146,6 +146,11 @@ impl Settings {
         self.denoiser != Denoiser::None
     }
 
+    /// Whether a sample counts toward all the pixels that it lies between. Other denoisers want independent pixels.
+    pub fn pools(&self) -> bool {
+        (self.denoiser, self.filter, self.method) == (Denoiser::Builtin, Filter::Tent, Method::Path)
+    }
+
     pub fn validate(&self) -> Checked {
         check::within("width", self.width, 1..=Self::MAX_SIDE)?;
         check::within("height", self.height, 1..=Self::MAX_SIDE)?;

@@ -3,12 +3,12 @@
 use std::f32::consts::PI;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Vec3, Vec4};
 
 use super::Point;
 use super::tree::{self, Entry, Fork};
-use crate::material::{Detail, Handle, Materials};
-use crate::primitive::{Primitive, Primitives, Table, id};
+use crate::material::{Detail, Handle, Kind, Materials, Slot};
+use crate::primitive::{Primitive, Primitives, Sphere, Table, Triangle, id};
 use crate::{Bounds, for_each_kind};
 
 /// Instances add lamps up to this many. The rest are found only by paths that hit them: noisier, but as right.
@@ -28,12 +28,28 @@ impl Lamp {
     pub const POINT: u32 = 4;
     /// The place of a primitive that shadow rays are never aimed at.
     pub const NOWHERE: u32 = u32::MAX;
+
+    fn plain_radiance(&self, primitives: &Primitives, materials: &Materials) -> Vec4 {
+        let ((kind, index), material) = (id::split(self.id), self.material);
+        if kind == Self::POINT || self.instance != 0 {
+            return Vec4::ZERO;
+        }
+        let mut is_tinted = kind == Triangle::KIND && !primitives.triangles.shared.colors.is_empty();
+        for_each_kind!(|table = primitives| is_tinted |= table.is_tinted(kind, index));
+        let is_hollow = kind == Sphere::KIND && primitives.spheres.rows[index as usize].radius < 0.0;
+        let is_plain = !(is_tinted || is_hollow || material.has(Handle::MAPPED | Handle::VEILED))
+            && material.0 >> Handle::KIND_SHIFT != Kind::Principled as u32
+            && materials.details[material.index()].switches & (Detail::BOTH_SIDES | Detail::UNLIT) == 0;
+        if is_plain { materials.cells(Slot::Emission)[material.index()].value.extend(1.0) } else { Vec4::ZERO }
+    }
 }
 
 #[derive(Default)]
 pub struct Lamps {
     /// In the order of the tree's leaves. A lamp's index here is its *place*.
     pub rows: Vec<Lamp>,
+    /// By place. `w` is 1 for a plain lamp, which sends this from all of its outside and nothing else.
+    pub radiances: Vec<Vec4>,
     /// A run of places that parts at `middle` has its fork at `middle - 1`.
     pub forks: Vec<Fork>,
     pub root_middle: u32,
@@ -66,6 +82,7 @@ impl Lamps {
         let Census { mut entries, numbers, .. } = census;
         (lamps.forks, lamps.root_middle) = tree::build(&mut entries);
         lamps.rows = entries.iter().map(|entry| entry.lamp).collect();
+        lamps.radiances = lamps.rows.iter().map(|lamp| lamp.plain_radiance(primitives, materials)).collect();
         lamps.places = vec![Lamp::NOWHERE; numbers as usize];
         (0..).zip(&lamps.rows).for_each(|(place, lamp)| lamps.places[lamp.number as usize] = place);
         lamps

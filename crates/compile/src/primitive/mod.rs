@@ -64,6 +64,12 @@ pub struct Table<P: Primitive> {
     pub objects: Vec<[u32; 2]>,
 }
 
+impl<P: Primitive> Table<P> {
+    pub(crate) fn is_tinted(&self, kind: u32, index: u32) -> bool {
+        kind == P::KIND && self.tints.get(index as usize).is_some_and(|&tint| tint != Vec4::ONE)
+    }
+}
+
 impl<P: Primitive> Default for Table<P> {
     fn default() -> Self {
         let shared = P::Shared::default();

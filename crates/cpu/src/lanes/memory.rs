@@ -9,12 +9,17 @@ use fearless_simd::f32x4;
 
 use super::*;
 
+/// Lanes on their way to being read one by one. A store that straddles two cache lines would stall those reads.
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+pub struct Aligned<T>(pub T);
+
 /// One row of a table for each lane. Rows are read four words at a time and transposed, which beats the gather
 /// instructions where they exist.
 pub struct Gather<'a, S: Simd, T> {
     simd: S,
     table: *const T,
-    indices: [u32; LANES],
+    indices: Aligned<[u32; LANES]>,
     borrow: PhantomData<&'a [T]>,
 }
 
@@ -25,7 +30,7 @@ impl<'a, S: Simd, T: Pod> Gather<'a, S, T> {
         let last = table.len().checked_sub(1).expect("a table that is read has rows");
         let (simd, indices) = (indices.token(), indices.min(last as u32).to_array());
         // Through memory, each index costs one load; left alone, the compiler extracts them with slower shuffles.
-        Self { simd, table: table.as_ptr(), indices: std::hint::black_box(indices), borrow: PhantomData }
+        Self { simd, table: table.as_ptr(), indices: std::hint::black_box(Aligned(indices)), borrow: PhantomData }
     }
 
     #[inline(always)]
@@ -33,7 +38,7 @@ impl<'a, S: Simd, T: Pod> Gather<'a, S, T> {
         assert!((group + 1) * size_of::<[f32; 4]>() <= size_of::<T>());
         // SAFETY: `new` clamped the index to the table, the group is within a row, and any bits are a valid `f32`.
         let words =
-            unsafe { self.table.add(self.indices[lane] as usize).cast::<[f32; 4]>().add(group).read_unaligned() };
+            unsafe { self.table.add(self.indices.0[lane] as usize).cast::<[f32; 4]>().add(group).read_unaligned() };
         f32x4::load_array(self.simd, words)
     }
 
@@ -46,15 +51,29 @@ impl<'a, S: Simd, T: Pod> Gather<'a, S, T> {
     /// Words `4 group` to `4 group + 3` of each row.
     #[inline(always)]
     pub fn group(&self, group: usize) -> (Vector<S>, Float<S>) {
-        let simd = self.simd;
         let (a, b) = (self.four_rows(0, group), self.four_rows(1, group));
-        let (c, d) = (self.four_rows(2, group), self.four_rows(3, group));
-        // A 4x4 transpose within each 128 bits, which is the cheap kind of shuffle at every level.
-        let (ac_low, ac_high) = zip_within_blocks(simd, a, c);
-        let (bd_low, bd_high) = zip_within_blocks(simd, b, d);
-        let ((x, y), (z, w)) = (zip_within_blocks(simd, ac_low, bd_low), zip_within_blocks(simd, ac_high, bd_high));
+        let [x, y, z, w] = transpose(self.simd, [a, b, self.four_rows(2, group), self.four_rows(3, group)]);
         (Vector::new(x, y, z), w)
     }
+}
+
+/// Writes each lane as a row of two groups.
+#[inline(always)]
+pub fn store_rows<S: Simd>(rows: &mut [[f32; 8]], groups: [(Vector<S>, Float<S>); 2]) {
+    for (group, (Vector { x, y, z }, w)) in groups.into_iter().enumerate() {
+        let transposed = transpose(w.token(), [x, y, z, w]);
+        for (lane, row) in rows[..LANES].iter_mut().enumerate() {
+            row[4 * group..][..4].copy_from_slice(&transposed[lane % 4].as_slice()[lane / 4 * 4..][..4]);
+        }
+    }
+}
+
+/// Four by four within each 128 bits, which is the cheap kind of shuffle at every level.
+#[inline(always)]
+fn transpose<S: Simd>(simd: S, [a, b, c, d]: [Float<S>; 4]) -> [Float<S>; 4] {
+    let ((ac_low, ac_high), (bd_low, bd_high)) = (zip_within_blocks(simd, a, c), zip_within_blocks(simd, b, d));
+    let ((x, y), (z, w)) = (zip_within_blocks(simd, ac_low, bd_low), zip_within_blocks(simd, ac_high, bd_high));
+    [x, y, z, w]
 }
 
 #[inline(always)]
@@ -91,7 +110,7 @@ fn zip_within_blocks<S: Simd>(simd: S, a: Float<S>, b: Float<S>) -> (Float<S>, F
 pub fn gather_words<S: Simd>(table: &[u32], indices: Uint<S>) -> Uint<S> {
     let rows = Gather::new(table, indices);
     let mut words = [0; LANES];
-    for (word, index) in words.iter_mut().zip(rows.indices) {
+    for (word, index) in words.iter_mut().zip(rows.indices.0) {
         // SAFETY: `Gather::new` clamped the index to the table.
         *word = unsafe { *table.get_unchecked(index as usize) };
     }

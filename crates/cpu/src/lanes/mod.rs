@@ -11,7 +11,7 @@ mod vector;
 pub use column::{Column, Column3, blocks};
 pub use fearless_simd::prelude::*;
 pub use fearless_simd_macros::simd;
-pub use memory::{Gather, gather_words, prefetch};
+pub use memory::{Aligned, Gather, gather_words, prefetch, store_rows};
 pub use vector::{Frame, Vector};
 
 pub const LANES: usize = 16;

@@ -77,6 +77,12 @@ impl<S: Simd> Vector<S> {
         self / self.length_squared().max(f32::MIN_POSITIVE).sqrt()
     }
 
+    /// Of a vector whose length is 1 but for rounding: one step of Newton's method does it.
+    #[inline(always)]
+    pub fn renormalize(self) -> Self {
+        self * self.length_squared().mul_add(-0.5, 1.5)
+    }
+
     /// `self + direction * distance`.
     #[inline(always)]
     pub fn along(self, direction: Self, distance: Float<S>) -> Self {

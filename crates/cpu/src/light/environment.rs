@@ -18,11 +18,22 @@ fn radiance<S: Simd>(simd: S, map: &Environment, (u, v): Square<S>, mask: Mask<S
     let (image, nearest) = (&*map.image, Mask::splat(simd, map.nearest));
     let across = Taps::new(u, float(simd, image.width as f32), uint(simd, Wrap::Repeat as u32), nearest);
     let down = Taps::new(v, float(simd, image.height as f32), uint(simd, Wrap::Clamp as u32), nearest);
-    let (footprint, mut texels) = (Footprint::new(&across, &down, uint(simd, image.width)), Texels::BLACK);
-    for lane in set_lanes(mask) {
-        texels.set(lane, footprint.read(lane, image, true).truncate());
-    }
-    texels.load(simd).clamp(0.0, f32::MAX) * Vector::splat(simd, map.intensity)
+    let (footprint, channels) = (Footprint::new(&across, &down, uint(simd, image.width)), image.channels);
+    let color = if let tsuya_scene::Texels::Floats(floats) = &image.texels {
+        let mut color = Vector::all(footprint.blend(simd, floats, 0, channels));
+        if channels >= 3 {
+            (color.y, color.z) =
+                (footprint.blend(simd, floats, 1, channels), footprint.blend(simd, floats, 2, channels));
+        }
+        color
+    } else {
+        let mut texels = Texels::BLACK;
+        for lane in set_lanes(mask) {
+            texels.set(lane, footprint.read(lane, image, true).truncate());
+        }
+        texels.load(simd)
+    };
+    color.clamp(0.0, f32::MAX) * Vector::splat(simd, map.intensity)
 }
 
 /// From the chance of a cell of the finest level to a density per solid angle. `sine` is of the angle from the pole.

@@ -88,8 +88,12 @@ pub fn sample<S: Simd>(simd: S, world: &World, receiver: &Receiver<S>, random: &
     let (placed, square) = (Placed::new(primitives, instance, mask), random.pair(Dimension::OnLamp));
     let mut shots = Shots { surface, placed, square, traced, density: zero };
     for_each_kind!(|table = primitives| shots.shoot(table, ids, mask));
-    let Shots { traced, density, .. } = shots;
-    let radiance = radiance(simd, world, &traced, handles, density.simd_gt(0.0));
+    let (traced, density) = (&shots.traced, shots.density);
+    let (plain, is_plain) = Gather::new(&lamps.radiances, places).group(0);
+    let (mut radiance, others) = (plain.only(!is_inside(&traced.hit)), density.simd_gt(0.0) & is_plain.simd_eq(0.0));
+    if others.any_true() {
+        radiance = Vector::select(others, look_at(simd, world, traced, handles, others), radiance);
+    }
     let arrival =
         Arrival::of_radiance(traced.ray.direction, traced.hit.distance * (1.0 - SHORTFALL), radiance, density * chance);
 
@@ -101,10 +105,12 @@ pub fn sample<S: Simd>(simd: S, world: &World, receiver: &Receiver<S>, random: &
     Arrival::select(points, Arrival { intensity: from_point.intensity / chance, ..from_point }, arrival)
 }
 
-#[inline(always)]
-fn radiance<S: Simd>(simd: S, world: &World, traced: &Traced<S>, handles: Uint<S>, mask: Mask<S>) -> Vector<S> {
-    let (surface, never) =
-        (Surface::new(simd, &world.tables.primitives, traced, handles, mask), Mask::splat(simd, false));
+/// The radiance of lamps that are not the same all over.
+#[inline(never)]
+#[simd]
+fn look_at<S: Simd>(simd: S, world: &World, traced: &Traced<S>, handles: Uint<S>, mask: Mask<S>) -> Vector<S> {
+    let (mut surface, never) = (Surface::blank(simd), Mask::splat(simd, false));
+    surface.set(simd, &world.tables.primitives, traced, handles, mask);
     let inputs = Inputs { materials: &world.tables.materials, surface: &surface, handles, mask };
     if !inputs.flagged(Handle::VEILED).any_true() {
         return emission::emitted(simd, &inputs, never);

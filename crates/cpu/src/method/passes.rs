@@ -8,6 +8,7 @@ use tsuya_scene::Method;
 use super::Job;
 use super::path::Paths;
 use crate::camera::Placement;
+use crate::fold::fold_pass;
 use crate::inputs::Inputs;
 use crate::lanes::*;
 use crate::light::emission;
@@ -118,7 +119,7 @@ pub fn render_means<S: Simd>(
                 },
             );
         }
-        sums.fold_pass(simd, wave, means);
+        fold_pass(simd, (sums, wave), means);
     }
 }
 

@@ -43,6 +43,7 @@ pub fn render<S: Simd>(
         observer.start(simd, wave, &paths.rays, &paths.states.slots);
     }
     let (Paths { rays, states, .. }, world, tables) = (paths, job.world, &job.world.tables);
+    let mut surface = Surface::blank(simd);
     layers.follow(
         simd,
         world,
@@ -67,7 +68,7 @@ pub fn render<S: Simd>(
                 return None;
             }
             let handles = surface::materials(&tables.primitives, traced, mask);
-            let surface = Surface::new(simd, &tables.primitives, traced, handles, mask);
+            surface.set(simd, &tables.primitives, traced, handles, mask);
             let inputs = Inputs { materials: &tables.materials, surface: &surface, handles, mask };
             veil::for_parts(
                 &inputs,

@@ -53,7 +53,7 @@ impl Header {
         let is_sound = (1..=shard[1]).contains(&shard[0])
             && Pass::ALL.iter().filter(|pass| passes.contains(pass)).eq(passes)
             && Layer::ALL.iter().filter(|layer| layers.contains(layer)).eq(layers)
-            && needs(Layer::Guides, denoises)
+            && needs(Layer::Guides, denoises || layers.contains(&Layer::Weight))
             && needs(Layer::Backdrop, denoises || self.development.spares_backdrop || layers.contains(&Layer::Shadow));
         if is_sound { Ok(()) } else { Err("its header contradicts itself".to_owned()) }
     }

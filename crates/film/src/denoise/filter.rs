@@ -19,6 +19,8 @@ pub struct Filter<'a, const GUIDES: usize> {
     /// How many times their variance two pixels may differ by, squared, before they mix little.
     pub tolerance: f32,
     pub rounds: u32,
+    /// How many pixels share a sample. Their mean has that many times the variance that independent ones would give.
+    pub sharing: f32,
 }
 
 /// Zero outside the image.
@@ -110,7 +112,8 @@ impl<const GUIDES: usize> Filter<'_, GUIDES> {
             for channel in 0..N {
                 let mean = match (round, channel == N - 1) {
                     (0, false) => own[channel],
-                    (1.., true) => sums[channel] / (total * total),
+                    (1, true) => sums[channel] * self.sharing / (total * total),
+                    (2.., true) => sums[channel] / (total * total),
                     _ => sums[channel] / total,
                 };
                 let (values, count) = ((is_open & mean.is_finite()).select(mean, own[channel]), LANES.min(width - x));

@@ -19,9 +19,35 @@ use crate::{Image, Layer};
 /// How many the pixel with an index has.
 type Samples<'a> = &'a (dyn Fn(usize) -> u32 + Sync);
 
+/// How many pixels a sample is worth. A pooled one serves four, with uneven weights.
+fn sharing(image: &Image) -> u32 {
+    if image.has(Layer::Weight) { 2 } else { 1 }
+}
+
 /// From the variance among a pixel's samples to that of their mean. One sample says nothing of either.
 fn per_sample(samples: u32) -> f32 {
     1.0 / (samples.max(2) - 1) as f32
+}
+
+/// A plane of means, of which those with some support count.
+struct Means<'a> {
+    values: &'a [f32],
+    support: &'a [f32],
+    width: usize,
+}
+
+impl Means<'_> {
+    /// The part of the variance among a pixel's samples that is noise. Where the picture is steep, samples differ
+    /// because they are spread evenly over the pixel, and their mean is good.
+    fn noise(&self, at: usize, variance: f32, per_sample: f32) -> f32 {
+        let Self { values, support, width } = *self;
+        let (left, right) = (at - usize::from(at % width > 0), at + usize::from((at + 1) % width > 0));
+        let squared = |other: usize| Some((values.get(other)? - values[at]).powi(2) * support[other]);
+        let contrast =
+            [at.wrapping_sub(width), left, right, at + width].into_iter().filter_map(squared).sum::<f32>() / 4.0;
+        // A lone bright sample makes a contrast of its own.
+        (variance - 12.0 * (contrast - 2.0 * variance * per_sample).max(0.0)).max(0.03 * variance)
+    }
 }
 
 /// One pixel of the film's layers.
@@ -82,6 +108,8 @@ fn planes<const N: usize>(count: usize, values: impl Fn(usize) -> [f32; N] + Syn
 
 /// The film must have kept the backdrop and the guides. With `oidn`, that does the foreground.
 pub fn denoise(image: &mut Image, samples: Samples, oidn: Option<&Oidn>) -> Result<(), String> {
+    let sharing = sharing(image);
+    let samples = &|at| samples(at).saturating_mul(sharing);
     let shadow = image.has(Layer::Shadow).then(|| filter_shadow(image, samples));
     let mut foreground = filter_light(image, samples);
     let mut backdrop = image.layer::<4>(Layer::Backdrop).map(<[f32]>::to_vec);
@@ -117,30 +145,32 @@ pub fn denoise(image: &mut Image, samples: Samples, oidn: Option<&Oidn>) -> Resu
 /// The foreground of the pixels that are not soft.
 fn filter_light(image: &Image, samples: Samples) -> [Vec<f32>; 3] {
     let (pixel, count) = (pixels(image), image.width * image.height);
+    let [brightness] = planes(count, |at| [pixel(at).foreground.element_sum() / pixel(at).modulation().element_sum()]);
     let [support, guides @ ..] = planes(count, |at| {
         let Pixel { cover, normal, albedo, softness, .. } = pixel(at);
-        let (normal, albedo) = (normal / cover.max(1e-6) * 4.0, albedo / cover.max(1e-6) * 2.0);
+        let (normal, albedo) = (normal / cover.max(1e-6) * 6.0, albedo / cover.max(1e-6) * 1.5);
         [if softness > 0.0 { 0.0 } else { cover.max(0.0) }, normal.x, normal.y, normal.z, albedo.x, albedo.y, albedo.z]
     });
     let filter = Filter {
         width: image.width,
         guides: guides.each_ref().map(Vec::as_slice),
         support: &support,
-        tolerance: 3.0,
+        tolerance: 5.0,
         rounds: 4,
+        sharing: sharing(image) as f32,
     };
+    let means = Means { values: &brightness, support: &support, width: image.width };
     let [_, red, green, blue, _] = filter.run(planes(count, |at| {
         let pixel = pixel(at);
         let light = pixel.foreground / pixel.modulation();
-        let brightness = pixel.foreground.element_sum() / pixel.modulation().element_sum();
         let (samples, share) = (samples(at), per_sample(samples(at)));
         // A few samples often miss the light that makes their neighbours bright, and then claim too little variance.
         let variance = if samples == 1 {
             light.length_squared().min(1e12)
         } else {
-            pixel.variance() * share * (1.0 + 16.0 * share)
+            means.noise(at, pixel.variance(), share) * share * (1.0 + 16.0 * share)
         };
-        [brightness, light.x, light.y, light.z, variance]
+        [brightness[at], light.x, light.y, light.z, variance]
     }));
     planes(count, |at| (Vec3::new(red[at], green[at], blue[at]) * pixel(at).modulation()).into())
 }
@@ -175,8 +205,9 @@ fn filter_soft(
             color.z,
         ]
     });
-    let [smooth] = Filter { width: image.width, guides: [], support: &vec![1.0; count], tolerance: 0.0, rounds: 0 }
-        .run([variance.clone()]);
+    let [smooth] =
+        Filter { width: image.width, guides: [], support: &vec![1.0; count], tolerance: 0.0, rounds: 0, sharing: 1.0 }
+            .run([variance.clone()]);
     let [variance, guides @ ..] = planes(count, |at| {
         let (normal, albedo) = (pixel(at).normal * 2.2, pixel(at).albedo * 1.6);
         [0.7 * variance[at] + 0.45 * smooth[at], normal.x, normal.y, normal.z, albedo.x, albedo.y, albedo.z]
@@ -198,14 +229,22 @@ fn filter_soft(
 /// How deep the shadow is on the part of each pixel that shows the floor.
 fn filter_shadow(image: &Image, samples: Samples) -> Vec<f32> {
     let ([shadow], [.., clear]) = (image.layer(Layer::Shadow), image.layer::<4>(Layer::Backdrop));
+    let [depths] = planes(shadow.len(), |at| [(shadow[at] / clear[at].max(1e-6)).clamp(0.0, 1.0)]);
+    let means = Means { values: &depths, support: clear, width: image.width };
     let depths = planes(shadow.len(), |at| {
-        let depth = (shadow[at] / clear[at].max(1e-6)).clamp(0.0, 1.0);
-        let per_sample = per_sample(samples(at));
+        let (depth, per_sample) = (depths[at], per_sample(samples(at)));
         // Samples are lit or not. When all of a few agree, the next still may not.
-        [depth, (depth * (1.0 - depth) + 0.25 * per_sample) * per_sample / clear[at].max(0.01)]
+        [depth, means.noise(at, depth * (1.0 - depth) + 0.25 * per_sample, per_sample) * per_sample]
     });
     // Where an object meets the floor, the shadow is much deeper than a pixel away.
-    let [depths, _] =
-        Filter { width: image.width, guides: [clear], support: clear, tolerance: 6.0, rounds: 5 }.run(depths);
+    let [depths, _] = Filter {
+        width: image.width,
+        guides: [clear],
+        support: clear,
+        tolerance: 10.0,
+        rounds: 5,
+        sharing: sharing(image) as f32,
+    }
+    .run(depths);
     depths
 }

@@ -1,13 +1,18 @@
 // The first stage: rays from the camera.
 
+const PLACED_RANDOM = 0u;
+const PLACED_CENTER_FIRST = 1u;
+const PLACED_POOLED = 2u;
+
 // `step` moves the image, in pixels.
-fn camera_ray(place: Place, centers_first: bool, lens_radius: f32, step: vec2f) -> Ray {
+fn camera_ray(place: Place, placement: u32, lens_radius: f32, step: vec2f) -> Ray {
     let random = random_at(place, 0u);
     var within = draw(random, DIMENSION_PIXEL);
-    if centers_first && place.sample < 4u {
+    if placement == PLACED_CENTER_FIRST && place.sample < 4u {
         within = vec2f(vec4f(0.5, 0.125, 0.75, 0.625)[place.sample], vec4f(0.5, 0.375, 0.25, 0.875)[place.sample]);
     }
-    let point = (vec2f(place.pixel) - (job.principal + step) + spread(within)) * job.pixel_size;
+    let is_even = vec2(placement == PLACED_POOLED) & !leans_outward(within, place.pixel);
+    let point = (vec2f(place.pixel) - (job.principal + step) + select(spread(within), within, is_even)) * job.pixel_size;
     var start = select(vec2f(0.0), point, job.orthographic != 0u);
     var slope = select(point, vec2f(0.0), job.orthographic != 0u);
     if lens_radius > 0.0 {

@@ -44,7 +44,8 @@ pub fn render<S: Simd>(
 ) {
     let ([current, next], needs) = (paths, Needs::new(&job.world.tables));
     let (mut paths, mut survivors) = (current, next);
-    job.look(simd, (&job.view, Placement::Random), wave, paths, layers);
+    let placement = if job.settings.pools() { Placement::Pooled } else { Placement::Random };
+    job.look(simd, (&job.view, placement), wave, paths, layers);
     if let Some(observer) = &job.observer {
         observer.start(simd, wave, &paths.rays, &paths.states.slots);
     }
@@ -133,15 +134,15 @@ impl Bounce<'_> {
         let last = self.segment == self.job.settings.max_depth;
         let kinds = if last { &[Kind::None][..] } else { &tables.materials.kinds };
         for at in blocks(paths.rays.len) {
-            let (traced, state, live) =
-                (paths.rays.traced(simd, at), paths.states.load(simd, at, needs), paths.rays.live(simd, at));
+            let traced = paths.rays.traced(simd, at);
+            let (state, live) = (paths.states.load(simd, at, needs), paths.rays.live(simd, at));
             let missed = live & !traced.hit.found();
             if missed.any_true() && self.segment == 1 {
                 self.job.show_background(
                     simd,
                     (self.wave, self.gathered),
                     (state.slots, state.throughput),
-                    &traced.ray,
+                    &paths.rays.ray(simd, at),
                     missed,
                 );
             } else if missed.any_true() {

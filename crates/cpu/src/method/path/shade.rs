@@ -22,11 +22,11 @@ impl<'a> Bounce<'a> {
     #[inline(never)]
     #[simd]
     pub(super) fn drain<S: Simd>(&mut self, simd: S, kind: Kind, queue: &mut Paths<SORTED>) {
-        let tables = &self.job.world.tables;
+        let (tables, mut surface) = (&self.job.world.tables, Surface::blank(simd));
         for at in blocks(queue.rays.len) {
-            let (traced, handles, mask) =
-                (queue.rays.traced(simd, at), queue.materials.load(simd, at), queue.rays.live(simd, at));
-            let surface = Surface::new(simd, &tables.primitives, &traced, handles, mask);
+            let traced = queue.rays.traced(simd, at);
+            let (handles, mask) = (queue.materials.load(simd, at), queue.rays.live(simd, at));
+            surface.set(simd, &tables.primitives, &traced, handles, mask);
             let inputs = Inputs { materials: &tables.materials, surface: &surface, handles, mask };
             let mut state = queue.states.load(simd, at, self.needs);
             if self.needs.medium {
@@ -139,7 +139,7 @@ impl<'a> Bounce<'a> {
         }
         let scattered = material.sample(site.view, &random);
         let (mut direction, through) =
-            (site.frame.world(scattered.direction).normalize(), transmits & scattered.direction.z.simd_lt(0.0));
+            (site.frame.world(scattered.direction).renormalize(), transmits & scattered.direction.z.simd_lt(0.0));
         let (astray, mut alive) = (surface.is_astray(direction, through), inputs.mask);
         if astray.any_true() {
             direction = surface.bend(direction, through, astray);

@@ -17,7 +17,7 @@ fn outlines(@builtin(global_invocation_id) thread: vec3u) {
     var depths: array<f32, 5>;
     for (var side = 0u; side < select(0u, 5u, is_in_image(place)); side++) {
         let step = vec2f(f32(side == 1u) - f32(side == 2u), f32(side == 3u) - f32(side == 4u)) * job.outline_reach;
-        let seen = look_for_passes(camera_ray(place, true, 0.0, step));
+        let seen = look_for_passes(camera_ray(place, PLACED_CENTER_FIRST, 0.0, step));
         depths[side] = select(seen.distance, 0.0, seen.traced.hit.id == ID_NONE);
     }
     store(FIELD_HIT, thread.x,

@@ -59,7 +59,7 @@ fn centers(@builtin(global_invocation_id) thread: vec3u) {
     if pixel.samples == 0u || pixel.place.sample > 0u {
         return;
     }
-    let seen = look_for_passes(camera_ray(pixel.place, true, 0.0, vec2f(0.0)));
+    let seen = look_for_passes(camera_ray(pixel.place, PLACED_CENTER_FIRST, 0.0, vec2f(0.0)));
     let depths = bitcast<vec2u>(seen.distance * vec2f(1.0, dot(seen.traced.ray.direction, job.forward.xyz)));
     // The bits of infinity, which WGSL may not have as a number.
     let written = select(depths, vec2u(0x7f800000u), seen.traced.hit.id == ID_NONE);
@@ -75,7 +75,8 @@ fn means(@builtin(global_invocation_id) thread: vec3u) {
     if !is_in_image(place) {
         return;
     }
-    let traced = look_for_passes(camera_ray(place, job.method == METHOD_PHONG, job.lens_radius, vec2f(0.0))).traced;
+    let placement = select(PLACED_RANDOM, PLACED_CENTER_FIRST, job.method == METHOD_PHONG);
+    let traced = look_for_passes(camera_ray(place, placement, job.lens_radius, vec2f(0.0))).traced;
     var normal = BLACK;
     var albedo = BLACK;
     if traced.hit.id != ID_NONE {
@@ -100,7 +101,7 @@ fn fold_means(@builtin(global_invocation_id) thread: vec3u) {
     for (var sample = 0u; sample < pixel.samples; sample++) {
         let normal = load(FIELD_NORMAL, pixel.first_slot + sample * TILE_PIXELS);
         let albedo = load(FIELD_ALBEDO, pixel.first_slot + sample * TILE_PIXELS);
-        fold_into(pixel, job.normal_plane, sample, normal, 3u * u32(is_finite(mean(normal.xyz))));
-        fold_into(pixel, job.albedo_plane, sample, albedo, 3u * u32(is_finite(mean(albedo.xyz))));
+        fold_into(pixel, job.normal_plane, share_of(pixel, sample), normal, 3u * u32(is_finite(mean(normal.xyz))));
+        fold_into(pixel, job.albedo_plane, share_of(pixel, sample), albedo, 3u * u32(is_finite(mean(albedo.xyz))));
     }
 }

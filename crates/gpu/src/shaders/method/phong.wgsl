@@ -55,7 +55,7 @@ fn cast_rays(@builtin(global_invocation_id) thread: vec3u) {
     if !is_in_image(place) || (job.outline_reach > 0.0 && load(FIELD_HIT, slot).x > 0.0) {
         return;
     }
-    var ray = camera_ray(place, true, 0.0, vec2f(0.0));
+    var ray = camera_ray(place, PLACED_CENTER_FIRST, 0.0, vec2f(0.0));
     var throughput = WHITE;
     for (var layer = 0u; layer <= MAX_LAYERS; layer++) {
         let traced = look(ray, true, layer);

@@ -5,7 +5,8 @@ fn generate(@builtin(global_invocation_id) thread: vec3u) {
     let place = place_of(thread.x);
     if is_in_image(place) {
         clear_sums(thread.x);
-        store_ray(FIELD_ORIGIN, thread.x, camera_ray(place, false, job.lens_radius, vec2f(0.0)));
+        let placement = select(PLACED_RANDOM, PLACED_POOLED, pools());
+        store_ray(FIELD_ORIGIN, thread.x, camera_ray(place, placement, job.lens_radius, vec2f(0.0)));
         store_state(thread.x, State(WHITE, DIRECT, BLACK, 0u));
         push(queue_of_segment(1u), thread.x);
     }

@@ -1,0 +1,88 @@
+//! The last stage: samples go into the running means of their pixels, in index order.
+
+use tsuya_film::{Layer, Plane, TILE_PIXELS, Tile};
+
+use crate::lanes::math::rest;
+use crate::lanes::*;
+use crate::pool::{self, Pool};
+use crate::wave::{Region, Sums, Wave};
+
+/// Takes in the block of slots from `at` on.
+#[inline(always)]
+fn fold_into<S: Simd>(means: &mut [Plane], (wave, at): (&Wave, usize), values: &[Float<S>], valid: Mask<S>) {
+    let share = 1.0 / (wave.first_sample as usize + at / TILE_PIXELS + 1) as f32;
+    for (plane, &value) in means.iter_mut().zip(values) {
+        let pixels = &mut plane[at % TILE_PIXELS..][..LANES];
+        let mean = Float::from_slice(value.token(), pixels);
+        valid.select((value - mean).mul_add(share, mean), mean).store_slice(pixels);
+    }
+}
+
+/// For the planes of the colour and of [`pool::LAYERS`].
+#[inline(always)]
+fn values_of<S: Simd>(simd: S, sums: &Sums, at: usize, alpha: Float<S>) -> [Float<S>; pool::PLANES] {
+    let (color, (backdrop, clear)) = (sums.colors(simd, at), sums.backdrop(simd, at));
+    let (normal, albedo) = (sums.region(simd, Region::Normal, at), sums.region(simd, Region::Albedo, at));
+    let (marks, light, tone) =
+        (sums.region(simd, Region::Marks, at), (color - backdrop).mean().min(1e6), albedo.mean());
+    #[rustfmt::skip]
+    return [
+        color.x, color.y, color.z, alpha,
+        backdrop.x, backdrop.y, backdrop.z, clear,
+        marks.x,
+        normal.x, normal.y, normal.z, albedo.x, albedo.y, albedo.z, light * light, light * tone, tone * tone, marks.y,
+    ];
+}
+
+/// Returns how many samples were dropped for not being finite.
+#[simd]
+pub fn fold<S: Simd>(
+    simd: S,
+    (sums, wave): (&Sums, &Wave),
+    transparent: bool,
+    pool: &mut Pool,
+    tile: &mut Tile,
+) -> u32 {
+    let [has_imbalance, has_backdrop, has_shadow, is_pooled] =
+        [Layer::Imbalance, Layer::Backdrop, Layer::Shadow, Layer::Weight].map(|layer| !tile.layer(layer).is_empty());
+    let mut dropped = 0;
+    for at in blocks(wave.samples as usize * TILE_PIXELS) {
+        let (block, color) = ((wave, at), sums.colors(simd, at));
+        let valid = (color.x + color.y + color.z).is_finite();
+        dropped += count(!valid) as u32;
+        let alpha = if transparent { rest(sums.backdrop(simd, at).1) } else { float(simd, 1.0) };
+        if has_imbalance {
+            let mut brightness = color.mean().min(1e12);
+            if has_shadow {
+                brightness *= rest(sums.region(simd, Region::Marks, at).x);
+            }
+            let is_negated = (wave.first_sample as usize + at / TILE_PIXELS) & 8 != 0;
+            fold_into(tile.layer(Layer::Imbalance), block, &[if is_negated { -brightness } else { brightness }], valid);
+        }
+        if is_pooled {
+            pool.take(simd, block, &values_of(simd, sums, at, alpha), valid);
+            if (at + LANES).is_multiple_of(TILE_PIXELS) {
+                pool.fold(simd, tile);
+            }
+            continue;
+        }
+        fold_into(tile.color(), block, &[color.x, color.y, color.z, alpha], valid);
+        if has_backdrop {
+            let mut values = &values_of(simd, sums, at, alpha)[4..];
+            for layer in pool::LAYERS {
+                fold_into(tile.layer(layer), block, values, valid);
+                values = &values[layer.planes()..];
+            }
+        }
+    }
+    dropped
+}
+
+/// The same for sums that are a pass.
+#[simd]
+pub fn fold_pass<S: Simd>(simd: S, (sums, wave): (&Sums, &Wave), means: &mut [Plane]) {
+    for at in blocks(wave.samples as usize * TILE_PIXELS) {
+        let sum = sums.colors(simd, at);
+        fold_into(means, (wave, at), &sum.axes(), sum.mean().is_finite());
+    }
+}

@@ -1,0 +1,42 @@
+// Pooling: for the denoiser, a sample counts toward all the pixels of its tile whose tents cover it.
+
+fn pools() -> bool {
+    return job.weight_plane != ID_NONE;
+}
+
+// By axis, whether a sample lies toward the outside of its tile from its pixel's centre.
+fn leans_outward(within: vec2f, pixel: vec2u) -> vec2<bool> {
+    let is_last = (pixel % TILE_SIDE == vec2u(TILE_SIDE - 1u)) | (pixel + 1u == job.size);
+    return select(is_last, pixel % TILE_SIDE == vec2u(0u), within < vec2f(0.5));
+}
+
+fn fold_pooled(pixel: Pixel, sample: u32, own: Values) {
+    let row = (pixel.first_slot / TILE_PIXELS + sample) * TILE_PIXELS;
+    var sum = Values();
+    var total = 0.0;
+    for (var neighbour = 0; neighbour < 9; neighbour++) {
+        let step = vec2(neighbour % 3, neighbour / 3) - 1;
+        let place = Place(vec2u(vec2i(pixel.place.pixel) + step), pixel.place.sample + sample);
+        let slot = row + slot_within(place.pixel % TILE_SIDE);
+        if any(place.pixel / TILE_SIDE != pixel.place.pixel / TILE_SIDE) || !is_in_image(place) || !is_valid(slot) {
+            continue;
+        }
+        let within = draw(random_at(place, 0u), DIMENSION_PIXEL);
+        let offset = select(within - 0.5, vec2f(0.0), leans_outward(within, place.pixel));
+        let tents = max(1.0 - abs(vec2f(step) + offset), vec2f(0.0));
+        let weight = tents.x * tents.y;
+        if weight > 0.0 {
+            // Differences from the pixel's own sample leave a flat region exactly flat.
+            let other = values_of(slot);
+            sum.picture += (other.picture - own.picture) * weight;
+            sum.guides += (other.guides - own.guides) * weight;
+            total += weight;
+        }
+    }
+    let at = pixel.at + job.weight_plane * TILE_PIXELS;
+    let so_far = bitcast<f32>(film[at]) + total;
+    film[at] = bitcast<u32>(so_far);
+    let per_total = 1.0 / max(total, 1e-20);
+    let pooled = Values(own.picture + sum.picture * per_total, own.guides + sum.guides * per_total);
+    fold_values(pixel, total / max(so_far, 1e-20), pooled);
+}
