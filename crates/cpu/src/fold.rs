@@ -21,10 +21,10 @@ fn fold_into<S: Simd>(means: &mut [Plane], (wave, at): (&Wave, usize), values: &
 /// For the planes of the colour and of [`pool::LAYERS`].
 #[inline(always)]
 fn values_of<S: Simd>(simd: S, sums: &Sums, at: usize, alpha: Float<S>) -> [Float<S>; pool::PLANES] {
-    let (color, (backdrop, clear)) = (sums.colors(simd, at), sums.backdrop(simd, at));
-    let (normal, albedo) = (sums.region(simd, Region::Normal, at), sums.region(simd, Region::Albedo, at));
+    let (color, (backdrop, clear)) = (sums.colors(simd, at), sums.region(simd, Region::Backdrop, at));
+    let (normal, albedo) = (sums.region(simd, Region::Normal, at).0, sums.region(simd, Region::Albedo, at).0);
     let (marks, light, tone) =
-        (sums.region(simd, Region::Marks, at), (color - backdrop).mean().min(1e6), albedo.mean());
+        (sums.region(simd, Region::Marks, at).0, (color - backdrop).mean().min(1e6), albedo.mean());
     #[rustfmt::skip]
     return [
         color.x, color.y, color.z, alpha,
@@ -50,11 +50,11 @@ pub fn fold<S: Simd>(
         let (block, color) = ((wave, at), sums.colors(simd, at));
         let valid = (color.x + color.y + color.z).is_finite();
         dropped += count(!valid) as u32;
-        let alpha = if transparent { rest(sums.backdrop(simd, at).1) } else { float(simd, 1.0) };
+        let alpha = if transparent { rest(sums.region(simd, Region::Backdrop, at).1) } else { float(simd, 1.0) };
         if has_imbalance {
             let mut brightness = color.mean().min(1e12);
             if has_shadow {
-                brightness *= rest(sums.region(simd, Region::Marks, at).x);
+                brightness *= rest(sums.region(simd, Region::Marks, at).0.x);
             }
             let is_negated = (wave.first_sample as usize + at / TILE_PIXELS) & 8 != 0;
             fold_into(tile.layer(Layer::Imbalance), block, &[if is_negated { -brightness } else { brightness }], valid);

@@ -63,8 +63,10 @@ pub const GUIDED: u32 = 1 << 31;
 /// What a sample sums beside its colour.
 #[derive(Clone, Copy)]
 pub enum Region {
+    /// The background that was seen directly or through veils, and in w how much of it.
+    Backdrop = 1,
     /// In x the floor's shadow, and in y how often the path chose at random what to see.
-    Marks = 1,
+    Marks,
     Normal,
     Albedo,
 }
@@ -74,48 +76,36 @@ impl Region {
     pub fn slots<S: Simd>(self, slots: Uint<S>) -> Uint<S> {
         slots + self as u32 * WAVE as u32
     }
-
-    #[inline(always)]
-    fn place(self, at: usize) -> usize {
-        at + self as usize * WAVE
-    }
 }
 
 /// What each sample of a wave has gathered. Paths end in any order, so each has a sum of its own.
 #[derive(Zeroable)]
+#[repr(align(64))]
 pub struct Sums {
     /// The colours, and then each [`Region`].
-    color: Column3<{ 4 * WAVE }>,
-    /// The background that was seen directly or through veils, and how much of it.
-    backdrop: Column3<WAVE>,
-    clear: Column<f32, WAVE>,
+    rows: [[[f32; 4]; WAVE]; 5],
 }
 
 impl Sums {
-    #[simd]
-    pub fn clear<S: Simd>(&mut self, simd: S, wave: &Wave, with_regions: bool) {
-        for at in blocks(wave.samples as usize * TILE_PIXELS) {
-            for region in 0..if with_regions { 4 } else { 1 } {
-                self.color.store(at + region * WAVE, Vector::zero(simd));
-            }
-            self.clear.store(at, float(simd, 0.0));
+    pub fn clear(&mut self, wave: &Wave, with_regions: bool) {
+        for rows in &mut self.rows[..if with_regions { 5 } else { 1 }] {
+            rows[..wave.samples as usize * TILE_PIXELS].fill([0.0; 4]);
         }
     }
 
     #[inline(always)]
     pub fn add<S: Simd>(&mut self, slots: Uint<S>, light: Vector<S>, mask: Mask<S>) {
+        self.add_row(slots, (light, float(slots.token(), 0.0)), mask);
+    }
+
+    #[inline(always)]
+    fn add_row<S: Simd>(&mut self, slots: Uint<S>, (xyz, w): (Vector<S>, Float<S>), mask: Mask<S>) {
         // Adding zero from the idle lanes is cheaper than a loop whose length the CPU can't predict.
-        let light = light.only(mask);
-        let Aligned((slots, light)) = std::hint::black_box(Aligned((slots.to_array(), [*light.x, *light.y, *light.z])));
-        for (lane, slot) in slots.into_iter().enumerate() {
-            for (column, values) in self.color.0.iter_mut().zip(&light) {
-                column.set(slot as usize, column.get(slot as usize) + values[lane]);
-            }
-        }
+        add_to_rows(self.rows.as_flattened_mut(), slots & !GUIDED, (xyz.only(mask), only(w, mask)));
     }
 
     pub fn color_of(&self, slot: usize) -> glam::Vec3 {
-        self.color.0.each_ref().map(|column| column.get(slot)).into()
+        glam::Vec3::from_slice(&self.rows[0][slot])
     }
 
     /// Gives the denoiser its guides for samples that have none yet.
@@ -132,36 +122,23 @@ impl Sums {
     #[inline(always)]
     pub fn soften<S: Simd>(&mut self, slots: Uint<S>, mask: Mask<S>) {
         for lane in set_lanes(mask & !has(slots, GUIDED)) {
-            self.color.0[1].set(Region::Marks.place(slots[lane] as usize), 1.0);
+            self.rows[Region::Marks as usize][slots[lane] as usize % WAVE][1] = 1.0;
         }
     }
 
     /// Notes that camera rays reached the background, with this `throughput` and `light`.
     #[inline(always)]
     pub fn note_backdrop<S: Simd>(&mut self, slots: Uint<S>, throughput: Vector<S>, light: Vector<S>, mask: Mask<S>) {
-        let clear = throughput.mean();
-        for lane in set_lanes(mask) {
-            self.clear.set(slots[lane] as usize, clear[lane]);
-            for (column, values) in self.backdrop.0.iter_mut().zip(light.axes()) {
-                column.set(slots[lane] as usize, values[lane]);
-            }
-        }
+        self.add_row(Region::Backdrop.slots(slots), (light, throughput.mean()), mask);
     }
 
     #[inline(always)]
     pub fn colors<S: Simd>(&self, simd: S, at: usize) -> Vector<S> {
-        self.color.load(simd, at)
+        Gather::new(&self.rows[0], lane_numbers(simd) + at as u32).group(0).0
     }
 
     #[inline(always)]
-    pub fn region<S: Simd>(&self, simd: S, region: Region, at: usize) -> Vector<S> {
-        self.color.load(simd, region.place(at))
-    }
-
-    /// Its light, and how much of it is seen.
-    #[inline(always)]
-    pub fn backdrop<S: Simd>(&self, simd: S, at: usize) -> (Vector<S>, Float<S>) {
-        let clear = self.clear.load(simd, at);
-        (self.backdrop.load(simd, at).only(clear.simd_gt(0.0)), clear)
+    pub fn region<S: Simd>(&self, simd: S, region: Region, at: usize) -> (Vector<S>, Float<S>) {
+        Gather::new(&self.rows[region as usize], lane_numbers(simd) + at as u32).group(0)
     }
 }

@@ -42,12 +42,14 @@ impl Worker {
     ) -> ControlFlow<()> {
         let Self { paths, sorted, layers, gathered, outlines, pool } = self;
         if tile.counts.samples == 0 {
+            // Fresh memory that is read before it is written faults twice, and the second time stops all threads.
+            tile.planes().as_flattened_mut().fill(0.0);
             passes::render_centers(simd, job, tile, &mut paths[0], layers);
         }
         while let wanted @ 1.. = goal.next_samples(tile) {
             let wave = Wave::next(tile, wanted, job.settings.seed);
             passes::render_means(simd, job, (&wave, tile), &mut paths[0], layers, &mut gathered.sums);
-            gathered.sums.clear(simd, &wave, job.settings.denoises() || job.world.tables.lights.floor.is_some());
+            gathered.sums.clear(&wave, job.keeps_backdrop());
             if job.settings.method == Method::Phong {
                 phong::render(simd, job, &wave, (&mut paths[0], outlines), layers, gathered);
             } else {

@@ -1,4 +1,4 @@
-//! Reading tables from lanes.
+//! Reading and writing tables from lanes.
 
 #![expect(unsafe_code, reason = "indices are clamped once for all lanes, not checked one by one")]
 
@@ -12,7 +12,7 @@ use super::*;
 /// Lanes on their way to being read one by one. A store that straddles two cache lines would stall those reads.
 #[derive(Clone, Copy)]
 #[repr(align(64))]
-pub struct Aligned<T>(pub T);
+struct Aligned<T>(T);
 
 /// One row of a table for each lane. Rows are read four words at a time and transposed, which beats the gather
 /// instructions where they exist.
@@ -65,6 +65,19 @@ pub fn store_rows<S: Simd>(rows: &mut [[f32; 8]], groups: [(Vector<S>, Float<S>)
         for (lane, row) in rows[..LANES].iter_mut().enumerate() {
             row[4 * group..][..4].copy_from_slice(&transposed[lane % 4].as_slice()[lane / 4 * 4..][..4]);
         }
+    }
+}
+
+/// Adds each lane to the row that it names. An index past the end names the last row.
+#[inline(always)]
+pub fn add_to_rows<S: Simd>(rows: &mut [[f32; 4]], indices: Uint<S>, (Vector { x, y, z }, w): (Vector<S>, Float<S>)) {
+    let (simd, [a, b, c, d]) = (w.token(), transpose(w.token(), [x, y, z, w]));
+    let (indices, values) = (Gather::new(rows, indices).indices, std::hint::black_box(Aligned([*a, *b, *c, *d])));
+    for (lane, index) in indices.0.into_iter().enumerate() {
+        // SAFETY: `Gather::new` clamped the index to the table.
+        let row = unsafe { rows.get_unchecked_mut(index as usize) };
+        (f32x4::load_array_ref(simd, row) + f32x4::from_slice(simd, &values.0[lane % 4][lane / 4 * 4..][..4]))
+            .store_array(row);
     }
 }
 

@@ -11,7 +11,7 @@ mod vector;
 pub use column::{Column, Column3, blocks};
 pub use fearless_simd::prelude::*;
 pub use fearless_simd_macros::simd;
-pub use memory::{Aligned, Gather, gather_words, prefetch, store_rows};
+pub use memory::{Gather, add_to_rows, gather_words, prefetch, store_rows};
 pub use vector::{Frame, Vector};
 
 pub const LANES: usize = 16;
@@ -79,7 +79,11 @@ pub fn to_float<S: Simd>(value: Uint<S>) -> Float<S> {
 /// The numbers of the lanes that are set.
 #[inline(always)]
 pub fn set_lanes<S: Simd>(mask: Mask<S>) -> impl Iterator<Item = usize> {
-    let mut bits = mask.to_bitmask();
+    set_bits(mask.to_bitmask() as u32)
+}
+
+#[inline(always)]
+pub fn set_bits(mut bits: u32) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let lane = (bits != 0).then_some(bits.trailing_zeros() as usize % LANES);
         bits &= bits.wrapping_sub(1);

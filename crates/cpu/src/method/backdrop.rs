@@ -12,6 +12,15 @@ use crate::shadow::Gathered;
 use crate::wave::{Region, Wave};
 
 impl Job<'_> {
+    /// Whether anything tells the background apart from what is in front of it.
+    pub fn keeps_backdrop(&self) -> bool {
+        let (lights, settings) = (&self.world.tables.lights, self.settings);
+        lights.transparent
+            || lights.floor.is_some()
+            || settings.tone_mapping != ToneMapping::None
+            || settings.denoises()
+    }
+
     #[inline(never)]
     #[simd]
     pub(super) fn show_background<S: Simd>(
@@ -36,11 +45,7 @@ impl Job<'_> {
             observer.miss(slots, ray.direction, mask);
             observer.give(slots, Some(Source::Background), light, mask);
         }
-        if lights.transparent
-            || lights.floor.is_some()
-            || settings.tone_mapping != ToneMapping::None
-            || settings.denoises()
-        {
+        if self.keeps_backdrop() {
             gathered.sums.note_backdrop(slots, throughput, light, mask);
         }
         // The ray caster has no noise unless occlusion is asked for.

@@ -104,7 +104,7 @@ pub fn render_means<S: Simd>(
     let tables = &job.world.tables;
     for pass in PASSES {
         let Some(means) = tile.pass(pass) else { continue };
-        sums.clear(simd, wave, false);
+        sums.clear(wave, false);
         for at in blocks(paths.rays.len) {
             let (traced, slots) = (paths.rays.traced(simd, at), paths.states.slots.load(simd, at));
             let (mask, handles) =

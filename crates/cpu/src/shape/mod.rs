@@ -113,6 +113,12 @@ pub trait Shape: Primitive {
     /// The first hit ahead of each ray, and where there is one. `ids` are the primitives' own.
     fn intersect<S: Simd>(fields: &impl Fields<S>, ids: Uint<S>, ray: &Ray<S>, spheres: Spheres) -> (Hit<S>, Mask<S>);
 
+    /// Holds wherever `intersect` finds a hit, if that is much quicker to tell.
+    #[inline(always)]
+    fn may_hit<S: Simd>(_fields: &impl Fields<S>, _ids: Uint<S>, _ray: &Ray<S>) -> Option<Mask<S>> {
+        None
+    }
+
     /// The least and greatest corners of a box around it, if those are quick to find.
     fn corners<S: Simd>(fields: &impl Fields<S>) -> Option<(Vector<S>, Vector<S>)>;
 

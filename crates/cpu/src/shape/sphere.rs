@@ -52,6 +52,12 @@ impl Shape for Sphere {
     }
 
     #[inline(always)]
+    fn may_hit<S: Simd>(fields: &impl Fields<S>, ids: Uint<S>, ray: &Ray<S>) -> Option<Mask<S>> {
+        let (center, radius) = fields.group(0);
+        Some(quadratic(center, radius, ray).discriminant.simd_ge(0.0) & ray.left.simd_ne(ids))
+    }
+
+    #[inline(always)]
     fn corners<S: Simd>(fields: &impl Fields<S>) -> Option<(Vector<S>, Vector<S>)> {
         let (center, radius) = fields.group(0);
         Some((center - Vector::all(radius.abs()), center + Vector::all(radius.abs())))

@@ -1,7 +1,9 @@
-//! Walks sixteen neighbouring rays through a tree as one.
+//! Walks neighbouring rays through a tree as one.
 //!
 //! Boxes are tested against the range of the rays' origins and directions (Wald et al. 2007, "Ray tracing deformable
 //! scenes using dynamic bounding volume hierarchies"), and only the primitives that survive against the rays.
+
+use std::ops::Range;
 
 use tsuya_compile::{Bounds, PADDING};
 
@@ -9,11 +11,15 @@ use super::stack::Stack;
 use super::wide::{Forest, LEAF};
 use crate::lanes::math::safe_recip;
 use crate::lanes::*;
-use crate::ray::{Hit, Ray};
+use crate::ray::{Hit, Ray, Rays};
 use crate::shape::{Shape, Spheres};
 
 /// A beam that needs more tests than this is wide for its scene, and its rays do better on their own.
 const BUDGET: usize = 64;
+
+/// So many rays first try one beam for all, which does if it meets no more than `FEW` primitives.
+pub const BUNDLE: usize = 16 * LANES;
+const FEW: usize = 8;
 
 /// One side of the beam on one axis. It passes the plane at `p` at the distance `p * scale + shift`.
 #[derive(Clone, Copy)]
@@ -28,26 +34,55 @@ struct Side<S: Simd> {
 struct Beam<S: Simd>([[Side<S>; 2]; 3]);
 
 impl<S: Simd> Beam<S> {
+    /// `origins` and `directions` are the least and the greatest of each lane.
     #[inline(always)]
-    fn around(simd: S, ray: &Ray<S>, tree: Bounds) -> Self {
+    fn around(simd: S, origins: [Vector<S>; 2], directions: [Vector<S>; 2], tree: Bounds) -> Self {
         // Primitives' own boxes are tested unpadded, so the beam takes the tree's padding as well as the rays'.
-        let magnitude = ray.origin.abs().max_element().reduce_max() + tree.min.abs().max(tree.max.abs()).max_element();
-        let (origin, direction, padding) = (ray.origin, ray.direction, PADDING * magnitude);
+        let farthest = origins[0].abs().max_element().max(origins[1].abs().max_element()).reduce_max();
+        let padding = PADDING * (farthest + tree.min.abs().max(tree.max.abs()).max_element());
+        let ([a, b], [c, d]) = (origins, directions);
         Self([
-            Self::sides(simd, origin.x, direction.x, padding),
-            Self::sides(simd, origin.y, direction.y, padding),
-            Self::sides(simd, origin.z, direction.z, padding),
+            Self::sides(simd, [a.x, b.x], [c.x, d.x], padding),
+            Self::sides(simd, [a.y, b.y], [c.y, d.y], padding),
+            Self::sides(simd, [a.z, b.z], [c.z, d.z], padding),
         ])
     }
 
     #[inline(always)]
-    fn sides(simd: S, origin: Float<S>, direction: Float<S>, padding: f32) -> [Side<S>; 2] {
+    fn sides(simd: S, origins: [Float<S>; 2], directions: [Float<S>; 2], padding: f32) -> [Side<S>; 2] {
         let (leading, trailing) =
-            (safe_recip(float(simd, direction.reduce_max())), safe_recip(float(simd, direction.reduce_min())));
+            (safe_recip(float(simd, directions[1].reduce_max())), safe_recip(float(simd, directions[0].reduce_min())));
         [
-            Side { scale: leading, shift: leading * -(origin.reduce_max() + padding), opens: leading.simd_gt(0.0) },
-            Side { scale: trailing, shift: trailing * -(origin.reduce_min() - padding), opens: trailing.simd_lt(0.0) },
+            Side { scale: leading, shift: leading * -(origins[1].reduce_max() + padding), opens: leading.simd_gt(0.0) },
+            Side {
+                scale: trailing,
+                shift: trailing * -(origins[0].reduce_min() - padding),
+                opens: trailing.simd_lt(0.0),
+            },
         ]
+    }
+
+    /// Goes one step down from `child`, and returns the lanes of the primitives that it may touch there.
+    #[inline(always)]
+    fn visit<P: Shape>(
+        &self,
+        simd: S,
+        tree: &Forest<P>,
+        child: u32,
+        reach: f32,
+        (stack, size): (&mut Stack, &mut usize),
+    ) -> Mask<S> {
+        if child & LEAF == 0 {
+            let node = &tree.nodes[child as usize];
+            let (distances, entered) = self.enter(node.corner(simd, 0), node.corner(simd, 1), reach);
+            *size = stack.push(*size, distances, Uint::load_array_ref(simd, &node.children), entered);
+            return Mask::splat(simd, false);
+        }
+        let leaf = tree.leaf(simd, child);
+        match P::corners(&leaf) {
+            Some((least, greatest)) => leaf.live() & self.enter(least, greatest, reach).1,
+            None => leaf.live(),
+        }
     }
 
     /// How far away the beam may first touch each box, and which it may touch within `reach`.
@@ -74,19 +109,12 @@ pub(super) fn trace<S: Simd, P: Shape>(
     sphere_rule: Spheres,
     stack: &mut Stack,
 ) -> bool {
-    let beam = Beam::around(simd, ray, bounds);
+    let beam = Beam::around(simd, [ray.origin; 2], [ray.direction; 2], bounds);
     let (mut child, mut size, mut tests, mut reach) = (0, 0, 0, hit.distance.reduce_max());
     while tests < BUDGET && Stack::has_room(size) {
-        if child & LEAF == 0 {
-            let node = &tree.nodes[child as usize];
-            let (distances, entered) = beam.enter(node.corner(simd, 0), node.corner(simd, 1), reach);
-            size = stack.push(size, distances, Uint::load_array_ref(simd, &node.children), entered);
-        } else {
+        let candidates = beam.visit(simd, tree, child, reach, (stack, &mut size));
+        if child & LEAF != 0 {
             let leaf = tree.leaf(simd, child);
-            let mut candidates = leaf.live();
-            if let Some((least, greatest)) = P::corners(&leaf) {
-                candidates &= beam.enter(least, greatest, reach).1;
-            }
             for lane in set_lanes(candidates) {
                 let (member, id) = leaf.member(lane);
                 hit.keep_nearer(P::intersect(&member, id, ray, sphere_rule));
@@ -95,13 +123,69 @@ pub(super) fn trace<S: Simd, P: Shape>(
             reach = hit.distance.reduce_max();
         }
         tests += 1;
-        let mut within = false;
-        while !within {
-            if size == 0 {
-                return true;
-            }
-            (child, within, size) = stack.pop(simd, size, reach);
-        }
+        let Some(next) = next_within(simd, (stack, &mut size), reach) else { return true };
+        child = next;
     }
     false
+}
+
+#[inline(always)]
+fn next_within<S: Simd>(simd: S, (stack, size): (&mut Stack, &mut usize), reach: f32) -> Option<u32> {
+    while *size > 0 {
+        let (child, within, left) = stack.pop(simd, *size, reach);
+        *size = left;
+        if within {
+            return Some(child);
+        }
+    }
+    None
+}
+
+/// Finds the hits of a range of rays and returns true, or leaves them as they are.
+#[inline(never)]
+#[simd]
+pub(super) fn trace_bundle<S: Simd, P: Shape>(
+    simd: S,
+    (tree, bounds): (&Forest<P>, Bounds),
+    (rays, bundle): (&mut Rays, Range<usize>),
+    sphere_rule: Spheres,
+    stack: &mut Stack,
+) -> bool {
+    let first = rays.ray(simd, bundle.start);
+    let (mut origins, mut directions, mut reach) = ([first.origin; 2], [first.direction; 2], float(simd, 0.0));
+    for at in bundle.clone().step_by(LANES) {
+        let Ray { origin, direction, .. } = rays.ray(simd, at);
+        origins = [origins[0].min(origin), origins[1].max(origin)];
+        directions = [directions[0].min(direction), directions[1].max(direction)];
+        reach = reach.max(rays.distance.load(simd, at));
+    }
+    let (beam, reach) = (Beam::around(simd, origins, directions, bounds), reach.reduce_max());
+    let (mut next, mut size, mut visits, mut members, mut found) = (Some(0), 0, 0, [(0, 0); FEW], 0);
+    while let Some(child) = next {
+        let candidates = beam.visit(simd, tree, child, reach, (stack, &mut size));
+        visits += 1;
+        if found + count(candidates) > FEW || visits > 2 * FEW || !Stack::has_room(size) {
+            return false;
+        }
+        for lane in set_lanes(candidates) {
+            members[found] = (child, lane);
+            found += 1;
+        }
+        next = next_within(simd, (stack, &mut size), reach);
+    }
+    for &(child, lane) in &members[..found] {
+        let leaf = tree.leaf(simd, child);
+        let (member, id) = leaf.member(lane);
+        for at in bundle.clone().step_by(LANES) {
+            let (ray, mut hit) = (rays.ray(simd, at), rays.hit(simd, at));
+            if P::may_hit(&member, id, &ray).is_none_or(
+                #[inline(always)]
+                |may| may.any_true(),
+            ) {
+                hit.keep_nearer(P::intersect(&member, id, &ray, sphere_rule));
+                rays.set_hit(at, hit);
+            }
+        }
+    }
+    true
 }

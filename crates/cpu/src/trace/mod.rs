@@ -130,16 +130,23 @@ impl<P: Shape> Set<P> {
         let (Some(bounds), forest, Scratch { stream, inner, lists }) = (self.bounds, &self.forest, scratch) else {
             return;
         };
-        for at in blocks(rays.len) {
-            let (ray, mut hit) = (rays.ray(simd, at), rays.hit(simd, at));
-            if query == Query::NearestInBeams {
-                let finished = beam::trace(simd, (forest, bounds), &ray, &mut hit, sphere_rule, &mut stream.stacks[0]);
-                rays.set_hit(at, hit);
-                if finished {
-                    continue;
-                }
+        let (tree, stack, is_beamed) = ((forest, bounds), &mut stream.stacks[0], query == Query::NearestInBeams);
+        for first in (0..rays.len).step_by(beam::BUNDLE) {
+            let bundle = first..rays.len.min(first + beam::BUNDLE);
+            if is_beamed && beam::trace_bundle(simd, tree, (rays, bundle.clone()), sphere_rule, stack) {
+                continue;
             }
-            lists.admit(bounds, at, &ray, hit.distance, rays.live(simd, at));
+            for at in bundle.step_by(LANES) {
+                let (ray, mut hit) = (rays.ray(simd, at), rays.hit(simd, at));
+                if is_beamed {
+                    let finished = beam::trace(simd, tree, &ray, &mut hit, sphere_rule, stack);
+                    rays.set_hit(at, hit);
+                    if finished {
+                        continue;
+                    }
+                }
+                lists.admit(bounds, at, &ray, hit.distance, rays.live(simd, at));
+            }
         }
         Sweep { forest, rays, query, sphere_rule, lists, stream, copies: &mut inner.rays }.run(simd, bounds);
     }
@@ -173,7 +180,15 @@ impl<P: Shape> Set<P> {
         for at in blocks(rays.len) {
             let (ray, mut hit) = (rays.ray(simd, at), rays.hit(simd, at));
             for (row, id) in &self.loose {
-                hit.keep_nearer(P::intersect(&Splat(simd, row), uint(simd, *id), &ray, sphere_rule));
+                let (row, id) = (Splat(simd, row), uint(simd, *id));
+                if query != Query::NearestInBeams
+                    || P::may_hit(&row, id, &ray).is_none_or(
+                        #[inline(always)]
+                        |may| may.any_true(),
+                    )
+                {
+                    hit.keep_nearer(P::intersect(&row, id, &ray, sphere_rule));
+                }
             }
             if query == Query::Any {
                 hit.distance = hit.found().select(float(simd, -1.0), hit.distance);

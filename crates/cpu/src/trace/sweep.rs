@@ -95,7 +95,12 @@ impl<S: Simd> Slabs<S> {
         for (axis, scale) in self.scale.axes().into_iter().enumerate() {
             let least = scale.mul_add(corners[0][axis], self.shifts[0].axes()[axis]);
             let greatest = scale.mul_add(corners[1][axis], self.shifts[1].axes()[axis]);
-            (near, far) = (near.max(least.min(greatest)), far.min(least.max(greatest)));
+            // Integers are compared by other units. They swap two negative distances, which miss either way.
+            let (least, greatest) = (least.to_bits().cast_signed(), greatest.to_bits().cast_signed());
+            (near, far) = (
+                near.max(least.min(greatest).bitcast::<Float<S>>()),
+                far.min(least.max(greatest).bitcast::<Float<S>>()),
+            );
         }
         (near, near.simd_le(far))
     }
@@ -198,7 +203,16 @@ impl<P: Shape> Sweep<'_, P> {
         for at in blocks(len) {
             let (numbers, ray, reach) = self.lists.block(simd, depth, at, len);
             let mut hit = Hit { distance: reach, id: uint(simd, id::NONE) };
-            for lane in 0..leaf.size() {
+            let (mut wanted, live) = (0_u32, reach.simd_ge(0.0));
+            for lane in (0..leaf.size()).rev() {
+                let (member, id) = leaf.member(lane);
+                wanted = 2 * wanted
+                    + u32::from(P::may_hit(&member, id, &ray).is_none_or(
+                        #[inline(always)]
+                        |may| (may & live).any_true(),
+                    ));
+            }
+            for lane in set_bits(wanted) {
                 let (member, id) = leaf.member(lane);
                 hit.keep_nearer(P::intersect(&member, id, &ray, self.sphere_rule));
             }
