@@ -66,6 +66,10 @@ def render(scene: Table, seed: int) -> Rendered:
         # Mitsuba has -z at the image's left edge; the scene format has it at the centre.
         turn = mi.ScalarTransform4f().rotate([0, 1, 0], 180)
         description["sky"] = {"type": "envmap", "bitmap": mi.Bitmap(sky), "to_world": turn}
+    return timed(description, seed)
+
+
+def timed(description: Table, seed: int) -> Rendered:
     start = time.perf_counter()
     loaded = mi.load_dict(description)
     built = time.perf_counter()

@@ -1,4 +1,4 @@
-"""Race tsuya against the fastest peer of each scene: race.py TSUYA SCENE.toml...
+"""Race tsuya against the fastest peer of each scene: race.py TSUYA SCENE...
 
 Both render twice, in turn, with different seeds. Time is build + render, the better of the two.
 Noise is the relative variance between the two images. Noise falls as 1/time, so the speed-up
@@ -43,12 +43,14 @@ def blurred(image: Array) -> Array:
 
 
 def race(tsuya: str, scene: str) -> dict[str, str | float]:
-    traced = tomllib.loads(Path(scene).read_text())["render"]["method"] == "path"
+    is_pbrt = scene.endswith(".pbrt")
+    traced = is_pbrt or tomllib.loads(Path(scene).read_text())["render"]["method"] == "path"
     peer = "mitsuba" if traced else "ospray"
+    flags = ["--size", "512x512", "--samples", "16"] if is_pbrt else []
     ours, theirs = [], []
     for seed in (1, 2):
-        ours.append(run([tsuya, "render", "--json"], scene, seed))
-        theirs.append(run([PEER, peer], scene, seed))
+        ours.append(run([tsuya, "render", "--json", *flags], scene, seed))
+        theirs.append(run([PEER, "pbrt" if is_pbrt else peer, *flags], scene, seed))
     level = blurred(np.minimum(theirs[0].image, theirs[1].image)) ** 2 + 0.01
     our_noise, their_noise = (np.mean((a.image - b.image) ** 2 / 2 / level) for a, b in (ours, theirs))
     if traced and our_noise == 0:
@@ -57,7 +59,7 @@ def race(tsuya: str, scene: str) -> dict[str, str | float]:
     our_mean, their_mean = ((a.image + b.image) / 2 for a, b in (ours, theirs))
     speed = their_seconds / our_seconds
     return {
-        "scene": Path(scene).stem,
+        "scene": Path(scene).parent.name if is_pbrt else Path(scene).stem,
         "peer": peer,
         "seconds": our_seconds,
         "whole process": min(each.whole_process for each in ours),

@@ -59,21 +59,29 @@ def load(path: Path) -> Table:
     return scene
 
 
-def main(render: Callable[[Table, int], Rendered]) -> None:
-    """Run `render(scene, seed)` and print the times as JSON."""
+def arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser()
     parser.add_argument("scene", type=Path)
     parser.add_argument("-o", "--output", type=Path)
     parser.add_argument("--samples", type=int)
     parser.add_argument("--size", help="WIDTHxHEIGHT")
     parser.add_argument("--seed", type=int, default=0)
-    args = parser.parse_args()
+    return parser.parse_args()
+
+
+def report(args: argparse.Namespace, rendered: Rendered) -> None:
+    image, build_seconds, render_seconds = rendered
+    if args.output:
+        images.write_exr(args.output, image)
+    print(json.dumps({"seconds": {"build": round(build_seconds, 4), "render": round(render_seconds, 4)}}))
+
+
+def main(render: Callable[[Table, int], Rendered]) -> None:
+    """Run `render(scene, seed)` and print the times as JSON."""
+    args = arguments()
     scene = load(args.scene)
     if args.samples:
         scene["render"]["samples"] = args.samples
     if args.size:
         scene["image"]["width"], scene["image"]["height"] = map(int, args.size.split("x"))
-    image, build_seconds, render_seconds = render(scene, args.seed)
-    if args.output:
-        images.write_exr(args.output, image)
-    print(json.dumps({"seconds": {"build": round(build_seconds, 4), "render": round(render_seconds, 4)}}))
+    report(args, render(scene, args.seed))

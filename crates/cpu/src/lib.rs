@@ -12,6 +12,7 @@ mod method;
 mod observer;
 mod pool;
 mod random;
+mod range_finder;
 mod ray;
 mod shadow;
 mod shape;

@@ -41,7 +41,8 @@ impl Means<'_> {
     /// because they are spread evenly over the pixel, and their mean is good.
     fn noise(&self, at: usize, variance: f32, per_sample: f32) -> f32 {
         let Self { values, support, width } = *self;
-        let (left, right) = (at - usize::from(at % width > 0), at + usize::from((at + 1) % width > 0));
+        let (left, right) =
+            (at - usize::from(!at.is_multiple_of(width)), at + usize::from(!(at + 1).is_multiple_of(width)));
         let squared = |other: usize| Some((values.get(other)? - values[at]).powi(2) * support[other]);
         let contrast =
             [at.wrapping_sub(width), left, right, at + width].into_iter().filter_map(squared).sum::<f32>() / 4.0;
