@@ -14,6 +14,8 @@ pub struct Film {
     pub(crate) inner: tsuya_film::Film,
     pub(crate) header: Header,
     pub(crate) warnings: Vec<String>,
+    /// The number of the one that may add to it.
+    pub(crate) renderer: u64,
 }
 
 pub(crate) fn refusal(path: &Path, problem: impl std::fmt::Display) -> Error {
@@ -23,7 +25,7 @@ pub(crate) fn refusal(path: &Path, problem: impl std::fmt::Display) -> Error {
 impl Film {
     pub(crate) fn load(path: &Path) -> Result<Self, Error> {
         let (header, inner) = checkpoint::load(path).map_err(|problem| refusal(path, problem))?;
-        Ok(Self { inner, header, warnings: Vec::new() })
+        Ok(Self { inner, header, warnings: Vec::new(), renderer: 0 })
     }
 
     /// Joins the checkpoints of all the shards of one render, in any order. An error names every one that is
@@ -128,11 +130,6 @@ impl Film {
     /// The passes that it holds.
     pub fn passes(&self) -> &[crate::Pass] {
         &self.inner.layout().passes
-    }
-
-    /// Whether every pixel has a sample.
-    pub fn is_covered(&self) -> bool {
-        self.inner.counts().all(|counts| counts.samples > 0)
     }
 
     /// Whether it has all the samples that were asked for, or has been accepted.

@@ -4,7 +4,7 @@ use glam::UVec2;
 use tsuya_compile::View;
 pub use tsuya_cpu::record::Record;
 
-use crate::{Camera, Error, Film, Renderer, Scene, Settings};
+use crate::{Camera, Error, Film, Look, Renderer, Scene, Settings};
 
 pub fn scene(scene: &Scene) -> &tsuya_scene::Scene {
     &scene.inner
@@ -55,6 +55,16 @@ pub fn observe(renderer: &Renderer, camera: &Camera, pixel: [u32; 2]) -> Result<
     let picture = renderer.backends.pool.install(|| cpu.picture(View::from_slice(&film.header.camera)));
     let record = picture.observe(&mut film.inner, &renderer.goal(), UVec2::from(pixel));
     Ok((film, record))
+}
+
+/// Whether every pixel has a sample.
+pub fn is_covered(film: &Film) -> bool {
+    film.inner.counts().all(|counts| counts.samples > 0)
+}
+
+/// Frames a box in the model's place, so that the camera holds still while it moves.
+pub fn frame_bounds(look: &mut Look, bounds: [glam::Vec3; 2]) {
+    look.0.bounds = Some(bounds);
 }
 
 pub fn set_exposure(film: &mut Film, stops: f32) {

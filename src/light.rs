@@ -84,7 +84,7 @@ impl Background {
     /// Adds a pale floor at y = `height`, of which the camera sees only the shadows. Those fade with their caster's
     /// distance, to nothing at `reach`.
     pub fn with_floor(mut self, height: f32, reach: f32) -> Self {
-        self.0.floor = Some(Floor { height, reach });
+        self.0.floor = Some(Floor { height, reach, fade: 0.0 });
         self
     }
 

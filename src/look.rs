@@ -55,13 +55,6 @@ impl Look {
         self
     }
 
-    /// Frames a box like that of [`Scene::bounds`](crate::Scene::bounds) in its place, so that the camera holds still
-    /// while it moves.
-    pub fn with_bounds(mut self, min: [f32; 3], max: [f32; 3]) -> Self {
-        self.0.bounds = Some([min.into(), max.into()]);
-        self
-    }
-
     /// Chooses one of the file's cameras by its name, or its number from 1. Unless a view is set, the first is used.
     pub fn with_camera(mut self, camera: impl Into<String>) -> Self {
         self.0.camera = Some(camera.into());

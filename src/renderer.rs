@@ -31,6 +31,14 @@ pub struct Renderer {
     upright: Mat3,
     origin: Origin,
     identity: OnceLock<Identity>,
+    /// Tells its films from those of other renderers. None has 0.
+    number: u64,
+}
+
+impl std::fmt::Debug for Renderer {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_struct("Renderer").field("settings", &self.settings).finish_non_exhaustive()
+    }
 }
 
 fn machine(problem: impl std::fmt::Display) -> Error {
@@ -63,7 +71,9 @@ impl Renderer {
         }
         let backends = Backends::new(pool.install(|| Tables::new(&scene.inner)), settings, simd, pool)?;
         let (upright, origin) = (scene.upright, scene.origin.clone());
-        Ok(Self { backends, settings: settings.clone(), upright, origin, identity: OnceLock::new() })
+        static NEXT_NUMBER: AtomicU64 = AtomicU64::new(1);
+        let number = NEXT_NUMBER.fetch_add(1, Ordering::Relaxed);
+        Ok(Self { backends, settings: settings.clone(), upright, origin, identity: OnceLock::new(), number })
     }
 
     /// What renders now: never [`Device::Auto`].
@@ -93,6 +103,12 @@ impl Renderer {
         camera: &Camera,
         progress: impl Fn(f64) -> ControlFlow<()> + Sync,
     ) -> Result<Image, Error> {
+        if self.settings.shard.is_some_and(|[_, count]| count > 1) {
+            return Err(Error::new(
+                ErrorKind::Invalid,
+                "a shard is only a part of an image: start a film, and save that",
+            ));
+        }
         let mut film = self.film(camera, &Identity::none())?;
         self.refine(&mut film, progress)?;
         if !film.is_finished() {
@@ -148,6 +164,7 @@ impl Renderer {
         let development = Development {
             transparent: self.backends.tables.lights.transparent,
             spares_backdrop: self.spares_backdrop(),
+            shadow_fade: self.backends.tables.lights.floor.as_ref().map_or(0.0, |floor| floor.fade),
             denoiser: inner.denoiser,
             exposure: inner.exposure,
             tone_mapping: inner.tone_mapping,
@@ -155,11 +172,16 @@ impl Renderer {
             upright: self.upright.to_cols_array(),
         };
         let header = identity.header(settings, camera, &self.backends, development);
-        Ok(Film { inner: tsuya_film::Film::new(layout).map_err(machine)?, header, warnings: Vec::new() })
+        Ok(Film {
+            inner: tsuya_film::Film::new(layout).map_err(machine)?,
+            header,
+            warnings: Vec::new(),
+            renderer: self.number,
+        })
     }
 
-    /// The film in a checkpoint, if that is of this scene, camera and settings. Its sample count, level of noise and
-    /// the way that it is developed may differ, and become those of this renderer.
+    /// The film in a checkpoint, if that is of this scene, camera and settings. Its sample count, level of noise,
+    /// exposure and curves become this renderer's, but denoising, tone mapping and adaptive sampling must stay on or off.
     pub fn resume(&self, camera: &Camera, checkpoint: impl AsRef<Path>) -> Result<Film, Error> {
         let (path, fresh) = (checkpoint.as_ref(), self.start(camera)?);
         let Film { inner, header, .. } = Film::load(path)?;
@@ -184,8 +206,11 @@ impl Renderer {
     /// If a GPU fails, the film keeps the samples that it had finished.
     pub fn refine(&self, film: &mut Film, progress: impl Fn(f64) -> ControlFlow<()> + Sync) -> Result<(), Error> {
         let (inner, layout) = (&self.settings.inner, film.inner.layout());
-        if layout.size != self.settings.size() || layout.layers != self.layers() {
-            return Err(Error::new(ErrorKind::Invalid, "the film is from a renderer with other settings"));
+        if film.renderer != self.number || layout.size != self.settings.size() || layout.layers != self.layers() {
+            return Err(Error::new(
+                ErrorKind::Invalid,
+                "the film is from another renderer: save it, and resume it with this one",
+            ));
         }
         loop {
             let (backend, view) = (self.backends.current(&self.settings), View::from_slice(&film.header.camera));

@@ -43,7 +43,8 @@ impl Scene {
         Self::load_with(path, &Look::default())
     }
 
-    /// The same in another look. A scene file has its own, and heeds only [`Look::with_root`].
+    /// The same in another look. A scene file has its own, and heeds only [`Look::with_root`]; a pbrt file
+    /// also heeds the size.
     pub fn load_with(path: impl AsRef<Path>, look: &Look) -> Result<Self, Error> {
         let Loaded { scene, camera, settings, warnings, files, upright, camera_names } =
             tsuya_formats::load(path.as_ref(), &look.0).map_err(|error| Error::new(ErrorKind::Input, error))?;

@@ -140,7 +140,8 @@ impl Settings {
         self
     }
 
-    /// Sets the number of threads; 0 is one for each core. It never changes the picture.
+    /// Sets the number of threads; 0 is one for each core. It never changes the picture. Loading, encoding and
+    /// [`Film::develop`](crate::Film::develop) use rayon's global pool instead.
     pub fn with_threads(mut self, threads: usize) -> Self {
         self.threads = threads;
         self

@@ -92,7 +92,7 @@ impl Shape {
     }
 
     /// Gives each particle a colour that takes the place of the material's. Other shapes are unchanged.
-    pub fn with_colors(mut self, colors: impl IntoIterator<Item = [f32; 3]>) -> Self {
+    pub fn with_particle_colors(mut self, colors: impl IntoIterator<Item = [f32; 3]>) -> Self {
         if let Inner::Particles(particles) = &mut self.inner {
             Arc::make_mut(particles).colors = colors.into_iter().map(Vec3::from).collect();
         }

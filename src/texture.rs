@@ -17,7 +17,7 @@ impl Texture {
         Self(tsuya_scene::Texture::new(Arc::new(image)))
     }
 
-    /// Reads a PNG, JPEG, WebP, TGA, HDR or EXR file.
+    /// Reads a PNG, JPEG, WebP, TGA, HDR, PFM or EXR file.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
         tsuya_formats::load_picture(path.as_ref())
             .map(|picture| Self::of(picture.image))
@@ -25,8 +25,10 @@ impl Texture {
     }
 
     /// From linear red, green, blue and alpha, row by row from the top. The colours are not multiplied by alpha.
+    /// A value that is not finite counts as 0.
     pub fn from_pixels(width: u32, height: u32, pixels: impl IntoIterator<Item = [f32; 4]>) -> Self {
-        Self::of(Image::new(width, height, 4, Texels::Floats(pixels.into_iter().flatten().collect())))
+        let values = pixels.into_iter().flatten().map(|value| if value.is_finite() { value } else { 0.0 });
+        Self::of(Image::new(width, height, 4, Texels::Floats(values.collect())))
     }
 
     /// Two squares by two, with `first` at the bottom left.

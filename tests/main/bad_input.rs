@@ -100,3 +100,20 @@ fn extreme_numbers_are_refused_or_rendered_but_never_panic() {
     }
     assert!(rendered > 100, "only {rendered} were rendered");
 }
+
+#[test]
+fn a_beginners_slip_gets_its_own_mend() {
+    for (text, mend) in [
+        ("[camera]\nposition = [0, 0, 1]", "did you mean `from`?"),
+        ("[objects]\n[objects]", "double brackets"),
+        ("CAMERA\nbackground.floor = true", "floor = { height = 0 }"),
+        ("CAMERA\nlights = [{ type = 'ambient', color = 1 }]", "did you mean `intensity`?"),
+        ("CAMERA\nobjects = [{ BALL, material = 'glass' }]", "{ type = \"glass\" }"),
+        ("CAMERA\nobjects = [{ BALL, rotate = 90 }]", "[0, 90, 0]"),
+    ] {
+        let text = text
+            .replace("CAMERA", "camera = { from = [0, 0, 5], at = [0, 0, 0] }")
+            .replace("BALL", "type = 'sphere', center = [0, 0, 0], radius = 1");
+        Folder::with_scene(&format!("version = 1\n{text}")).fails("render scene.toml", 1, &[mend]);
+    }
+}

@@ -203,3 +203,16 @@ fn a_checkpoint_of_format_1_goes_on() {
     assert_eq!([&report["resumed_samples"], &report["samples"]], [4, 8]);
     assert_near(read_exr(folder.path("a.exr"))["R"][0], 0.5, 1e-6);
 }
+
+#[test]
+fn textures_that_have_changed_places_make_another_scene() {
+    let materials = "[materials]\na = { type = 'diffuse', color = 'a.png' }\nb = { type = 'diffuse', color = 'b.png' }";
+    let ball = |name| format!("{{ type = 'sphere', center = [0, 0, 0], radius = 1, material = '{name}' }}");
+    let camera = "camera = { from = [0, 0, 5], at = [0, 0, 0] }";
+    let folder =
+        Folder::with_scene(&format!("version = 1\n{camera}\nobjects = [{}, {}]\n{materials}", ball("a"), ball("b")));
+    for (names, status) in [(["a.png", "b.png"], 0), (["b.png", "a.png"], 1)] {
+        names.into_iter().zip([0, 255]).for_each(|(name, grey)| folder.write(name, png_file(&[[grey; 3]])));
+        folder.run("render scene.toml --size 8 --samples 1 --checkpoint a.ckpt", status);
+    }
+}

@@ -60,7 +60,7 @@ fn a_batch_goes_on_past_a_bad_input() {
 fn wrong_usage_has_status_2_and_writes_nothing() {
     let folder = Folder::with_scene(SMALL_SCENE);
     for (flags, phrase) in [
-        ("--size 100", "1920x1080"),
+        ("--size 100x", "1920x1080"),
         ("--size 0x10", "out of range"),
         ("--size 60000x60000", "too large"),
         ("--samples 0", "--samples"),

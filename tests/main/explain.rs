@@ -100,7 +100,7 @@ fn a_path_tells_refraction_from_total_internal_reflection() {
     let folder = Folder::with_scene(&format!("version = 1\n{camera}\nbackground.color = 1\nobjects = [{cube}]"));
     let told = folder.json("explain scene.toml 0 0 --size 1x1");
     let events: Vec<&Value> = told["paths"][0]["steps"].as_array().unwrap().iter().map(|step| &step["event"]).collect();
-    assert_eq!(json!(events), json!(["refraction", "total internal reflection", "refraction", null]));
+    assert_eq!(json!(events), json!(["refraction", "total-reflection", "refraction", null]));
     assert_eq!(told["sources"], json!([{ "source": "the background", "light": [1.0, 1.0, 1.0] }]));
     assert!(text(&folder, "explain scene.toml 0 0 --size 1x1 --max-depth 2").contains("the depth limit ends the path"));
 }

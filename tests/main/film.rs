@@ -1,6 +1,8 @@
 //! Alpha, tone, filters, the clamp and the passes.
 
-use tsuya::{Background, Camera, Filter, Light, Material, Method, Pass, Scene, Settings, Shape, ToneMapping};
+use std::ops::ControlFlow;
+
+use tsuya::{Background, Camera, Filter, Light, Material, Method, Pass, Renderer, Scene, Settings, Shape, ToneMapping};
 
 use crate::support::*;
 
@@ -111,4 +113,13 @@ fn depths_and_ids_are_never_blended_and_look_past_what_is_mostly_clear() {
         assert_near(channel(&image, "albedo.G")[6], 0.4, 0.03);
         assert_near(channel(&image, "normal.Z")[6], 1.0, 0.07);
     }
+}
+
+#[test]
+fn a_renderer_refuses_anothers_film_and_an_image_of_a_shard() {
+    let (scene, settings) = (furnace(head_on()), sized(32, 32, 1));
+    let [own, other] = [settings.clone(), settings.with_shard(1, 2)].map(|own| Renderer::new(&scene, &own).unwrap());
+    let refined = other.refine(&mut own.start(scene.camera()).unwrap(), |_| ControlFlow::Continue(()));
+    assert_eq!(refined.unwrap_err().kind(), tsuya::ErrorKind::Invalid);
+    assert_eq!(other.render(scene.camera()).unwrap_err().kind(), tsuya::ErrorKind::Invalid);
 }

@@ -52,7 +52,7 @@ fn the_backdrop_is_exact_and_the_shadow_stays_in_alpha() {
 fn each_flag_changes_the_picture() {
     let folder = brick();
     folder.write("sky.png", png_file(&[[255, 0, 0], [255, 128, 0]]));
-    let flags = ["", "--zoom 2", "--material gold", "--color e2634d", "--environment sky.png", "--smooth true"];
+    let flags = ["", "--zoom 2", "--material gold", "--color e2634d", "--environment sky.png", "--smooth"];
     let flags = flags.into_iter().chain(["--method phong", "--occlusion", "--outlines", "--denoise none"]);
     let pictures: Vec<Vec<u8>> = flags.map(|flags| picture(&folder, flags).into_raw()).collect();
     assert_eq!(pictures.iter().collect::<std::collections::HashSet<_>>().len(), pictures.len());
@@ -78,4 +78,29 @@ fn a_batch_gives_each_input_an_output_of_its_own() {
     files.iter().for_each(|(name, text)| folder.write(name, text));
     folder.fails("render bad.obj a/part.obj b/part.obj part.xyz --size 8x8 -o out/{stem}.png", 1, &["bad.obj"]);
     assert!(["part-obj", "part-obj-2", "part-xyz"].iter().all(|stem| folder.path(&format!("out/{stem}.png")).exists()));
+}
+
+#[test]
+fn a_colour_takes_the_place_of_the_atoms_own() {
+    let folder = Folder::new();
+    folder.write("a.xyz", "2\n\nO 0 0 0\nN 1.2 0 0\n");
+    folder.run("render a.xyz --size 32 --method phong --color 00ff00 --passes albedo -o a.exr", 0);
+    let channels = read_exr(folder.path("a.exr"));
+    assert!(channels["albedo.G"].contains(&1.0));
+    assert!(channels["albedo.R"].iter().chain(&channels["albedo.B"]).all(|&value| value == 0.0));
+}
+
+#[test]
+fn a_shadow_on_a_transparent_backdrop_ends_within_the_frame() {
+    let image = picture(&brick(), "--backdrop transparent --view 30,60");
+    let rim = image.enumerate_pixels().filter(|&(x, y, _)| x.min(y) == 0 || x.max(y) == image.width() - 1);
+    assert_eq!(rim.map(|(.., pixel)| pixel[3]).max(), Some(0));
+}
+
+#[test]
+fn a_flag_that_means_nothing_to_the_format_is_warned_of() {
+    let folder = Folder::new();
+    folder.write("a.obj", BRICK);
+    let warnings = folder.json("render a.obj --size 8 --style sticks --time 1")["warnings"].to_string();
+    assert!(warnings.contains("--style changes nothing") && warnings.contains("--time changes nothing"), "{warnings}");
 }

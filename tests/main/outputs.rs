@@ -102,3 +102,59 @@ fn an_input_is_never_overwritten_under_another_name() {
     folder.fails("render scene.toml", 1, &["one of the input files"]);
     assert_eq!(folder.read("scene.toml"), SMALL_SCENE.as_bytes());
 }
+
+/// A brick with a material of this one `line`, beside a texture called `wood.png`.
+fn with_wood(name: &str, line: &str) -> Folder {
+    let folder = Folder::new();
+    folder.write(name, format!("mtllib a.mtl\nusemtl a\n{BRICK}"));
+    folder.write("a.mtl", format!("newmtl a\n{line}"));
+    folder.write("wood.png", png_file(&[[200, 100, 0]]));
+    folder
+}
+
+#[test]
+fn a_texture_is_spared_by_an_earlier_input_by_a_farm_and_where_it_is_left_out() {
+    let batch = with_wood("chair.obj", "map_Kd wood.png");
+    batch.write("wood.obj", BRICK);
+    let gltf = Folder::new();
+    gltf.write("wood.png", png_file(&[[200, 100, 0]]));
+    gltf.write("wood.gltf", r#"{ "asset": { "version": "2.0" }, "images": [{ "uri": "wo%6Fd.png" }],
+        "buffers": [{ "byteLength": 36, "uri": "corners.bin" }], "bufferViews": [{ "buffer": 0, "byteLength": 36 }],
+        "accessors": [{ "bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3" }],
+        "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0 } }] }], "nodes": [{ "mesh": 0 }], "scenes": [{ "nodes": [0] }] }"#);
+    gltf.write("corners.bin", bytemuck::cast_slice(&[0.0_f32, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0, 0.0]));
+    for (folder, command) in [
+        (batch, "render wood.obj chair.obj"),
+        (with_wood("wood.obj", "map_Kd wood.png"), "farm wood.obj --shards 2 --print"),
+        (with_wood("wood.obj", "map_Ka wood.png"), "render wood.obj"),
+        (gltf, "render wood.gltf"),
+    ] {
+        folder.fails(&format!("{command} --size 8"), 1, &["wood.png", "one of the input files"]);
+        assert_eq!(folder.read("wood.png"), png_file(&[[200, 100, 0]]));
+    }
+}
+
+#[test]
+fn an_output_of_the_wrong_kind_is_refused_with_the_right_one() {
+    let folder = Folder::with_scene(SMALL_SCENE);
+    folder.fails("render scene.toml --write-ids notes.toml", 2, &["end it in .json"]);
+    folder.fails("render scene.toml --write-cameras notes.toml", 2, &["end it in .json"]);
+    folder.fails("explain --svg notes.toml scene.toml 1 1", 2, &["end it in .svg"]);
+    folder.fails("render scene.toml -o previews/", 2, &["previews/{stem}.png"]);
+    folder.fails("render . scene.toml", 1, &["is a folder", "*.glb", "1 of the 2 inputs failed"]);
+}
+
+#[test]
+fn the_report_has_an_animation_and_warns_of_lost_alpha() {
+    let report = Folder::with_scene(SMALL_SCENE).json("render scene.toml --orbit 1 -o a.gif");
+    assert_eq!(report["outputs"], serde_json::json!(["a.gif"]));
+    let report = backdrop("transparent = true", "").json("render scene.toml -o a.jpg");
+    assert!(report["warnings"].to_string().contains("JPEG has no alpha"));
+}
+
+#[test]
+fn a_pbrt_file_is_rendered_to_its_stem() {
+    let folder = Folder::new();
+    folder.write("a.pbrt", "WorldBegin LightSource \"infinite\"");
+    assert_eq!(folder.json("render a.pbrt --size 4")["outputs"], serde_json::json!(["a.png"]));
+}

@@ -103,3 +103,23 @@ fn a_windows_path_works_in_single_quotes_and_is_explained_in_double_ones() {
         folder.fails("render scene.toml", 1, &["scene.toml:6:", "single quotes"]);
     }
 }
+
+#[test]
+fn a_file_may_be_packed_and_a_colour_may_be_a_pfm() {
+    use std::io::Write;
+    let (folder, mut packed) = (Folder::new(), flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast()));
+    let properties = "property float x\nproperty float y\nproperty float z";
+    write!(packed, "ply\nformat ascii 1.0\nelement vertex 1\n{properties}\nend_header\n0 0 0\n").unwrap();
+    folder.write("a.ply.gz", packed.finish().unwrap());
+    folder.write("a.pfm", [&b"Pf\n1 1\n-1\n"[..], &0.25_f32.to_le_bytes()].concat());
+    folder.write(
+        "scene.toml",
+        "version = 1\ncamera = { from = [0, 0, 5], at = [0, 0, 0] }
+objects = [{ type = 'particles', file = 'a.ply.gz', radius = 9, material = { type = 'diffuse', color = 'a.pfm' } }]",
+    );
+    assert_all_near(
+        channel(&render(&folder.load(), &sized(4, 4, 1).with_pass(tsuya::Pass::Albedo)), "albedo.R"),
+        0.25,
+        1e-6,
+    );
+}

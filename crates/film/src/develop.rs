@@ -13,6 +13,9 @@ pub struct Development {
     pub transparent: bool,
     /// Whether tone mapping leaves the backdrop alone.
     pub spares_backdrop: bool,
+    /// The share of the shorter side over which the floor's shadow fades toward the edges.
+    #[serde(default)]
+    pub shadow_fade: f32,
     #[serde(with = "crate::by_name")]
     pub denoiser: Denoiser,
     /// In stops.
@@ -33,6 +36,7 @@ impl Development {
             let oidn = (self.denoiser == Denoiser::Oidn).then(Oidn::load).transpose()?;
             denoise::denoise(&mut image, &|pixel| film.samples_at(pixel), oidn.as_ref())?;
         }
+        image.fade_shadow(self.shadow_fade);
         image.finish(self.exposure, self.spares_backdrop);
         let back = Mat3::from_cols_array(&self.upright).transpose();
         if let Some(first) = image.names.iter().position(|&name| name == Pass::Normal.channels()[0])

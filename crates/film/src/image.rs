@@ -51,6 +51,20 @@ impl Image {
         self.planes_mut(self.place(layer))
     }
 
+    /// Toward the edges, over a `share` of the shorter side.
+    pub(crate) fn fade_shadow(&mut self, share: f32) {
+        let (width, height) = (self.width, self.height);
+        let kept = |place: usize, count: usize| {
+            let along = (place.min(count - 1 - place) as f32 / (share * width.min(height) as f32)).min(1.0);
+            along * along * (3.0 - 2.0 * along)
+        };
+        if share > 0.0 && self.has(Layer::Shadow) {
+            for (at, shadow) in self.layer_mut::<1>(Layer::Shadow)[0].iter_mut().enumerate() {
+                *shadow *= kept(at % width, width) * kept(at / width, height);
+            }
+        }
+    }
+
     /// Lays the shadow on the backdrop and applies `exposure`, in stops. Of the layers only the backdrop may stay, if
     /// tone mapping is to spare it.
     pub(crate) fn finish(&mut self, exposure: f32, spares_backdrop: bool) {

@@ -52,8 +52,7 @@ struct Keys {
 
 /// `upright` turns the file's space into the scene's. `size` serves where the file gives none.
 pub fn read(path: &Path, upright: Mat3, size: [u32; 2]) -> Result<Cameras, Error> {
-    let bytes =
-        crate::read(path, MAX_BYTES).map_err(|error| Error::in_file(path, format!("can't be read: {error}")))?;
+    let bytes = crate::read_input(path, MAX_BYTES)?;
     let file: Keys =
         Text { path, all: &encoding_rs::UTF_8.decode(&bytes).0 }.json("write it as NeRF's transforms.json")?;
     let size_of =

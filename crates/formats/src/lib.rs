@@ -35,27 +35,38 @@ pub struct Loaded {
     pub camera_names: Vec<String>,
 }
 
-/// A model gets the `look`. Of that, a scene file heeds only the root for its models.
+/// Whether its name is that of a model or a scene.
+pub fn is_input(path: &Path) -> bool {
+    model::is_model(path) || pbrt::is_scene(path) || model::extension(path) == ("toml".to_owned(), false)
+}
+
+/// A model gets the `look`. Of that, a scene file heeds only the root, and a pbrt file the size too.
 pub fn load(path: &Path, look: &look::Look) -> Result<Loaded, Error> {
     if model::is_model(path) {
         return look::load(path, look);
     } else if pbrt::is_scene(path) {
         return pbrt::load(path, look);
-    } else if path.is_file() && !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
+    } else if path.is_dir() {
+        return Err(Error::in_file(
+            path,
+            format!("is a folder: name the files in it, as in {}", path.join("*.glb").display()),
+        ));
+    } else if path.is_file() && !is_input(path) {
         return Err(Error::in_file(
             path,
             format!("is neither a scene file (.toml or .pbrt) nor a model ({})", model::FORMATS),
         ));
     }
-    let bytes =
-        read(path, scene_file::MAX_BYTES).map_err(|error| Error::in_file(path, format!("can't be read: {error}")))?;
+    let bytes = read_input(path, scene_file::MAX_BYTES)?;
     scene_file::parse(path, &encoding_rs::UTF_8.decode(&bytes).0, look.model.root.clone())
 }
 
 pub fn load_picture(path: &Path) -> Result<Picture, Error> {
-    let bytes =
-        read(path, picture::MAX_BYTES).map_err(|error| Error::in_file(path, format!("can't be read: {error}")))?;
-    picture::decode(path, &bytes, true)
+    picture::decode(path, &read_input(path, picture::MAX_BYTES)?, true)
+}
+
+fn read_input(path: &Path, limit: u64) -> Result<Vec<u8>, Error> {
+    read(path, limit).map_err(|error| Error::in_file(path, format!("can't be read: {error}")))
 }
 
 /// Reads a whole file, unless it is longer than `limit`.

@@ -87,11 +87,17 @@ pub struct Floor {
     pub height: f32,
     /// A shadow fades with its caster's distance, to nothing at this one.
     pub reach: f32,
+    /// It also fades toward the image's edges, over this share of the shorter side.
+    pub fade: f32,
 }
 
 impl Floor {
     pub fn validate(&self) -> Checked {
-        check::number("height", self.height).and(check::positive("reach", self.reach))
+        check::number("height", self.height).and(check::positive("reach", self.reach)).and(check::within(
+            "fade",
+            self.fade,
+            0.0..=0.5,
+        ))
     }
 }
 

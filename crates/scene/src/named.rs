@@ -6,6 +6,10 @@ pub trait Named: Copy + 'static {
 
     fn name(self) -> &'static str;
 
+    fn names() -> Vec<&'static str> {
+        Self::ALL.iter().map(|choice| choice.name()).collect()
+    }
+
     fn from_name(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|choice| choice.name() == name)
     }

@@ -136,7 +136,7 @@ impl Settings {
 
     pub fn sample_count(&self) -> u32 {
         self.samples.unwrap_or(match self.method {
-            Method::Path if self.noise.is_some() => Self::ADAPTIVE_SAMPLES,
+            _ if self.noise.is_some() => Self::ADAPTIVE_SAMPLES,
             Method::Path => 64,
             Method::Phong => 4,
         })

@@ -8,7 +8,7 @@ use clap::{Args, Parser, value_parser};
 use tsuya::Pass;
 use tsuya_scene::Named;
 
-use crate::exposure::Budget;
+use crate::budget::Budget;
 use crate::look::{Common, LookFlags};
 use crate::picture::Picture;
 use crate::series::SeriesFlags;
@@ -20,6 +20,7 @@ const MAX_SHARDS: u32 = 100_000;
 #[command(
     name = "tsuya",
     version,
+    args_override_self = true,
     after_help = "To start:  tsuya render model.glb\n      or:  tsuya new cover && tsuya render cover.toml"
 )]
 pub enum Command {
@@ -50,7 +51,7 @@ pub enum Command {
 }
 
 #[derive(Args)]
-#[command(after_help = "Flags override the scene file.")]
+#[command(after_help = "Flags override a scene file, but those for the look of a model don't change one.")]
 pub struct Render {
     /// Models (.gltf .glb .obj .stl .ply .3mf), molecules (.pdb .cif .xyz .sdf .mol) or scene files (.toml .pbrt)
     #[arg(value_name = "INPUT", required = true)]
@@ -120,9 +121,9 @@ pub struct Explain {
     #[arg(long)]
     pub json: bool,
 
-    /// Draws the rays over the picture, into this file or on standard output
-    #[arg(long, value_name = "FILE")]
-    pub svg: Option<Option<PathBuf>>,
+    /// Draws the rays over the picture, into this file, or - for standard output
+    #[arg(long, value_name = "FILE", value_parser = |text: &str| crate::naming::file_of_kind(text, "svg"))]
+    pub svg: Option<PathBuf>,
 
     #[command(flatten)]
     pub picture: Picture,
@@ -151,12 +152,12 @@ pub struct Check {
 pub struct Files {
     /// Where to write: .png, .jpg, .exr, .npy, .ppm, or - for PPM on standard output; for many views also .gif or .apng.
     /// {stem} stands for the input's name without its extension, {view} for a view's number and {pass} for each pass.
-    /// May be repeated [default: {stem}.png]
+    /// May be repeated. Without it, `render` and `farm` write {stem}.png
     #[arg(short, long = "output", value_name = "FILE")]
     pub outputs: Vec<PathBuf>,
 
     /// The steps in a unit of distance, in a 16-bit PNG
-    #[arg(long, value_name = "N", default_value_t = 1000.0, value_parser = |text: &str| within(text, 1e-9, 1e12))]
+    #[arg(long, value_name = "N", hide_short_help = true, default_value_t = 1000.0, value_parser = |text: &str| within(text, 1e-9, 1e12))]
     pub depth_scale: f32,
 }
 
@@ -238,12 +239,8 @@ pub struct New {
     pub look: LookFlags,
 }
 
-pub fn names<T: Named>() -> impl Iterator<Item = &'static str> {
-    T::ALL.iter().map(|choice| choice.name())
-}
-
 pub fn named<T: Named + Send + Sync>() -> impl TypedValueParser<Value = T> {
-    PossibleValuesParser::new(names::<T>())
+    PossibleValuesParser::new(T::names())
         .map(|name| T::from_name(&name.to_lowercase()).expect("clap passes only the listed names"))
 }
 

@@ -10,8 +10,8 @@ use clap::{ArgMatches, Args};
 use tsuya_formats::printable;
 
 use crate::arguments::{self, Farm};
+use crate::budget::Budget;
 use crate::console::{self, Failure};
-use crate::exposure::Budget;
 use crate::naming::{self, Names};
 use crate::outputs::Inputs;
 use crate::picture::Picture;
@@ -54,7 +54,7 @@ fn render_flags(matches: &ArgMatches) -> Vec<OsString> {
 
 pub fn run(arguments: &Farm, matches: &ArgMatches) -> Result<(), Failure> {
     let Farm { input, files, picture, .. } = arguments;
-    let patterns = if files.outputs.is_empty() { &[PathBuf::from("{stem}.png")][..] } else { &files.outputs };
+    let patterns = if files.outputs.is_empty() { &[PathBuf::from(naming::STILL)][..] } else { &files.outputs };
     if patterns.iter().any(|pattern| naming::is_stdout(pattern)) {
         return Err(Failure::usage("a farm writes to files: name one with `-o`"));
     }
@@ -83,11 +83,16 @@ pub fn run(arguments: &Farm, matches: &ArgMatches) -> Result<(), Failure> {
         arguments.array(&start, &program, &parts, &flags),
         arguments.merge(&start, &program, &parts, writes.collect()),
     ];
+    let (mut inputs, files) = (Inputs::default(), names.outputs(patterns, &picture.passes));
+    inputs.add(std::slice::from_ref(input));
+    // The merge has no scene to tell a texture from an earlier image.
+    if files.iter().any(|output| output.path.exists()) {
+        inputs.add_files_of(input, &picture.look());
+    }
+    files.iter().try_for_each(|output| inputs.spare(&output.path))?;
     if arguments.print {
         return console::write_to_stdout(&submission(&jobs, &parts));
     }
-    let mut inputs = Inputs::default();
-    inputs.add(std::slice::from_ref(input));
     outputs.iter().try_for_each(|output| output.check(&inputs))?;
     std::fs::create_dir_all(&parts).map_err(|error| Failure::unwritable(&parts, error))?;
     let array = jobs[0].submit(None)?;

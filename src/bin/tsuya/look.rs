@@ -6,7 +6,7 @@ use clap::{Args, value_parser};
 use tsuya::{Axis, Coloring, Finish, Lighting, Look, Method, Quality, Style};
 use tsuya_scene::color::parse_hexadecimal;
 
-use crate::arguments::named;
+use crate::arguments::{named, within};
 use crate::picture::size;
 
 const SIDES: [(&str, [f32; 2]); 7] = [
@@ -22,7 +22,7 @@ const SIDES: [(&str, [f32; 2]); 7] = [
 /// What both scene files and models heed.
 #[derive(Args)]
 pub struct Common {
-    /// The image's width and height in pixels
+    /// The image's width and height in pixels, or one number for a square
     #[arg(long, value_name = "WxH", value_parser = size)]
     pub size: Option<[u32; 2]>,
     /// Path tracing, or ray casting with Phong shading
@@ -63,7 +63,7 @@ pub struct LookFlags {
     /// Replaces all its materials
     #[arg(long, value_parser = named::<Finish>())]
     material: Option<Finish>,
-    /// The colour of that material: white, black, or like e2634d
+    /// Gives it one colour: white, black, or like e2634d
     #[arg(long, value_name = "COLOR", value_parser = color)]
     color: Option<[f32; 3]>,
     /// The colour behind it, or `transparent`, which keeps its shadow in alpha
@@ -78,9 +78,12 @@ pub struct LookFlags {
     /// Draws lines along edges; implies --method phong
     #[arg(long)]
     outlines: bool,
-    /// Whether meshes are smooth throughout, or flat [default: smooth but for sharp edges]
-    #[arg(long, value_name = "BOOL")]
-    smooth: Option<bool>,
+    /// Shades meshes smooth throughout; by default sharp edges stay sharp
+    #[arg(long, conflicts_with = "flat")]
+    smooth: bool,
+    /// Shows every facet of a mesh
+    #[arg(long)]
+    flat: bool,
     /// Poses an animated model
     #[arg(long, value_name = "SECONDS", allow_negative_numbers = true, value_parser = finite)]
     time: Option<f32>,
@@ -97,7 +100,7 @@ pub struct LookFlags {
     #[arg(long, value_parser = named::<Style>())]
     style: Option<Style>,
     /// What gives atoms their colours [default: chain where several fill space, else element]
-    #[arg(long, value_parser = named::<Coloring>())]
+    #[arg(long, conflicts_with = "color", value_parser = named::<Coloring>())]
     color_by: Option<Coloring>,
     /// Draws the water around a protein
     #[arg(long)]
@@ -136,7 +139,7 @@ impl LookFlags {
         look = maybe(look, self.lights, Look::with_lighting);
         look = maybe(look, self.material, Look::with_finish);
         look = maybe(look, self.color, Look::with_color);
-        look = maybe(look, self.smooth, Look::with_smooth);
+        look = maybe(look, (self.smooth || self.flat).then_some(self.smooth), Look::with_smooth);
         look = maybe(look, self.time, Look::with_time);
         look = maybe(look, self.animation.as_ref(), Look::with_animation);
         look = maybe(look, self.variant.as_ref(), Look::with_variant);
@@ -159,10 +162,8 @@ pub fn finite(text: &str) -> Result<f32, String> {
 }
 
 fn zoom(text: &str) -> Result<f32, String> {
-    finite(text)
-        .ok()
-        .filter(|zoom| (0.01..=10_000.0).contains(zoom))
-        .ok_or_else(|| "write a number from 0.01 to 10000".to_owned())
+    let zooms = tsuya_formats::look::Look::ZOOMS;
+    within(text, *zooms.start(), *zooms.end())
 }
 
 fn folder(text: &str) -> Result<PathBuf, String> {

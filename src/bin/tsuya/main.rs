@@ -3,13 +3,13 @@
 #![forbid(unsafe_code)]
 
 mod arguments;
+mod budget;
 mod check;
 mod compare;
 mod console;
 mod cover;
 mod devices;
 mod explain;
-mod exposure;
 mod farm;
 mod generate;
 mod interrupt;

@@ -6,12 +6,15 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
 use tsuya::{Format, Pass};
+use tsuya_formats::is_input;
 
 use crate::console::Failure;
 
 pub const VIEW: &str = "{view}";
 const STEM: &str = "{stem}";
 pub const PASS: &str = "{pass}";
+/// The output where none is named.
+pub const STILL: &str = "{stem}.png";
 
 pub fn is_stdout(path: &Path) -> bool {
     path.as_os_str() == "-"
@@ -23,6 +26,12 @@ pub fn has_extension(path: &Path, extension: &str) -> bool {
 
 pub fn is_animated(path: &Path) -> bool {
     has_extension(path, "gif") || has_extension(path, "apng")
+}
+
+/// Takes only names that end in an `extension`, so that a slip can't replace a file of another kind.
+pub fn file_of_kind(text: &str, extension: &str) -> Result<PathBuf, String> {
+    let path = Some(PathBuf::from(text)).filter(|path| is_stdout(path) || has_extension(path, extension));
+    path.ok_or_else(|| format!("end it in .{extension}"))
 }
 
 pub fn holds(pattern: &Path, placeholder: &str) -> bool {
@@ -99,6 +108,9 @@ pub fn check_patterns(patterns: &[PathBuf], passes: &[Pass], has_views: bool, js
                 "{name} is one animation of many views: ask for some, as with `--orbit 60`, and leave out {VIEW}"
             ),
             () if is_animated(pattern) => continue,
+            () if pattern.is_dir() && format.is_none() || pattern.to_string_lossy().ends_with('/') => {
+                format!("{name} is a folder: name the images in it, as in '{}'", pattern.join(STILL).display())
+            }
             () if format.is_none() => format!("{name} names no image format: end it in .png, .jpg, .exr, .npy or .ppm"),
             () if has_views && !holds(pattern, VIEW) => {
                 format!("every view would be written to {name}: put {VIEW} in it, or end it in .gif or .apng")
@@ -137,18 +149,11 @@ pub fn stem(input: &Path) -> &OsStr {
 pub fn distinct_stems(inputs: &[PathBuf]) -> Vec<OsString> {
     let (mut counts, key) = (HashMap::<_, usize>::new(), |name: &OsStr| name.to_string_lossy().to_lowercase());
     // What can't be rendered, such as the materials beside a model, doesn't take a name from what can.
-    let is_rendered = |input: &Path| {
-        tsuya_formats::model::is_model(input)
-            || input.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
-    };
-    inputs
-        .iter()
-        .filter(|input| is_rendered(input))
-        .for_each(|input| *counts.entry(key(stem(input))).or_default() += 1);
+    inputs.iter().filter(|input| is_input(input)).for_each(|input| *counts.entry(key(stem(input))).or_default() += 1);
     let mut taken: HashSet<String> =
         counts.iter().filter(|(_, count)| **count == 1).map(|(key, _)| key.clone()).collect();
     let name = |input: &PathBuf| {
-        if is_rendered(input) && counts[&key(stem(input))] == 1 {
+        if is_input(input) && counts[&key(stem(input))] == 1 {
             return stem(input).to_owned();
         }
         let base = [stem(input), input.extension().unwrap_or_default()].join(OsStr::new("-"));

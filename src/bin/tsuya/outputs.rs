@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use tsuya::{Format, Image, Pass};
+use tsuya::{Format, Image, Look, Pass, Scene};
 use tsuya_formats::printable;
 
 use crate::console::{self, Failure};
@@ -21,10 +21,19 @@ impl Inputs {
         }
     }
 
-    fn hold(&self, path: &Path) -> bool {
+    /// Fails if `path` is one of them.
+    pub fn spare(&self, path: &Path) -> Result<(), Failure> {
         let alike =
             path.metadata().ok().filter(|metadata| metadata.is_file()).and_then(|metadata| self.0.get(&metadata.len()));
-        alike.into_iter().flatten().any(|input| same_file::is_same_file(input, path).unwrap_or(false))
+        if alike.into_iter().flatten().any(|input| same_file::is_same_file(input, path).unwrap_or(false)) {
+            return Err(Failure::unwritable(path, "it is one of the input files; choose another name"));
+        }
+        Ok(())
+    }
+
+    /// Adds the files that `input` names, if it can be loaded.
+    pub fn add_files_of(&mut self, input: &Path, look: &Look) {
+        Scene::load_with(input, look).iter().for_each(|scene| self.add(scene.files()));
     }
 }
 
@@ -34,9 +43,8 @@ impl Output {
         let path = &self.path;
         if is_stdout(path) {
             return Ok(());
-        } else if inputs.hold(path) {
-            return Err(Failure::unwritable(path, "it is one of the input files; choose another name"));
         }
+        inputs.spare(path)?;
         if let Some(folder) = path.parent().filter(|_| self.is_patterned) {
             std::fs::create_dir_all(folder).map_err(|error| Failure::unwritable(path, error))?;
         }
@@ -59,6 +67,15 @@ impl Output {
         self.write(
             &self.pass.map_or_else(|| image.encode(format), |pass| image.encode_pass(pass, format, depth_scale))?,
         )
+    }
+
+    /// A warning, if its format can't hold the image's alpha.
+    fn lost_alpha(&self, image: &Image) -> Option<String> {
+        let is_lost =
+            Format::from_path(&self.path) == Some(Format::Jpeg) && image.channel("A")?.iter().any(|&alpha| alpha < 1.0);
+        is_lost.then(|| {
+            printable(format!("{}: JPEG has no alpha, so what is clear is black: write .png", self.path.display()))
+        })
     }
 
     /// A warning, if it is a PNG that can't hold all of its pass.
@@ -87,6 +104,8 @@ pub fn write_all(image: &Image, outputs: &[Output], depth_scale: f32) -> Result<
     }
     let dropped = (image.invalid_samples() > 0)
         .then(|| format!("{} samples were not finite, and were dropped", image.invalid_samples()));
-    let warnings = dropped.into_iter().chain(outputs.iter().filter_map(|output| output.overflow(image, depth_scale)));
+    let losses =
+        outputs.iter().filter_map(|output| output.overflow(image, depth_scale).or_else(|| output.lost_alpha(image)));
+    let warnings = dropped.into_iter().chain(losses);
     Ok(warnings.inspect(console::warn).collect())
 }

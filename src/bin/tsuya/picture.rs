@@ -8,7 +8,7 @@ use tsuya::{Denoiser, Device, Look, Pass, Scene, SimdLevel, ToneMapping, Visibil
 use tsuya_formats::printable;
 use tsuya_scene::{Named, Settings};
 
-use crate::arguments::{named, names};
+use crate::arguments::named;
 use crate::console::Failure;
 use crate::look::{Common, LookFlags, maybe};
 
@@ -26,7 +26,7 @@ pub struct Picture {
     #[arg(long, value_parser = named::<Denoiser>())]
     pub denoise: Option<Denoiser>,
     /// How the ray caster finds hidden surfaces [default: the faster]
-    #[arg(long, value_parser = named::<Visibility>())]
+    #[arg(long, hide_short_help = true, value_parser = named::<Visibility>())]
     pub visibility: Option<Visibility>,
     /// Brightens the image by this many stops, each of which doubles it
     #[arg(long, value_name = "STOPS", allow_negative_numbers = true, value_parser = exposure)]
@@ -47,7 +47,7 @@ pub struct Picture {
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(..=4096))]
     pub threads: Option<u16>,
     /// Which vector instructions to use
-    #[arg(long, value_name = "LEVEL", default_value = "auto", value_parser = simd())]
+    #[arg(long, value_name = "LEVEL", hide_short_help = true, default_value = "auto", value_parser = simd())]
     pub simd: Automatic<SimdLevel>,
     /// Extra channels for EXR output, or for outputs with {pass}, separated by commas
     #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = named::<Pass>())]
@@ -70,8 +70,12 @@ impl Picture {
 
     pub fn warnings(&self, input: &Path, scene: &Scene) -> Vec<String> {
         let is_idle = self.look != LookFlags::default() && !tsuya_formats::model::is_model(input);
-        let idle = is_idle
-            .then(|| printable(format!("{}: the flags for a model's look don't change a scene file", input.display())));
+        let idle = is_idle.then(|| {
+            printable(format!(
+                "{}: the flags for a model's look don't change a scene file: set its keys instead",
+                input.display()
+            ))
+        });
         scene.warnings().iter().cloned().chain(idle).collect()
     }
 
@@ -96,15 +100,17 @@ impl Picture {
 pub type Automatic<T> = Option<T>;
 
 fn simd() -> impl TypedValueParser<Value = Automatic<SimdLevel>> {
-    PossibleValuesParser::new(["auto"].into_iter().chain(names::<SimdLevel>())).map(|name| SimdLevel::from_name(&name))
+    PossibleValuesParser::new(["auto"].into_iter().chain(SimdLevel::names())).map(|name| SimdLevel::from_name(&name))
 }
 
 pub fn size(text: &str) -> Result<[u32; 2], String> {
     let sides = text
         .split_once(['x', 'X', '×'])
+        .or(Some((text, text)))
         .and_then(|(width, height)| width.trim().parse().ok().zip(height.trim().parse().ok()));
-    let (width, height) =
-        sides.ok_or_else(|| format!("write it like 1920x1080, with sides up to {}", Settings::MAX_SIDE))?;
+    let (width, height) = sides.ok_or_else(|| {
+        format!("write it like 1920x1080, or 512 for a square, with sides up to {}", Settings::MAX_SIDE)
+    })?;
     Settings { width, height, ..Settings::default() }
         .validate()
         .map(|()| [width, height])

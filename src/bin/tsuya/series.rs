@@ -10,6 +10,7 @@ use tsuya_formats::model::is_model;
 use crate::arguments::within;
 use crate::console::Failure;
 use crate::look::finite;
+use crate::naming::file_of_kind;
 use crate::picture::Picture;
 
 const MAX_VIEWS: u32 = 1_000_000;
@@ -44,11 +45,11 @@ pub struct SeriesFlags {
     pub fps: f32,
 
     /// Writes the cameras as a NeRF transforms.json, with OpenCV's K, R and t
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = |text: &str| file_of_kind(text, "json"))]
     pub write_cameras: Option<PathBuf>,
 
     /// Writes the name of each number in the id pass, as JSON
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = |text: &str| file_of_kind(text, "json"))]
     pub write_ids: Option<PathBuf>,
 }
 
@@ -100,7 +101,7 @@ impl SeriesFlags {
                 (min, max) = (min.min(low.into()), max.max(high.into()));
             }
         }
-        look = look.with_bounds(min.into(), max.into());
+        tsuya::internal::frame_bounds(&mut look, [min, max]);
         Ok((0..count).map(|frame| at(&look, frame)).collect())
     }
 

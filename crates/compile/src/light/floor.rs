@@ -15,6 +15,8 @@ pub struct Floor {
     pub height: f32,
     /// The furthest that something casts a shadow from.
     pub reach: f32,
+    /// As the scene has it.
+    pub fade: f32,
     /// Of the plane that stands for it among the primitives.
     pub id: u32,
     /// Toward the sky and the suns, each standing for an equal share of the light on the floor. So the share of them

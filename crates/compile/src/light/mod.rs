@@ -124,6 +124,7 @@ impl Lights {
         lights.floor = floor.map(|floor| Floor {
             height: floor.height,
             reach: floor.reach,
+            fade: floor.fade,
             id: id::new(Flat::KIND, 0),
             directions: floor::directions(&lights, map.as_ref()),
         });

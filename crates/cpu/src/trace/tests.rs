@@ -145,9 +145,9 @@ fn narrow_beams_from_near_and_far() {
             solid(random, at, 0.05, point)
         }));
         let (eye, mut lines) = (point(random) * [1.0, 5.0, 1e4][seed as usize % 3], Vec::new());
-        for _ in 0..64 {
+        for (count, spread) in [(beam::BUNDLE, 0.005); 6].into_iter().chain([(LANES, 0.02); 64]) {
             let target = point(random);
-            lines.extend((0..LANES).map(|_| (eye, target + 0.02 * point(random) - eye, FAR)));
+            lines.extend((0..count).map(|_| (eye, target + spread * point(random) - eye, FAR)));
         }
         assert_agreement(&primitives, &lines);
     }

@@ -76,18 +76,26 @@ impl Header {
         let is_near = |(own, other): (&f32, &f32)| (own - other).abs() <= 1e-6 * own.abs().max(1.0);
         let same_camera = self.camera.len() == other.camera.len() && self.camera.iter().zip(&other.camera).all(is_near);
         differs("the size", size(layout), size(other_layout))
+            .or_else(|| {
+                (self.noise.is_some() != other.noise.is_some())
+                    .then(|| "it differs in whether it is adaptive".to_owned())
+            })
             .or_else(|| self.settings.keys().chain(other.settings.keys()).find_map(setting))
             .or_else(|| self.scene_difference(other))
             .or_else(|| (!same_camera).then(|| "it has another camera".to_owned()))
             .or_else(|| differs("the passes", passes(layout), passes(other_layout)))
             .or_else(|| {
                 (layout.layers != other_layout.layers)
-                    .then(|| "it differs in whether it is denoised, tone-mapped or adaptive".to_owned())
+                    .then(|| "it differs in whether it is denoised or tone-mapped, or in its denoiser".to_owned())
             })
     }
 
     fn scene_difference(&self, other: &Self) -> Option<String> {
-        let lacks = |header: &Self, file: &Source| header.files.iter().all(|other| other.digest != file.digest);
+        // A file may have been renamed, but one of its name must not have become another.
+        let lacks = |header: &Self, file: &Source| {
+            let is_named = header.files.iter().any(|other| other.name == file.name);
+            !header.files.iter().any(|other| other.digest == file.digest && (other.name == file.name || !is_named))
+        };
         let changed =
             self.files.iter().find(|file| lacks(other, file)).or(other.files.iter().find(|file| lacks(self, file)));
         match changed {

@@ -108,9 +108,18 @@ pub struct Look {
     pub bounds: Option<[Vec3; 2]>,
 }
 
+impl Look {
+    pub const ZOOMS: std::ops::RangeInclusive<f32> = 0.01..=10_000.0;
+
+    /// The colours of vertices and atoms would take the place of one that is asked for.
+    fn options(&self) -> model::Options {
+        model::Options { uncolored: self.color.is_some() || self.finish == Some(Finish::Gold), ..self.model.clone() }
+    }
+}
+
 pub fn load(path: &Path, look: &Look) -> Result<Loaded, Error> {
     let (model, environment) = rayon::join(
-        || model::load(path, &look.model),
+        || model::load(path, &look.options()),
         || look.environment.as_deref().map(|image| Ok(crate::load_picture(image)?.image)),
     );
     let (mut model, environment) = (model?, environment.transpose()?);
@@ -141,5 +150,5 @@ pub fn scene_file(path: &Path, look: &Look, folder: &Path) -> Result<String, Err
         text.map(|text| if text.is_empty() { ".".to_owned() } else { text.replace('\\', "/") })
             .ok_or_else(|| Error::in_file(file, "has a name that a scene file can't hold: rename it"))
     };
-    text::write(path, &mut model::load(path, &look.model)?, look, &name).map(|(text, _)| text)
+    text::write(path, &mut model::load(path, &look.options())?, look, &name).map(|(text, _)| text)
 }

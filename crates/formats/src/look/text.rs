@@ -55,7 +55,7 @@ impl Look {
         let [width, height] = self.size.unwrap_or([SIDE; 2]);
         Settings { width, height, ..Settings::default() }.validate()?;
         self.angles.iter().flatten().try_for_each(|&angle| check::number("angles", angle))?;
-        self.zoom.map_or(Ok(()), |zoom| check::within("zoom", zoom, 0.01..=10_000.0))?;
+        self.zoom.map_or(Ok(()), |zoom| check::within("zoom", zoom, Self::ZOOMS))?;
         self.bounds.iter().flatten().try_for_each(|&corner| check::vector("bounds", corner))?;
         self.model.time.map_or(Ok(()), |time| check::number("time", time))?;
         self.color.map_or(Ok(()), |color| check::reflectance("color", color))?;
@@ -107,7 +107,7 @@ pub fn write(
     background(&mut toml, look, &framing, name)?;
     toml.line("\n[[objects]]\ntype = \"model\"");
     toml.key("file", quoted(name(path)?));
-    let options = &look.model;
+    let options = look.options();
     toml.optional("root", options.root.as_deref().map(name).transpose()?.map(quoted));
     toml.optional("time", options.time.map(number));
     toml.optional("animation", options.animation.as_ref().map(quoted));
@@ -117,6 +117,7 @@ pub fn write(
     toml.optional("style", options.style.map(quoted));
     toml.optional("color_by", options.coloring.map(quoted));
     toml.optional("water", options.water.then_some(true));
+    toml.optional("colors", options.uncolored.then_some(false));
     if framing.upright != Mat3::IDENTITY {
         let rows = [0, 1, 2].map(|row| three(framing.upright.row(row)).replace(']', ", 0]"));
         toml.line(format_args!("# This stands it upright.\nmatrix = [{}]", rows.join(", ")));
@@ -180,7 +181,9 @@ fn background(
     let looks_down = framing.camera.from.y > height
         && framing.camera.at.y - framing.camera.from.y < 0.3 * framing.camera.from.distance(framing.camera.at);
     if !look.no_floor && looks_down && (look.method == Method::Path || look.occlusion) {
-        toml.line(format_args!("floor = {{ height = {}, reach = {} }}", number(height), roughly(0.5 * framing.size())));
+        // A shadow that the frame cuts off would show as a box on whatever the picture is laid on.
+        let (reach, fade) = (roughly(0.5 * framing.size()), if look.transparent { ", fade = 0.12" } else { "" });
+        toml.line(format_args!("floor = {{ height = {}, reach = {reach}{fade} }}", number(height)));
     }
     Ok(())
 }

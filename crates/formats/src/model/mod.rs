@@ -1,6 +1,8 @@
 //! Model and molecule files. Each reader converts its format's conventions, so that all give the same [`Model`].
 
+mod confines;
 mod gltf;
+mod inflation;
 mod molecule;
 mod obj;
 mod reading;
@@ -41,6 +43,27 @@ pub struct Options {
     pub style: Option<Style>,
     pub coloring: Option<Coloring>,
     pub water: bool,
+    /// Whether to leave out the colours of vertices, points and atoms.
+    pub uncolored: bool,
+}
+
+impl Options {
+    /// The flags of those that are set, but mean nothing to a format.
+    fn idle(&self, extension: &str) -> impl Iterator<Item = &'static str> {
+        let (is_gltf, is_mesh) = (extension.starts_with("gl"), ["obj", "stl", "ply", "3mf"].contains(&extension));
+        let is_molecule = !is_gltf && !is_mesh;
+        [
+            ("--time", self.time.is_some() && !is_gltf),
+            ("--animation", self.animation.is_some() && !is_gltf),
+            ("--variant", self.variant.is_some() && !is_gltf),
+            ("--frame", self.frame.is_some_and(|frame| frame > 1) && is_mesh),
+            ("--style", self.style.is_some() && !is_molecule),
+            ("--color-by", self.coloring.is_some() && !is_molecule),
+            ("--water", self.water && !is_molecule),
+        ]
+        .into_iter()
+        .filter_map(|(flag, is_idle)| is_idle.then_some(flag))
+    }
 }
 
 pub struct ModelCamera {
@@ -98,12 +121,11 @@ pub(crate) fn unpacked(path: &Path, bytes: Vec<u8>) -> Result<Vec<u8>, String> {
     if !extension(path).1 {
         return Ok(bytes);
     }
-    reading::inflate(flate2::read::MultiGzDecoder::new(&bytes[..]), bytes.len() as u64)
+    inflation::inflate(flate2::read::MultiGzDecoder::new(&bytes[..]), bytes.len() as u64)
 }
 
 pub(crate) fn read_unpacked(path: &Path) -> Result<Vec<u8>, Error> {
-    let bytes =
-        crate::read(path, MAX_BYTES).map_err(|error| Error::in_file(path, format!("can't be read: {error}")))?;
+    let bytes = crate::read_input(path, MAX_BYTES)?;
     unpacked(path, bytes).map_err(|problem| Error::in_file(path, format!("can't be used: {problem}")))
 }
 
@@ -120,6 +142,26 @@ pub(crate) fn unshare_if_small(scene: &mut Scene) {
     }
 }
 
+/// Shapes that are shared stay so.
+fn uncolor(scene: &mut Scene) {
+    let mut plain = std::collections::HashMap::new();
+    for shape in scene.objects.iter_mut().map(|object| &mut object.shape) {
+        let Some(address) = shape.address() else { continue };
+        // The old shape is kept, so that no new one takes its address.
+        let (new, _) = plain.entry(address).or_insert_with(|| {
+            let mut new = shape.clone();
+            match &mut new {
+                Shape::Mesh(mesh) if !mesh.colors.is_empty() => Arc::make_mut(mesh).colors = Vec::new(),
+                Shape::Particles(particles) => Arc::make_mut(particles).colors = Vec::new(),
+                Shape::Rods(rods) => Arc::make_mut(rods).colors = Vec::new(),
+                _ => {}
+            }
+            (new, shape.clone())
+        });
+        *shape = new.clone();
+    }
+}
+
 pub fn load(path: &Path, options: &Options) -> Result<Model, Error> {
     let read =
         reader(path).ok_or_else(|| Error::in_file(path, format!("is not a model, whose name ends in {FORMATS}")))?;
@@ -129,6 +171,10 @@ pub fn load(path: &Path, options: &Options) -> Result<Model, Error> {
     model.scene.validate().map_err(|invalid| reading.error(invalid))?;
     if model.scene.objects.iter().all(|object| object.shape.primitive_count() == 0) {
         return Err(Error::in_file(path, "holds nothing to draw"));
+    }
+    options.idle(&extension(path).0).for_each(|flag| reading.warn(format!("{flag} changes nothing in this format")));
+    if options.uncolored {
+        uncolor(&mut model.scene);
     }
     unshare_if_small(&mut model.scene);
     model.scene.names.retain(|_, name| !name.is_empty());

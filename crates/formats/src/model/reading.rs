@@ -1,14 +1,14 @@
-//! What the readers of models share: warnings, and the rule for which other files a model may read.
+//! What the readers of models share: warnings, other files, and a count of what has been made of them.
 
 use std::collections::BTreeSet;
 use std::fmt::Display;
-use std::io::Read;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use tsuya_scene::Image;
 
+use super::confines::Confines;
 use super::{MAX_BYTES, Options};
 use crate::message::quoted;
 use crate::{Error, picture, printable};
@@ -22,8 +22,9 @@ const FREE_BYTES: u64 = 256 << 20;
 pub struct Reading<'a> {
     pub path: &'a Path,
     pub options: &'a Options,
-    /// In sets, so that each is said once and threads don't change their order.
-    notes: Mutex<(BTreeSet<String>, BTreeSet<PathBuf>)>,
+    confines: OnceLock<Confines>,
+    /// Warnings, files read and files mentioned. In sets, so that threads don't change their order.
+    notes: Mutex<(BTreeSet<String>, BTreeSet<PathBuf>, BTreeSet<PathBuf>)>,
     /// The size of the files that were read, and what has been made of them.
     packed: AtomicU64,
     expanded: AtomicU64,
@@ -34,8 +35,8 @@ impl<'a> Reading<'a> {
     /// `size` is the file's, in bytes.
     pub fn new(path: &'a Path, options: &'a Options, size: u64) -> Self {
         let (notes, (expanded, texels)) =
-            (Mutex::new((BTreeSet::new(), BTreeSet::from([path.to_owned()]))), Default::default());
-        Self { path, options, notes, packed: size.into(), expanded, texels }
+            (Mutex::new((BTreeSet::new(), BTreeSet::from([path.to_owned()]), BTreeSet::new())), Default::default());
+        Self { path, options, confines: OnceLock::new(), notes, packed: size.into(), expanded, texels }
     }
 
     /// Counts bytes that are about to be made. A small file can name the same data any number of times.
@@ -59,9 +60,10 @@ impl<'a> Reading<'a> {
         }
     }
 
-    /// The warnings, and the files that were read.
+    /// The warnings, and the files that were read or mentioned.
     pub fn finish(self) -> (Vec<String>, Vec<PathBuf>) {
-        let (warnings, files) = self.notes.into_inner().expect("no holder panics");
+        let (warnings, mut files, mentioned) = self.notes.into_inner().expect("no holder panics");
+        files.extend(mentioned);
         let more = printable(format!("{}: further warnings are left out", self.path.display()));
         let shown = warnings
             .into_iter()
@@ -89,46 +91,27 @@ impl<'a> Reading<'a> {
         }
     }
 
+    fn confines(&self) -> &Confines {
+        self.confines.get_or_init(|| Confines::new(self.folder(), self.options.root.as_deref()))
+    }
+
+    /// Counts a file that the model names among its own, so that nothing overwrites it though it is not read.
+    pub fn mention(&self, folder: &Path, name: &str) {
+        let path = self.confines().find_exactly(folder, name);
+        self.notes.lock().expect("no holder panics").2.extend(path);
+    }
+
     /// Reads a file that the model names from `folder`. A failure is a whole clause.
     pub fn read(&self, folder: &Path, name: &str) -> Result<(PathBuf, Vec<u8>), String> {
-        let roots: Vec<PathBuf> = [self.folder()]
-            .into_iter()
-            .chain(self.options.root.as_deref())
-            .filter_map(|root| root.canonicalize().ok())
-            .collect();
-        let is_allowed = |path: &Path| roots.iter().any(|root| path.starts_with(root));
-        let (spelt, is_remote) = (name.replace('\\', "/"), name.contains("://") && !name.starts_with("file://"));
-        let named = without_dots(&folder.canonicalize().unwrap_or_default().join(spelt.trim_start_matches("file://")));
-        let file_name = Path::new(spelt.rsplit('/').next().unwrap_or_default());
-        let beside =
-            roots.iter().take(1).flat_map(|home| [home.join(file_name), home.join("textures").join(file_name)]);
-        // Nothing outside is so much as looked at, and links are followed before the last check.
-        let candidates = (!is_remote).then(|| named.clone()).into_iter().chain(beside);
-        let found: Vec<PathBuf> = candidates
-            .filter_map(|path| roots.iter().find_map(|root| in_any_case(root, path.strip_prefix(root).ok()?)))
-            .collect();
-        let Some(path) = found.iter().find(|path| is_allowed(path) && path.is_file()) else {
-            return Err(if is_remote {
-                format!(
-                    "{} is not fetched, as a model never reads from the network: put the file beside it",
-                    quoted(name)
-                )
-            } else if is_allowed(&named) && found.iter().all(|path| is_allowed(path)) {
-                format!("{} is missing", quoted(name))
-            } else {
-                format!(
-                    "{} is outside the model's folder: put it beside the model, or allow its folder with --root",
-                    quoted(name)
-                )
-            });
-        };
+        let path = self.confines().find(folder, name)?;
         let size = path.metadata().map_or(0, |metadata| metadata.len());
         if self.notes.lock().expect("no holder panics").1.insert(path.clone()) {
             self.packed.fetch_add(size, Ordering::Relaxed);
         }
         self.expand(size as usize)?;
-        let bytes = crate::read(path, MAX_BYTES).map_err(|error| format!("{} can't be read: {error}", quoted(name)))?;
-        Ok((path.clone(), bytes))
+        let bytes =
+            crate::read(&path, MAX_BYTES).map_err(|error| format!("{} can't be read: {error}", quoted(name)))?;
+        Ok((path, bytes))
     }
 
     /// `None`, with a warning, if the texture was not found or is damaged.
@@ -149,50 +132,6 @@ impl<'a> Reading<'a> {
     pub fn image_file(&self, folder: &Path, name: &str) -> Option<Arc<Image>> {
         self.image(name, self.read(folder, name).as_ref().map(|(_, bytes)| &bytes[..]).map_err(Clone::clone))
     }
-}
-
-fn without_dots(path: &Path) -> PathBuf {
-    path.components().fold(PathBuf::new(), |mut plain, component| {
-        if component == Component::ParentDir {
-            _ = plain.pop()
-        } else {
-            plain.push(component)
-        }
-        plain
-    })
-}
-
-/// The real path of a file under `root`. Models are often made where letter case doesn't count.
-fn in_any_case(root: &Path, relative: &Path) -> Option<PathBuf> {
-    let step = |folder: PathBuf, name: Component| {
-        let (exact, lower) = (folder.join(name), name.as_os_str().to_string_lossy().to_lowercase());
-        let alike = || {
-            folder
-                .read_dir()
-                .ok()?
-                .flatten()
-                .filter(|entry| entry.file_name().to_string_lossy().to_lowercase() == lower)
-                .map(|entry| entry.path())
-                .min()
-        };
-        if exact.exists() { Some(exact) } else { alike() }
-    };
-    relative.components().try_fold(root.to_owned(), step)?.canonicalize().ok()
-}
-
-/// The most that so many compressed bytes may become. Real models shrink by less than 30 times.
-pub fn inflation_limit(packed: u64) -> u64 {
-    packed.saturating_mul(100).clamp(64 << 20, MAX_BYTES)
-}
-
-pub fn inflate(packed: impl Read, packed_size: u64) -> Result<Vec<u8>, String> {
-    let (mut bytes, limit) = (Vec::new(), inflation_limit(packed_size));
-    packed.take(limit + 1).read_to_end(&mut bytes).map_err(|error| format!("it is cut off or damaged ({error})"))?;
-    (bytes.len() as u64 <= limit).then_some(bytes).ok_or_else(|| too_packed(packed_size))
-}
-
-pub fn too_packed(packed_size: u64) -> String {
-    format!("it unpacks to more than the limit for its size, {} MiB", inflation_limit(packed_size) >> 20)
 }
 
 /// The place among `names` of one that is given by name, or by its number from 1.

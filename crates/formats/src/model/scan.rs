@@ -21,6 +21,7 @@ pub fn read(reading: &Reading, bytes: Vec<u8>) -> Result<Model, Error> {
     };
     let names = ply::texture_names(source)?;
     drop(bytes);
+    names.iter().for_each(|name| reading.mention(reading.folder(), name));
     mesh.shade(reading.options.smooth);
     if names.len() > 1 {
         reading.warn(format!("its {} textures are left out, as only a single one can be read", names.len()));

@@ -23,6 +23,7 @@ pub struct Picture {
 
 pub fn has_extension(name: &str) -> bool {
     ImageFormat::from_path(name).is_ok()
+        || Path::new(name).extension().is_some_and(|end| end.eq_ignore_ascii_case("pfm"))
 }
 
 /// Viewers turn a photograph `upright` by its metadata, and the formats of models say not to.

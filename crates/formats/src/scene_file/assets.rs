@@ -56,6 +56,7 @@ impl Request {
         let (path, limit) =
             (self.path(), if matches!(self, Self::Image(_)) { picture::MAX_BYTES } else { ply::MAX_BYTES });
         let bytes = crate::read(path, limit).map_err(|error| Failure::Unreadable(error.to_string()))?;
+        let bytes = model::unpacked(path, bytes).map_err(Failure::Unreadable)?;
         let source = Source { path, bytes: &bytes };
         let asset = match *self {
             Self::Image(_) => {

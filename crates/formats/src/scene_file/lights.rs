@@ -84,6 +84,7 @@ fn brightness_and_turn(table: &mut Table) -> Result<(Color, f32), Error> {
 }
 
 fn floor(mut table: Table) -> Result<Floor, Error> {
-    let floor = Floor { height: table.or("height", 0.0)?, reach: table.or("reach", 1e12)? };
+    let floor =
+        Floor { height: table.or("height", 0.0)?, reach: table.or("reach", 1e12)?, fade: table.or("fade", 0.0)? };
     table.check(floor.validate()).map(|()| floor)
 }

@@ -42,7 +42,11 @@ impl<'a> Builder<'a> {
             let names: Vec<&str> = self.named_materials.keys().copied().collect();
             let define =
                 "define it in a `[materials.NAME]` table, or in place like `{ type = \"diffuse\", color = 0.5 }`";
-            let mend = if names.is_empty() { define.to_owned() } else { suggest(name, &names) };
+            let mend = match <Kind as tsuya_scene::Named>::from_name(name) {
+                Some(kind) => format!("that is a type: write `{{ type = \"{kind}\" }}`"),
+                None if names.is_empty() => define.to_owned(),
+                None => suggest(name, &names),
+            };
             value.error(format!("there is no material named {}", quoted(name)), mend)
         })
     }

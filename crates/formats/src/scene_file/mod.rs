@@ -63,7 +63,12 @@ fn build(path: &Path, text: &str, model_root: Option<PathBuf>, assets: Option<As
         let basics = "this is TOML: text goes in quotes, numbers look like 0.5, and a key is given once";
         let escaped =
             error.span().is_some_and(|span| text.as_bytes()[span.start.saturating_sub(2)..span.start].contains(&b'\\'));
-        let mend = if escaped { BACKSLASH_MEND } else { basics };
+        let is_list = error.span().is_some_and(|span| matches!(text.get(span), Some("objects" | "lights")));
+        let mend = match () {
+            () if escaped => BACKSLASH_MEND,
+            () if is_list => "write `[[objects]]` or `[[lights]]`, with double brackets, above each one",
+            () => basics,
+        };
         source.error(error.span().unwrap_or_default(), error.message(), mend)
     })?;
     let mut root = Table::new(source, 0..0, document.get_ref());

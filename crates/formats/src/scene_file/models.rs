@@ -25,6 +25,7 @@ impl<'a> Builder<'a> {
             style: table.choice("style")?,
             coloring: table.choice("color_by")?,
             water: table.or("water", false)?,
+            uncolored: !table.or("colors", true)?,
         };
         let lights = table.or("lights", 1.0)?;
         let file = super::objects::file(

@@ -33,10 +33,6 @@ thread_local! {
     pub static KNOWN: RefCell<Vec<Key>> = const { RefCell::new(Vec::new()) };
 }
 
-pub fn names<T: Named>() -> Vec<&'static str> {
-    T::ALL.iter().map(|choice| choice.name()).collect()
-}
-
 fn defined(name: &str) -> Value {
     json!({ "$ref": format!("#/definitions/{name}") })
 }
@@ -79,14 +75,14 @@ fn table(texts: &[&str]) -> Value {
 /// Of a table whose keys depend on its `type`, which takes the place of `KIND`.
 fn by_kind<T: Named>(text: &str) -> Value {
     let case = |kind| json!({ "if": { "properties": { "type": { "const": kind } } }, "then": table(&[&text.replace("KIND", kind)]) });
-    let cases: Vec<Value> = names::<T>().into_iter().map(case).collect();
-    json!({ "type": "object", "properties": { "type": { "enum": names::<T>() } }, "required": ["type"], "allOf": cases })
+    let cases: Vec<Value> = T::names().into_iter().map(case).collect();
+    json!({ "type": "object", "properties": { "type": { "enum": T::names() } }, "required": ["type"], "allOf": cases })
 }
 
 pub fn schema() -> String {
     let (any, wrap) = (
         |names: &[&str]| json!({ "anyOf": names.iter().map(|name| defined(name)).collect::<Vec<_>>() }),
-        json!({ "enum": names::<Wrap>() }),
+        json!({ "enum": Wrap::names() }),
     );
     let mut root = table(&["?"]);
     (root["$schema"], root["title"]) = (json!("http://json-schema.org/draft-07/schema#"), json!("tsuya scene file"));

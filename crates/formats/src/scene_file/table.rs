@@ -11,6 +11,19 @@ use super::value::{FromValue, choice};
 use crate::Error;
 use crate::message::{Source, quoted, suggest};
 
+/// What other programs call some keys.
+const SYNONYMS: [(&str, &str); 9] = [
+    ("position", "from"),
+    ("position", "center"),
+    ("position", "translate"),
+    ("eye", "from"),
+    ("target", "at"),
+    ("look_at", "at"),
+    ("color", "intensity"),
+    ("color", "radiance"),
+    ("spp", "samples"),
+];
+
 /// A value and where it stands.
 #[derive(Clone, Copy)]
 pub struct Value<'a> {
@@ -81,7 +94,7 @@ impl<'a> Table<'a> {
     }
 
     pub fn choice<T: Named>(&mut self, key: &'static str) -> Result<Option<T>, Error> {
-        self.value(key, Form::Choice(schema::names::<T>)).map(choice).transpose()
+        self.value(key, Form::Choice(T::names)).map(choice).transpose()
     }
 
     /// The `type`, which must be known before any other key can be.
@@ -89,7 +102,7 @@ impl<'a> Table<'a> {
         self.choice("type")?.ok_or_else(|| {
             let misspelt =
                 self.entries.keys().find(|key| strsim::osa_distance(&key.get_ref().to_lowercase(), "type") <= 1);
-            let names = schema::names::<T>();
+            let names = T::names();
             match misspelt {
                 Some(key) => self.source.error(
                     key.span(),
@@ -116,7 +129,9 @@ impl<'a> Table<'a> {
         if let Some(key) = self.entries.keys().find(|key| self.known.iter().all(|known| known.name != key.get_ref())) {
             let (word, names): (_, Vec<&str>) = (key.get_ref(), self.known.iter().map(|known| known.name).collect());
             schema::KNOWN.set(self.known.clone());
-            return Err(self.source.error(key.span(), format!("unknown key {}", quoted(word)), suggest(word, &names)));
+            let meant = SYNONYMS.iter().find(|(other, own)| word.eq_ignore_ascii_case(other) && names.contains(own));
+            let mend = suggest(meant.map_or(word, |(_, own)| own), &names);
+            return Err(self.source.error(key.span(), format!("unknown key {}", quoted(word)), mend));
         }
         self.missing.map_or(Ok(()), |(key, example)| {
             Err(self.error(format!("`{key}` is missing"), format!("add it, like `{key} = {example}`")))

@@ -5,7 +5,7 @@ use toml::de::DeValue;
 use tsuya_scene::color::parse_hexadecimal;
 use tsuya_scene::{Color, Named};
 
-use super::schema::{self, Form};
+use super::schema::Form;
 use super::table::{Table, Value};
 use crate::Error;
 use crate::message::{quoted, suggest};
@@ -75,7 +75,8 @@ impl FromValue<'_> for Vec3 {
     const FORM: Form = Form::Defined("vector");
 
     fn read(value: Value) -> Result<Self, Error> {
-        three_numbers(value).ok_or_else(|| value.mismatch("three numbers", Self::EXAMPLE))
+        let example = if value.key == "rotate" { "[0, 90, 0], in degrees about x, y and z" } else { Self::EXAMPLE };
+        three_numbers(value).ok_or_else(|| value.mismatch("three numbers", example))
     }
 }
 
@@ -102,7 +103,7 @@ impl FromValue<'_> for Rgb {
 pub fn choice<T: Named>(value: Value) -> Result<T, Error> {
     let word = <&str>::read(value)?;
     T::from_name(word).ok_or_else(|| {
-        let names = schema::names::<T>();
+        let names = T::names();
         value.error(format!("unknown {} {}", value.key, quoted(word)), suggest(word, &names))
     })
 }
@@ -142,7 +143,11 @@ impl<'a> FromValue<'a> for Table<'a> {
     const FORM: Form = Form::Own;
 
     fn read(value: Value<'a>) -> Result<Self, Error> {
-        let example = format!("`[{0}]` on a line of its own, or `{0} = {{ ... }}`", value.key);
+        let example = match value.key {
+            "floor" => "`floor = { height = 0 }`".to_owned(),
+            "gradient" => "`gradient = { bottom = 1, top = [0.5, 0.7, 1] }`".to_owned(),
+            key => format!("`[{key}]` on a line of its own, or `{key} = {{ ... }}`"),
+        };
         let entries = value.toml.get_ref().as_table().ok_or_else(|| value.mismatch("a table", &example))?;
         Ok(Table::new(value.source, value.toml.span(), entries))
     }

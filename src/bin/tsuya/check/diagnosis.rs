@@ -256,7 +256,7 @@ impl Case<'_> {
         }
         found(
             "unlit",
-            "no light reaches what is in view: the lights are behind it, blocked, or aimed elsewhere; `direction` is the way that light travels",
+            "no light reaches what is in view: the camera may be under a floor, or the lights are behind it, blocked, or aimed elsewhere; `direction` is the way that light travels",
         )
     }
 }

@@ -16,7 +16,7 @@ use crate::console::{self, Failure};
 use crate::explain::three;
 
 fn listed(counts: &BTreeMap<&str, usize>) -> String {
-    let parts: Vec<String> = counts.iter().map(|(name, count)| format!("{name} {count}")).collect();
+    let parts: Vec<String> = counts.iter().map(|(name, count)| format!("{} {count}", name.replace('_', " "))).collect();
     if parts.is_empty() { "none".to_owned() } else { parts.join(", ") }
 }
 
@@ -31,7 +31,7 @@ fn primitives(shape: &Shape) -> (&'static str, usize) {
         Shape::Mesh(_) => ("triangles", shape.primitive_count()),
         Shape::Particles(_) | Shape::Sphere { .. } => ("spheres", shape.primitive_count()),
         Shape::Rods(_) | Shape::Cylinder { .. } => ("cylinders", shape.primitive_count()),
-        _ => ("flat faces", shape.primitive_count()),
+        _ => ("flat_faces", shape.primitive_count()),
     }
 }
 
@@ -43,10 +43,10 @@ fn lights(scene: &tsuya_scene::Scene) -> BTreeMap<&'static str, usize> {
     });
     let sky = match scene.background.sky {
         Sky::Studio { .. } => "studio",
-        Sky::Image(_) => "environment map",
+        Sky::Image(_) => "environment_map",
         _ => "background",
     };
-    let lamps = scene.objects.iter().filter(|object| probe::emits(&object.material)).map(|_| "emissive objects");
+    let lamps = scene.objects.iter().filter(|object| probe::emits(&object.material)).map(|_| "emissive_objects");
     tally(kinds.chain(lamps).chain(probe::sky_shines(scene).then_some(sky)).map(|kind| (kind, 1)))
 }
 

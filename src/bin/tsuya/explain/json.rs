@@ -1,10 +1,22 @@
 //! An explanation for programs, as `docs/explaining.md` describes it.
 
 use serde_json::{Value, json};
-use tsuya_cpu::record::{End, Gift, Path, Roots, Step};
+use tsuya_cpu::record::{End, Event, Gift, Path, Roots, Step};
 
 use super::Explanation;
-use super::text::{event_name, phong_sums, solution};
+use super::text::{phong_sums, solution};
+
+fn event_word(event: Event) -> &'static str {
+    match event {
+        Event::Passes => "pass",
+        Event::Diffuse => "diffuse",
+        Event::Scatters => "rough-reflection",
+        Event::Transmits => "rough-transmission",
+        Event::Reflects => "reflection",
+        Event::Refracts => "refraction",
+        Event::TotallyReflects => "total-reflection",
+    }
+}
 
 impl Explanation<'_> {
     pub fn to_json(&self) -> Value {
@@ -14,7 +26,7 @@ impl Explanation<'_> {
             .map(|(name, light)| json!({ "source": name, "light": light.to_array() }))
             .collect();
         let sphere = |sphere: &Roots| {
-            let (roots, case) = solution(sphere);
+            let (roots, [case, _]) = solution(sphere);
             let (b, c) = (-2.0 * sphere.middle, sphere.middle * sphere.middle - sphere.discriminant);
             json!({ "object": sphere.object, "center": sphere.center.to_array(), "radius": sphere.radius, "b": b, "c": c, "roots": roots, "case": case })
         };
@@ -49,7 +61,7 @@ impl Explanation<'_> {
             "object": hit.map(|hit| hit.object),
             "point": hit.map(|hit| hit.point.to_array()),
             "normal": hit.map(|hit| hit.normal.to_array()),
-            "event": step.event.map(|(event, ..)| event_name(event)),
+            "event": step.event.map(|(event, ..)| event_word(event)),
             "weight": step.event.map(|(.., weight)| weight.to_array()),
             "end": step.end.map(|end| if end == End::Roulette { "roulette" } else { "absorbed" }),
             "lights": step.gifts.iter().map(|gift| self.gift(gift)).collect::<Vec<_>>(),

@@ -148,11 +148,7 @@ pub fn run(arguments: &Explain) -> Result<(), Failure> {
         )));
     }
     inputs.add(scene.files());
-    let drawing = arguments.svg.clone().map(|path| path.unwrap_or_else(|| "-".into())).map(|path| Output {
-        path,
-        pass: None,
-        is_patterned: false,
-    });
+    let drawing = arguments.svg.clone().map(|path| Output { path, pass: None, is_patterned: false });
     drawing.iter().try_for_each(|output| output.check(&inputs))?;
     let takes_stdout = drawing.as_ref().is_some_and(|output| crate::naming::is_stdout(&output.path));
     if takes_stdout && arguments.json {

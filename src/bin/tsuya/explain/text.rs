@@ -38,14 +38,16 @@ pub(super) fn event_name(event: Event) -> &'static str {
     }
 }
 
-/// The roots, if they are real, and the case that they fall under.
-pub(super) fn solution(&Roots { middle, discriminant, .. }: &Roots) -> (Option<[f32; 2]>, &'static str) {
+/// The roots, if they are real, and the case that they fall under: as a word for programs, and as a sentence.
+pub(super) fn solution(&Roots { middle, discriminant, .. }: &Roots) -> (Option<[f32; 2]>, [&'static str; 2]) {
     let roots @ [near, far] = [middle - discriminant.sqrt(), middle + discriminant.sqrt()];
     match () {
-        () if discriminant < 0.0 => (None, "no real roots: the ray misses it"),
-        () if far <= 0.0 => (Some(roots), "both roots are negative: it is behind the ray"),
-        () if near <= 0.0 => (Some(roots), "the roots differ in sign: the ray starts inside, and doesn't see it"),
-        () => (Some(roots), "both roots are positive: the ray meets it at the smaller"),
+        () if discriminant < 0.0 => (None, ["miss", "no real roots: the ray misses it"]),
+        () if far <= 0.0 => (Some(roots), ["behind", "both roots are negative: it is behind the ray"]),
+        () if near <= 0.0 => {
+            (Some(roots), ["inside", "the roots differ in sign: the ray starts inside, and doesn't see it"])
+        }
+        () => (Some(roots), ["hit", "both roots are positive: the ray meets it at the smaller"]),
     }
 }
 
@@ -134,7 +136,7 @@ impl Explanation<'_> {
             three(path.direction)
         ));
         for sphere in &self.record.spheres {
-            let ((roots, case), b) = (solution(sphere), -2.0 * sphere.middle);
+            let ((roots, [_, case]), b) = (solution(sphere), -2.0 * sphere.middle);
             let term = |value: f32| format!("{} {}", if value < 0.0 { '-' } else { '+' }, number(value.abs()));
             let (name, c) = (self.labels.object(sphere.object), sphere.middle * sphere.middle - sphere.discriminant);
             lines.push(format!(

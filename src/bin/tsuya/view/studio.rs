@@ -254,14 +254,14 @@ impl Shot {
             studio.renderer.refine(&mut self.film, |_| {
                 if is_over() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
             })?;
-            if !must_cover || self.film.is_covered() {
+            if !must_cover || tsuya::internal::is_covered(&self.film) {
                 break;
             }
         }
         let (now, has_ended) = (self.start.elapsed().as_secs_f32(), self.film.is_finished() && !was_finished);
         let is_due = !was_finished && now >= self.next_showing && !is_stale.load(Ordering::SeqCst);
         internal::set_exposure(&mut self.film, wish.exposure);
-        if !self.film.is_covered() || !(is_changed || has_ended || is_due) {
+        if !tsuya::internal::is_covered(&self.film) || !(is_changed || has_ended || is_due) {
             return Ok(None);
         }
         self.next_showing = now + (0.5 * now).min(3.0);

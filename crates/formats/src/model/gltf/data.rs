@@ -7,7 +7,7 @@ use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use glam::Vec4;
 use meshoptimizer_rs::codec::{Filter, Mode, decode_buffer_view};
 
-use super::super::reading::{inflation_limit, too_packed};
+use super::super::inflation::{inflation_limit, too_packed};
 use super::{Gltf, Outcome, get, json};
 
 /// An accessor with no buffer view is zeros, and no bytes vouch for its count. This many are allowed on trust.

@@ -85,6 +85,9 @@ pub fn read(reading: &Reading, bytes: Vec<u8>) -> Result<Model, Error> {
         Some(scene) => scene,
         None => reading.frame(root.scenes.len().max(1), "scene")?,
     };
+    for uri in root.images.iter().filter_map(|image| image.uri.as_ref()).filter(|uri| !uri.starts_with("data:")) {
+        reading.mention(reading.folder(), &percent_encoding::percent_decode_str(uri).decode_utf8_lossy());
+    }
     Gltf { reading, root, binary, buffers, unpacked }.model(scene).map_err(|problem| reading.error(problem))
 }
 

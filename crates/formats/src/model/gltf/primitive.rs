@@ -32,7 +32,7 @@ impl<'a, 'b> Source<'a, 'b> {
     fn new(gltf: &'a Gltf<'b>, primitive: &'a json::Primitive) -> Outcome<Self> {
         let unpack = |draco: &json::Draco| {
             let (bytes, mut mesh) = (gltf.view(draco.buffer_view)?, draco_core::Mesh::new());
-            let limit = super::super::reading::inflation_limit(4 * bytes.len() as u64);
+            let limit = super::super::inflation::inflation_limit(4 * bytes.len() as u64);
             let limits = DecodeLimits::default()
                 .with_max_decoded_bytes(limit)
                 .with_max_faces(limit / 12)

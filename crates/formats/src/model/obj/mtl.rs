@@ -68,7 +68,7 @@ pub fn read(
                 parse(reading, Text { path, all: &encoding_rs::UTF_8.decode(bytes).0 }, &mut entries)
             })?,
             Err(problem) => {
-                reading.warn(format!("a plain material stands in for those of a library: {problem}"));
+                reading.warn(format!("its materials are plain, because {problem}"));
                 complete = false;
             }
         }
@@ -97,6 +97,11 @@ fn parse(reading: &Reading, text: Text, entries: &mut HashMap<String, Entry>) ->
         } else if let (Some(entry), false) =
             (entries.get_mut(current), keyword.starts_with('#') || words.rest().is_empty())
         {
+            if crate::picture::has_extension(words.rest())
+                && let Ok(Map { file: (folder, name), .. }) = map(text, words)
+            {
+                reading.mention(&folder, &name);
+            }
             if MAPS.contains(&keyword.as_str()) {
                 entry.maps.insert(keyword, map(text, words)?);
             } else if NUMBERS.contains(&keyword.as_str())

@@ -13,7 +13,7 @@ use tsuya_scene::object::check_transform;
 use tsuya_scene::{Material, Scene, Shape, Texture};
 use zip::ZipArchive;
 
-use super::reading::{inflate, inflation_limit, too_packed};
+use super::inflation::{inflate, inflation_limit, too_packed};
 use super::text::Text;
 use super::{Model, Reading, UNPAINTED, Z_UP, plastic};
 use crate::Error;

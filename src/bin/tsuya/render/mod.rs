@@ -1,14 +1,17 @@
 //! `tsuya render`.
 
-use std::ffi::OsStr;
-use std::path::{Path, PathBuf};
+mod plan;
+mod series_files;
 
+use std::ffi::OsStr;
+use std::path::Path;
+
+use plan::Plan;
 use serde_json::json;
-use tsuya::{Camera, Device, Image, Look, Pass, Renderer, Scene, Settings, Views};
-use tsuya_film::animation;
+use tsuya::{Camera, Device, Image, Look, Renderer, Scene, Settings, internal};
 use tsuya_formats::printable;
 
-use crate::arguments::{self, Render};
+use crate::arguments::Render;
 use crate::check::diagnosis;
 use crate::console::{self, Failure};
 use crate::look::maybe;
@@ -17,14 +20,6 @@ use crate::outputs::{self, Inputs};
 use crate::report::{Report, Stage};
 use crate::series::Set;
 use crate::{interrupt, show};
-
-/// The patterns of a run's outputs.
-struct Plan<'a> {
-    arguments: &'a Render,
-    stills: Vec<PathBuf>,
-    animations: Vec<PathBuf>,
-    passes: Vec<Pass>,
-}
 
 /// One input on its way through.
 struct Job<'a> {
@@ -37,6 +32,7 @@ struct Job<'a> {
     cameras: Vec<Camera>,
     /// For the animations.
     frames: Vec<Vec<u8>>,
+    last_view: Option<usize>,
     /// Of the scene in hand, until a blank picture of it has been looked into.
     look: Option<Look>,
 }
@@ -48,50 +44,33 @@ pub fn run(arguments: &Render) -> Result<(), Failure> {
         stems.iter().flat_map(|stem| plan.of_view(Names { stem, view: 0 }).into_iter().chain(plan.of_input(stem))),
     )?;
     arguments.picture.start_threads()?;
-    let (mut outcome, mut inputs) = (Ok(()), Inputs::default());
+    let (mut failures, mut inputs) = (0, Inputs::default());
     inputs.add(&arguments.inputs);
     inputs.add(arguments.series.cameras.as_slice());
+    plan.spare_later_inputs(&stems, &mut inputs);
     for (input, stem) in arguments.inputs.iter().zip(&stems) {
         let (report, cameras, frames) = (Report::new(), Vec::new(), Vec::new());
-        if let Err(failure) =
-            (Job { plan: &plan, input, stem, inputs: &mut inputs, report, cameras, frames, look: None }).run()
+        if let Err(failure) = (Job {
+            plan: &plan,
+            input,
+            stem,
+            inputs: &mut inputs,
+            report,
+            cameras,
+            frames,
+            last_view: None,
+            look: None,
+        })
+        .run()
         {
             failure.report();
-            outcome = Err(Failure::Reported);
+            failures += 1;
         }
     }
-    outcome
-}
-
-impl<'a> Plan<'a> {
-    fn new(arguments: &'a Render) -> Result<Self, Failure> {
-        let (has_views, passes) = (arguments.series.has_views(), arguments::distinct(&arguments.picture.passes));
-        let mut patterns = arguments.files.outputs.clone();
-        if arguments.shard.is_none() {
-            patterns
-                .extend(patterns.is_empty().then(|| if has_views { "{stem}-{view}.png" } else { "{stem}.png" }.into()));
-            naming::check_patterns(&patterns, &passes, has_views, arguments.json)?;
-        }
-        match &arguments.checkpoint {
-            Some(pattern) if naming::is_stdout(pattern) => return Err(Failure::usage("a checkpoint needs a file")),
-            Some(pattern) if has_views && !naming::holds(pattern, naming::VIEW) => {
-                return Err(Failure::usage("each view needs a checkpoint of its own: put {view} in its name"));
-            }
-            _ => {}
-        }
-        let (animations, stills) = patterns.into_iter().partition(|pattern| naming::is_animated(pattern));
-        Ok(Self { arguments, stills, animations, passes })
+    if failures > 0 && stems.len() > 1 {
+        console::say(format!("{failures} of the {} inputs failed", stems.len()));
     }
-
-    fn of_view(&self, names: Names) -> Vec<Output> {
-        names.outputs(self.stills.iter().chain(&self.arguments.checkpoint), &self.passes)
-    }
-
-    fn of_input(&self, stem: &OsStr) -> Vec<Output> {
-        let series = &self.arguments.series;
-        Names { stem, view: 0 }
-            .outputs(self.animations.iter().chain(&series.write_cameras).chain(&series.write_ids), &[])
-    }
+    if failures > 0 { Err(Failure::Reported) } else { Ok(()) }
 }
 
 impl Job<'_> {
@@ -106,7 +85,7 @@ impl Job<'_> {
 
     fn run(&mut self) -> Result<(), Failure> {
         let Render { series, picture, budget, shard, .. } = self.plan.arguments;
-        let (looks, mut size) = (series.looks(self.input, picture)?, [0; 2]);
+        let looks = series.looks(self.input, picture)?;
         let needs_scene = series.write_cameras.is_some() || series.write_ids.is_some();
         for (first, look) in looks.iter().enumerate() {
             if !needs_scene
@@ -124,10 +103,11 @@ impl Job<'_> {
             own.iter().chain(&self.plan.of_input(self.stem)).try_for_each(|output| output.check(self.inputs))?;
             let warnings = [picture.warnings(self.input, &scene), views.warnings().to_vec()].concat();
             warnings.iter().filter(|warning| !self.report.warnings.contains(warning)).for_each(console::warn);
-            (self.report.warnings, size) = (warnings, settings.size());
+            self.report.warnings = warnings;
             self.cameras.extend_from_slice(views.cameras());
             if first + 1 == looks.len() {
-                self.write_tables(&scene, size)?;
+                self.write_tables(&scene, settings.size())?;
+                self.last_view = (first + views.cameras().len()).checked_sub(1);
             }
             self.report.lap(Stage::Load);
             let wanted: Vec<_> = (first..).zip(views.cameras()).filter(|&(view, _)| !self.is_skipped(view)).collect();
@@ -138,7 +118,7 @@ impl Job<'_> {
                 wanted.into_iter().try_for_each(|(view, camera)| self.view(&renderer, &settings, camera, view))?;
             }
         }
-        self.write_animations(size)
+        Ok(())
     }
 
     fn view(&mut self, renderer: &Renderer, settings: &Settings, camera: &Camera, view: usize) -> Result<(), Failure> {
@@ -153,11 +133,12 @@ impl Job<'_> {
                     film.mean_samples()
                 )))
             })?,
-            None => renderer.start(camera)?,
+            None if checkpoint.is_some() => renderer.start(camera)?,
+            None => internal::sketch(renderer, camera)?,
         };
         let (has_views, shared_warnings) = (arguments.series.has_views(), self.report.warnings.len());
         self.report.warnings.extend(film.warnings().iter().cloned().inspect(console::warn));
-        self.report.lap(Stage::Load);
+        self.report.lap(Stage::Build);
         let mut details = json!({
             "input": self.input.to_string_lossy(),
             "method": settings.method().to_string(),
@@ -192,6 +173,9 @@ impl Job<'_> {
                 self.report.warnings.extend(outputs::write_all(&image, &outputs, arguments.files.depth_scale)?);
                 self.show(&image)?;
                 self.frames.extend((!animations.is_empty()).then(|| image.to_rgba8()));
+                if self.last_view == Some(view) && film.is_finished() {
+                    outputs.extend(self.write_animations(film.size())?);
+                }
                 self.report.lap(Stage::Write);
             }
             saved.map_err(|()| Failure::Reported)?;
@@ -233,51 +217,5 @@ impl Job<'_> {
             return Ok(());
         }
         console::write_to_stdout(text.as_bytes())
-    }
-
-    fn write_tables(&self, scene: &Scene, size: [u32; 2]) -> Result<(), Failure> {
-        let series = &self.plan.arguments.series;
-        if let Some(pattern) = &series.write_ids {
-            let names: serde_json::Map<_, _> = scene.names().map(|(id, name)| (id.to_string(), name.into())).collect();
-            self.names(0).output(pattern, None).write(format!("{:#}\n", json!(names)).as_bytes())?;
-        }
-        let Some(output) = series.write_cameras.as_ref().map(|pattern| self.names(0).output(pattern, None)) else {
-            return Ok(());
-        };
-        let file_path = |view: usize| {
-            let outputs = self.names(view).outputs(&self.plan.stills, &[]);
-            let relative = |image: &Output| {
-                pathdiff::diff_paths(
-                    std::path::absolute(&image.path).ok()?,
-                    std::path::absolute(&output.path).ok()?.parent()?,
-                )
-            };
-            outputs
-                .first()
-                .and_then(relative)
-                .unwrap_or_default()
-                .to_string_lossy()
-                .replace(std::path::MAIN_SEPARATOR, "/")
-        };
-        output.write(self.cameras.iter().cloned().collect::<Views>().to_json(scene, size, file_path)?.as_bytes())
-    }
-
-    fn write_animations(&self, size: [u32; 2]) -> Result<(), Failure> {
-        // Frames are skipped only where every animation is there already.
-        let is_whole = !self.frames.is_empty() && !self.is_animated_already();
-        for output in self.names(0).outputs(self.plan.animations.iter().filter(|_| is_whole), &[]) {
-            let encode = if naming::has_extension(&output.path, "gif") { animation::gif } else { animation::apng };
-            output.write(
-                &encode(&self.frames, size, self.plan.arguments.series.fps)
-                    .map_err(|error| Failure::unwritable(&output.path, error))?,
-            )?;
-            console::say(printable(format!("wrote {} ({} frames)", output.path.display(), self.frames.len())));
-        }
-        Ok(())
-    }
-
-    fn is_animated_already(&self) -> bool {
-        self.plan.arguments.skip_existing
-            && self.names(0).outputs(&self.plan.animations, &[]).iter().all(|output| output.path.is_file())
     }
 }

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::time::Instant;
 
 use clap::Args;
+use tsuya::internal::is_covered;
 use tsuya::{Film, Renderer, Settings};
 
 use crate::console::{self, Failure};
@@ -70,7 +71,7 @@ impl Budget {
         let mut next_save = checkpoint.map_or(f64::INFINITY, |_| self.checkpoint_every);
         loop {
             // However short the time, every pixel gets a sample.
-            let pause = next_save.min(if film.is_covered() { limit } else { limit.max(now() + 0.02) });
+            let pause = next_save.min(if is_covered(film) { limit } else { limit.max(now() + 0.02) });
             let refined = renderer.refine(film, |done| {
                 let first = *first.get_or_init(|| done);
                 bar.show(((done - first) / (1.0 - first)).max(now() / limit).min(1.0));
@@ -84,7 +85,7 @@ impl Budget {
                 checkpoint.and_then(|path| film.save(path).err()).iter().for_each(console::warn);
                 return Err(error.into());
             }
-            if now() >= limit && film.is_covered() {
+            if now() >= limit && is_covered(film) {
                 film.accept();
             }
             let is_over = film.is_finished() || interrupt::has_arrived();
