@@ -16,7 +16,7 @@ from scenes import Table
 
 def statements(text: str) -> Iterator[tuple[str, list[str], Table]]:
     """Each directive with its bare arguments and its parameters."""
-    for statement in re.split(r"^\s*(?=[A-Z])", text, flags=re.MULTILINE)[1:]:
+    for statement in re.split(r"\n\s*(?=[A-Z])", text.strip()):
         directive, *words = shlex.split(re.sub(r"[][]", " ", statement))
         bare: list[str] = []
         parameters, values = {}, bare

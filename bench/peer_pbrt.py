@@ -13,7 +13,7 @@ if __name__ == "__main__":
         description = pbrt_for_mitsuba.describe(args.scene, Path(scratch))
         width, height = map(int, args.size.split("x"))
         description["sensor"] |= {
-            "film": {"type": "hdrfilm", "width": width, "height": height, "filter": {"type": "tent"}},
+            "film": {"type": "hdrfilm", "width": width, "height": height, "filter": {"type": "box"}},
             "sampler": {"type": "ldsampler", "sample_count": args.samples},
         }
         scenes.report(args, peer_mitsuba.timed(description, args.seed))

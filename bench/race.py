@@ -6,6 +6,8 @@ at equal noise is the ratio of time x noise. `difference` shows that both drew t
 """
 
 import json
+import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -42,6 +44,13 @@ def blurred(image: Array) -> Array:
     return np.mean([np.roll(image, (y, x), (0, 1)) for y in range(-2, 3) for x in range(-2, 3)], axis=0)
 
 
+def with_box_filter(scene: Path, folder: Path) -> str:
+    """A copy of a pbrt scene. With a wider filter Mitsuba shares samples between pixels, which hides their noise."""
+    copy = shutil.copytree(scene.parent, folder / scene.parent.name, copy_function=shutil.copyfile) / scene.name
+    copy.write_text(re.sub(r"^PixelFilter.*(\n\s.*)*", 'PixelFilter "box"', scene.read_text(), flags=re.MULTILINE))
+    return str(copy)
+
+
 def race(tsuya: str, scene: str) -> dict[str, str | float]:
     is_pbrt = scene.endswith(".pbrt")
     traced = is_pbrt or tomllib.loads(Path(scene).read_text())["render"]["method"] == "path"
@@ -72,4 +81,6 @@ def race(tsuya: str, scene: str) -> dict[str, str | float]:
 
 if __name__ == "__main__":
     for path in sys.argv[2:]:
-        print(json.dumps({k: round(v, 3) if isinstance(v, float) else v for k, v in race(sys.argv[1], path).items()}))
+        with tempfile.TemporaryDirectory() as scratch:
+            result = race(sys.argv[1], with_box_filter(Path(path), Path(scratch)) if path.endswith(".pbrt") else path)
+        print(json.dumps({k: round(v, 3) if isinstance(v, float) else v for k, v in result.items()}))
