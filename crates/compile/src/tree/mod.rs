@@ -9,8 +9,11 @@ use rayon::prelude::*;
 
 use crate::Bounds;
 
-/// The most primitives in a leaf. A leaf is tested at once, so it costs the same however full it is.
+/// The most primitives in a leaf. One ray tests a leaf at once, so it costs the same however full it is.
 pub const LEAF_SIZE: usize = 16;
+/// A leaf with this share of the root's area is parted further, if that spares a ray this many tests.
+const LARGE_LEAF: f32 = 2e-3;
+const PARTING_COST: f32 = 3.0;
 /// Up to this many primitives are cheaper to test against every ray than to find through a tree.
 const MAX_LOOSE: usize = 8;
 /// Smaller subtrees are built by one thread.
@@ -115,22 +118,40 @@ impl Tree {
     }
 
     fn build<const LEAF: usize>(mut items: Vec<Item>) -> Self {
-        let root = build_node::<LEAF>(&mut items, 0, 0);
+        let large_area = bounds_of(&items).area() * LARGE_LEAF;
+        let root = build_node::<LEAF>(&mut items, 0, (0, large_area));
         Self { root, order: items.par_iter().with_min_len(PARALLEL_SIZE).map(Item::index).collect() }
     }
 }
 
-fn build_node<const LEAF: usize>(items: &mut [Item], first: usize, depth: u32) -> Node {
+fn bounds_of(items: &[Item]) -> Bounds {
+    items.iter().map(Item::bounds).fold(Bounds::EMPTY, Bounds::union)
+}
+
+/// Where to part items that would fit a leaf. Many rays at once enter a large leaf, and then each item costs a test.
+fn part_large_leaf(items: &mut [Item], area: f32) -> Option<usize> {
+    let middle = split::partition::<1>(items)?;
+    let cost = |items: &[Item]| bounds_of(items).area() * items.len() as f32;
+    (cost(&items[..middle]) + cost(&items[middle..]) < area * (items.len() as f32 - PARTING_COST)).then_some(middle)
+}
+
+fn build_node<const LEAF: usize>(items: &mut [Item], first: usize, (depth, large_area): (u32, f32)) -> Node {
     let count = items.len();
-    if count <= LEAF {
-        items.sort_unstable_by_key(Item::index);
-        let bounds = items.iter().map(Item::bounds).fold(Bounds::EMPTY, Bounds::union);
-        return Node { bounds, first: first as u32, count: count as u32, children: None };
-    }
-    let middle = (depth < MAX_SAH_DEPTH).then(|| split::partition::<LEAF>(items)).flatten().unwrap_or(count / 2);
+    let middle = if count <= LEAF {
+        let bounds = bounds_of(items);
+        let Some(middle) =
+            (count > 1 && bounds.area() > large_area).then(|| part_large_leaf(items, bounds.area())).flatten()
+        else {
+            items.sort_unstable_by_key(Item::index);
+            return Node { bounds, first: first as u32, count: count as u32, children: None };
+        };
+        middle
+    } else {
+        (depth < MAX_SAH_DEPTH).then(|| split::partition::<LEAF>(items)).flatten().unwrap_or(count / 2)
+    };
     let (left, right) = items.split_at_mut(middle);
-    let mut left = || build_node::<LEAF>(left, first, depth + 1);
-    let mut right = || build_node::<LEAF>(right, first + middle, depth + 1);
+    let mut left = || build_node::<LEAF>(left, first, (depth + 1, large_area));
+    let mut right = || build_node::<LEAF>(right, first + middle, (depth + 1, large_area));
     let (left, right) = if count > PARALLEL_SIZE { rayon::join(left, right) } else { (left(), right()) };
     let bounds = left.bounds.union(right.bounds);
     Node { bounds, first: first as u32, count: count as u32, children: Some(Box::new([left, right])) }
