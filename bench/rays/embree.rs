@@ -31,7 +31,6 @@ pub struct Embree {
     scene: Handle,
     intersect_one: unsafe extern "C" fn(Handle, *mut c_void, &Arguments),
     intersect_sixteen: unsafe extern "C" fn(&Valid, Handle, *mut c_void, &Arguments),
-    _library: Library,
 }
 
 impl Embree {
@@ -50,7 +49,8 @@ impl Embree {
         let indices: Vec<u32> = (0..corners.len() as u32).collect();
         // SAFETY: the signatures are those of `embree4/rtcore.h`, and each buffer is filled to the size that was asked for.
         unsafe {
-            let library = Library::new(std::env::var_os("EMBREE").ok_or("EMBREE is not set")?)?;
+            // Its threads outlive the scene, so it is never unloaded.
+            let library = Box::leak(Box::new(Library::new(std::env::var_os("EMBREE").ok_or("EMBREE is not set")?)?));
             let make = |name: &str, from: Handle| {
                 Ok::<_, libloading::Error>(library.get::<extern "C" fn(Handle) -> Handle>(name)?(from))
             };
@@ -76,7 +76,7 @@ impl Embree {
             }
             commit("rtcCommitScene", scene)?;
             let (intersect_one, intersect_sixteen) = (*library.get("rtcIntersect1")?, *library.get("rtcIntersect16")?);
-            Ok(Self { scene, intersect_one, intersect_sixteen, _library: library })
+            Ok(Self { scene, intersect_one, intersect_sixteen })
         }
     }
 
