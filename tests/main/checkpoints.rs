@@ -196,12 +196,14 @@ fn a_full_disk_loses_neither_the_checkpoint_nor_the_image() {
 #[test]
 fn a_checkpoint_of_format_1_goes_on() {
     let folder = Folder::new();
-    for name in ["scene.toml", "version-1.ckpt"] {
+    for name in ["scene.toml", "version-1.ckpt", "version-1-denoised.ckpt"] {
         folder.write(name, std::fs::read(project_file("tests/stored").join(name)).unwrap());
     }
-    let report = folder.json("render scene.toml --checkpoint version-1.ckpt --samples 8 -o a.exr");
-    assert_eq!([&report["resumed_samples"], &report["samples"]], [4, 8]);
-    assert_near(read_exr(folder.path("a.exr"))["R"][0], 0.5, 1e-6);
+    for flags in ["version-1.ckpt", "version-1-denoised.ckpt --denoise builtin"] {
+        let report = folder.json(&format!("render scene.toml --checkpoint {flags} --samples 8 -o a.exr"));
+        assert_eq!([&report["resumed_samples"], &report["samples"]], [4, 8]);
+        assert_near(read_exr(folder.path("a.exr"))["R"][0], 0.5, 1e-6);
+    }
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Model and molecule files. Each reader converts its format's conventions, so that all give the same [`Model`].
 
+pub(crate) mod claims;
 mod confines;
 mod gltf;
 mod inflation;
@@ -16,7 +17,7 @@ use std::sync::{Arc, LazyLock};
 
 use glam::{Affine3A, Mat3, Vec3};
 pub use molecule::{Coloring, Style};
-pub(crate) use reading::{Reading, choose};
+pub(crate) use reading::{Encoded, Reading, choose};
 pub(crate) use text::Text;
 use tsuya_scene::{Bsdf, Camera, Color, Light, Material, Principled, Scene, Shape};
 
@@ -125,8 +126,9 @@ pub(crate) fn unpacked(path: &Path, bytes: Vec<u8>) -> Result<Vec<u8>, String> {
 }
 
 pub(crate) fn read_unpacked(path: &Path) -> Result<Vec<u8>, Error> {
-    let bytes = crate::read_input(path, MAX_BYTES)?;
-    unpacked(path, bytes).map_err(|problem| Error::in_file(path, format!("can't be used: {problem}")))
+    let unusable = |problem| Error::in_file(path, format!("can't be used: {problem}"));
+    claims::check(path).map_err(unusable)?;
+    unpacked(path, crate::read_input(path, MAX_BYTES)?).map_err(unusable)
 }
 
 /// Rays find instances more slowly than copies, and a small scene has room for those.
@@ -178,7 +180,7 @@ pub fn load(path: &Path, options: &Options) -> Result<Model, Error> {
     }
     unshare_if_small(&mut model.scene);
     model.scene.names.retain(|_, name| !name.is_empty());
-    let (warnings, files) = reading.finish();
+    let (warnings, files) = reading.finish()?;
     Ok(Model { warnings, files, ..model })
 }
 

@@ -1,11 +1,13 @@
 //! What the readers of models share: warnings, other files, and a count of what has been made of them.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
+use rayon::prelude::*;
 use tsuya_scene::Image;
 
 use super::confines::Confines;
@@ -18,6 +20,9 @@ const MAX_WARNINGS: usize = 40;
 const MAX_TEXELS: u64 = 1 << 31;
 /// The bytes that even the smallest file may be expanded to.
 const FREE_BYTES: u64 = 256 << 20;
+
+/// An image's name, and its file's bytes or why there are none.
+pub type Encoded<'a> = (String, Result<Cow<'a, [u8]>, String>);
 
 pub struct Reading<'a> {
     pub path: &'a Path,
@@ -41,8 +46,14 @@ impl<'a> Reading<'a> {
 
     /// Counts bytes that are about to be made. A small file can name the same data any number of times.
     pub fn expand(&self, bytes: usize) -> Result<(), String> {
-        let (bytes, limit) = ((bytes as u64).min(1 << 40), FREE_BYTES + 100 * self.packed.load(Ordering::Relaxed));
-        if self.expanded.fetch_add(bytes, Ordering::Relaxed) + bytes <= limit {
+        let bytes = (bytes as u64).min(1 << 40);
+        self.afford(self.expanded.fetch_add(bytes, Ordering::Relaxed) + bytes)
+    }
+
+    /// Whether files of this size may become so many bytes.
+    pub fn afford(&self, bytes: u64) -> Result<(), String> {
+        let limit = FREE_BYTES + 100 * self.packed.load(Ordering::Relaxed);
+        if bytes <= limit {
             return Ok(());
         }
         Err(format!("it claims more data than the limit for its size, {} MiB", limit >> 20))
@@ -61,7 +72,10 @@ impl<'a> Reading<'a> {
     }
 
     /// The warnings, and the files that were read or mentioned.
-    pub fn finish(self) -> (Vec<String>, Vec<PathBuf>) {
+    pub fn finish(self) -> Result<(Vec<String>, Vec<PathBuf>), Error> {
+        if self.texels.load(Ordering::Relaxed) > MAX_TEXELS {
+            return Err(self.error(format!("its textures have more than the limit of {MAX_TEXELS} pixels in all")));
+        }
         let (warnings, mut files, mentioned) = self.notes.into_inner().expect("no holder panics");
         files.extend(mentioned);
         let more = printable(format!("{}: further warnings are left out", self.path.display()));
@@ -69,7 +83,7 @@ impl<'a> Reading<'a> {
             .into_iter()
             .enumerate()
             .map(|(index, warning)| if index < MAX_WARNINGS { warning } else { more.clone() });
-        (shown.collect(), files.into_iter().collect())
+        Ok((shown.collect(), files.into_iter().collect()))
     }
 
     pub fn folder(&self) -> &Path {
@@ -114,23 +128,36 @@ impl<'a> Reading<'a> {
         Ok((path, bytes))
     }
 
-    /// `None`, with a warning, if the texture was not found or is damaged.
-    pub fn image(&self, name: &str, bytes: Result<&[u8], String>) -> Option<Arc<Image>> {
-        let decoded = bytes.and_then(|bytes| {
-            let texels = picture::claimed_texels(bytes).min(Image::MAX_TEXELS);
-            if self.texels.fetch_add(texels, Ordering::Relaxed) + texels > MAX_TEXELS {
-                return Err(format!("the textures have more than the limit of {MAX_TEXELS} pixels in all"));
-            }
-            picture::decode(Path::new(name), bytes, false).map_err(|error| error.to_string())
-        });
-        decoded
-            .inspect_err(|problem| self.warn(format!("{}: {problem}", super::LOST_TEXTURE)))
-            .ok()
-            .map(|picture| Arc::new(picture.image))
+    /// Each is `None`, with a warning, if it was not found or is damaged. Their sizes are counted before any is
+    /// decoded: past the limit none is, and [`Self::finish`] refuses the model.
+    pub fn images(&self, encoded: Vec<Encoded>) -> Vec<Option<Arc<Image>>> {
+        let claims = encoded
+            .iter()
+            .filter_map(|(name, bytes)| Some(picture::claimed_texels(Path::new(name), bytes.as_deref().ok()?)));
+        let texels: u64 = claims.filter(|&texels| texels <= Image::MAX_TEXELS).sum();
+        if self.texels.fetch_add(texels, Ordering::Relaxed) + texels > MAX_TEXELS {
+            return vec![None; encoded.len()];
+        }
+        let decode = |(name, bytes): Encoded| {
+            bytes
+                .and_then(|bytes| picture::decode(Path::new(&name), &bytes, false).map_err(|error| error.to_string()))
+                .inspect_err(|problem| self.warn(format!("{}: {problem}", super::LOST_TEXTURE)))
+                .ok()
+                .map(|picture| Arc::new(picture.image))
+        };
+        encoded.into_par_iter().map(decode).collect()
+    }
+
+    pub fn image(&self, encoded: Encoded) -> Option<Arc<Image>> {
+        self.images(vec![encoded]).pop()?
+    }
+
+    pub fn encoded(&self, folder: &Path, name: &str) -> Encoded<'static> {
+        (name.to_owned(), self.read(folder, name).map(|(_, bytes)| bytes.into()))
     }
 
     pub fn image_file(&self, folder: &Path, name: &str) -> Option<Arc<Image>> {
-        self.image(name, self.read(folder, name).as_ref().map(|(_, bytes)| &bytes[..]).map_err(Clone::clone))
+        self.image(self.encoded(folder, name))
     }
 }
 

@@ -35,11 +35,19 @@ impl Welder {
     }
 }
 
+/// The count of triangles, if these are the first bytes of a binary file.
+pub fn claimed(bytes: &[u8]) -> Option<usize> {
+    bytes.get(HEADER - 4..).and_then(<[u8]>::first_chunk).map(|count| u32::from_le_bytes(*count) as usize)
+}
+
+pub fn binary_size(triangles: usize) -> u64 {
+    HEADER as u64 + FACET as u64 * triangles as u64
+}
+
 pub fn read(reading: &Reading, bytes: Vec<u8>) -> Result<Model, Error> {
-    let claimed =
-        bytes.get(HEADER - 4..).and_then(<[u8]>::first_chunk).map(|count| u32::from_le_bytes(*count) as usize);
+    let claimed = claimed(&bytes);
     // Binary files may start with `solid` too. Their size tells, or else bytes that no text has.
-    let fits = claimed.is_some_and(|count| bytes.len() == HEADER + FACET * count);
+    let fits = claimed.is_some_and(|count| bytes.len() as u64 == binary_size(count));
     let is_wide_text = bytes.starts_with(&[0xff, 0xfe]) || bytes.starts_with(&[0xfe, 0xff]);
     let mut mesh = match claimed.filter(|_| fits || (!is_wide_text && bytes.iter().take(4096).any(|&byte| byte == 0))) {
         Some(claimed) => binary(reading, &bytes, claimed)?,
@@ -60,7 +68,7 @@ fn binary(reading: &Reading, bytes: &[u8], claimed: usize) -> Result<Mesh, Error
     }
     // Programs that write as they go may never come back to fill in the count.
     let facets = if claimed == 0 { facets } else { &facets[..claimed] };
-    if bytes.len() >= HEADER + FACET * (facets.len() + 1) {
+    if bytes.len() as u64 >= binary_size(facets.len() + 1) {
         reading.warn(format!("the data after the {claimed} triangles that its header claims is left out"));
     }
     let mut welder = Welder::default();

@@ -117,12 +117,11 @@ impl Assets {
             statements.iter().copied().filter(|statement| statement.keyword == keyword).filter_map(name).collect()
         };
         let (meshes, images) = (names("Shape", 0, "\"plymesh\""), names("Texture", 2, "\"imagemap\""));
-        let image = |name: String| (name.clone(), reading.image_file(reading.folder(), &name));
-        let (meshes, images) = rayon::join(
+        let (meshes, decoded) = rayon::join(
             || meshes.into_par_iter().filter_map(|name| Some((name.clone(), mesh(reading, &name).ok()?))).collect(),
-            || images.into_par_iter().map(image).collect(),
+            || reading.images(images.iter().map(|name| reading.encoded(reading.folder(), name)).collect()),
         );
-        Self { meshes, images, needed: HashMap::new() }
+        Self { meshes, images: images.into_iter().zip(decoded).collect(), needed: HashMap::new() }
     }
 
     pub fn mesh(&mut self, reading: &Reading, filename: &Parameter) -> Result<Mesh, Error> {

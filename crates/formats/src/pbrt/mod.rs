@@ -47,7 +47,7 @@ pub fn load(path: &Path, look: &Look) -> Result<Loaded, Error> {
     let mut world = World::new(&reading, version(&statements), &statements);
     statements.into_iter().try_for_each(|statement| world.carry_out(statement))?;
     let (scene, camera, settings) = world.finish(look.size)?;
-    let (warnings, files) = reading.finish();
+    let (warnings, files) = reading.finish()?;
     Ok(Loaded { scene, camera, settings, warnings, files, upright: Mat3::IDENTITY, camera_names: Vec::new() })
 }
 

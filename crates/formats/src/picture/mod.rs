@@ -26,11 +26,15 @@ pub fn has_extension(name: &str) -> bool {
         || Path::new(name).extension().is_some_and(|end| end.eq_ignore_ascii_case("pfm"))
 }
 
-/// Viewers turn a photograph `upright` by its metadata, and the formats of models say not to.
-pub fn decode(path: &Path, bytes: &[u8], upright: bool) -> Result<Picture, Error> {
+fn format(path: &Path, bytes: &[u8]) -> Option<ImageFormat> {
     // TGA has no signature, so only its name tells.
     let by_name = || ImageFormat::from_path(path).ok().filter(|&format| format == ImageFormat::Tga);
-    let decoded = match image::guess_format(bytes).ok().filter(|&format| format != ImageFormat::Ico).or_else(by_name) {
+    image::guess_format(bytes).ok().filter(|&format| format != ImageFormat::Ico).or_else(by_name)
+}
+
+/// Viewers turn a photograph `upright` by its metadata, and the formats of models say not to.
+pub fn decode(path: &Path, bytes: &[u8], upright: bool) -> Result<Picture, Error> {
+    let decoded = match format(path, bytes) {
         _ if pfm::is_one(bytes) => pfm::decode(bytes),
         Some(ImageFormat::OpenExr) => openexr::decode(bytes),
         Some(ImageFormat::Jpeg) if is_cut_off_jpeg(bytes) => Err(damaged("it has no end marker")),
@@ -43,11 +47,11 @@ pub fn decode(path: &Path, bytes: &[u8], upright: bool) -> Result<Picture, Error
 }
 
 /// By its header; 0 if that doesn't say.
-pub fn claimed_texels(bytes: &[u8]) -> u64 {
-    let size = ImageReader::new(Cursor::new(bytes))
-        .with_guessed_format()
-        .ok()
-        .and_then(|reader| reader.into_dimensions().ok());
+pub fn claimed_texels(path: &Path, bytes: &[u8]) -> u64 {
+    let size = format(path, bytes).and_then(|format| match format {
+        ImageFormat::OpenExr => openexr::sizes(bytes).ok()?.next(),
+        _ => ImageReader::with_format(Cursor::new(bytes), format).into_dimensions().ok(),
+    });
     size.map_or(0, |(width, height)| u64::from(width) * u64::from(height))
 }
 

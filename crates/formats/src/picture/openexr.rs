@@ -9,12 +9,15 @@ use tsuya_scene::{Image, Texels};
 
 use super::{Picture, check_size, damaged};
 
+/// The width and height of each layer.
+pub fn sizes(bytes: &[u8]) -> Result<impl Iterator<Item = (u32, u32)>, String> {
+    let side = |side: usize| side.try_into().unwrap_or(u32::MAX);
+    let headers = MetaData::read_from_buffered(bytes, false).map_err(damaged)?.headers;
+    Ok(headers.into_iter().map(move |header| (side(header.layer_size.0), side(header.layer_size.1))))
+}
+
 pub fn decode(bytes: &[u8]) -> Result<Picture, String> {
-    for header in MetaData::read_from_buffered(bytes, false).map_err(damaged)?.headers {
-        let [width, height] =
-            [header.layer_size.0, header.layer_size.1].map(|side| side.try_into().unwrap_or(u32::MAX));
-        check_size(width, height)?;
-    }
+    sizes(bytes)?.try_for_each(|(width, height)| check_size(width, height))?;
     let reader = read().no_deep_data().largest_resolution_level().all_channels().first_valid_layer().all_attributes();
     let layer = reader
         .from_buffered(Cursor::new(bytes))

@@ -44,3 +44,9 @@ pub fn particles(source: Source, default_radius: Option<f32>) -> Result<Option<P
 pub fn texture_names(source: Source) -> Result<Vec<String>, Error> {
     Ok(header::parse(source)?.textures)
 }
+
+/// The count of its vertices or of its faces, whichever is larger.
+pub fn claimed(source: Source) -> Option<usize> {
+    let elements = header::parse(source).ok()?.elements.into_iter();
+    elements.filter(|element| ["vertex", "face"].contains(&element.name.as_str())).map(|element| element.count).max()
+}

@@ -55,6 +55,7 @@ impl Request {
     fn load(&self) -> Result<Asset, Failure> {
         let (path, limit) =
             (self.path(), if matches!(self, Self::Image(_)) { picture::MAX_BYTES } else { ply::MAX_BYTES });
+        model::claims::check(path).map_err(Failure::Unreadable)?;
         let bytes = crate::read(path, limit).map_err(|error| Failure::Unreadable(error.to_string()))?;
         let bytes = model::unpacked(path, bytes).map_err(Failure::Unreadable)?;
         let source = Source { path, bytes: &bytes };

@@ -56,6 +56,8 @@ impl<'a> Builder<'a> {
         let Some(Tables(instances)) = instances else {
             return self.place_content(&table, (&content, name), material, transform);
         };
+        let parts = if let Content::Model((model, _)) = &content { model.scene.objects.len() } else { 1 };
+        self.make_room(&table, instances.len() * parts)?;
         if instances.is_empty() {
             self.warn_about(&table, "this object has no instances, so it is not drawn");
         }
@@ -97,12 +99,17 @@ impl<'a> Builder<'a> {
             None => object.shape.extent(),
         };
         table.check_now(check_transform("scale", &object.transform).and(check_reach(&object.transform, extent)))?;
-        if self.scene.objects.len() == Scene::MAX_OBJECTS {
-            return Err(
-                table.error("there are too many objects", format!("a scene holds at most {}", Scene::MAX_OBJECTS))
-            );
-        }
+        self.make_room(table, 1)?;
         self.scene.objects.push(object);
+        Ok(())
+    }
+
+    fn make_room(&mut self, table: &Table, objects: usize) -> Result<(), Error> {
+        if self.scene.objects.len() + objects > Scene::MAX_OBJECTS {
+            let mend = format!("a scene holds at most {}", Scene::MAX_OBJECTS);
+            return Err(table.error("there are too many objects", mend));
+        }
+        self.scene.objects.reserve(objects);
         Ok(())
     }
 

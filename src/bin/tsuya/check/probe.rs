@@ -7,7 +7,7 @@ use glam::Vec3;
 use tsuya::{Camera, Error, Filter, Method, Pass, Renderer, Scene, Settings, internal};
 use tsuya_scene::{Denoiser, Glow, Material, Sky};
 
-/// The longer side of a probe, in pixels.
+/// The most pixels on a side of a probe.
 const SIDE: u32 = 96;
 
 pub fn emits(material: &Material) -> bool {
@@ -25,7 +25,7 @@ pub fn sky_shines(scene: &tsuya_scene::Scene) -> bool {
 
 pub fn small(settings: &Settings) -> Settings {
     let ([width, height], mut settings) = (settings.size(), settings.clone().with_denoiser(Denoiser::None));
-    let shrunk = |side: u32| (side * SIDE / width.max(height)).max(1);
+    let shrunk = |side: u32| (side * SIDE / width.max(height).max(SIDE)).max(1);
     internal::settings_mut(&mut settings).noise = None;
     settings
         .with_size(shrunk(width), shrunk(height))

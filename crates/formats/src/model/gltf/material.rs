@@ -4,11 +4,11 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use glam::{Affine2, Vec2, Vec3};
-use rayon::prelude::*;
-use tsuya_scene::{Body, Bsdf, Channel, Glow, Image, Input, Material, Principled, Relief, Texture, Wrap};
+use tsuya_scene::{Body, Bsdf, Channel, Glow, Image, Input, Material, Principled, Relief, Scene, Texture, Wrap};
 
 use super::json::{self, TextureUse};
 use super::{Gltf, Outcome, get};
+use crate::model::Encoded;
 
 /// One material on its way in.
 struct Converter<'a, 'b> {
@@ -23,25 +23,28 @@ impl Gltf<'_> {
         texture.extensions.webp.source.or(texture.source)
     }
 
-    fn image(&self, index: usize) -> Option<Arc<Image>> {
+    fn encoded(&self, index: usize) -> Encoded<'_> {
         let name = format!("image {index}");
         match get(&self.root.images, index, "image") {
-            Ok(json::Image { buffer_view: Some(view), .. }) => self.reading.image(&name, self.view(*view)),
-            Ok(json::Image { uri: Some(uri), .. }) => self.reading.image(
-                if uri.starts_with("data:") { &name } else { uri },
-                self.fetch(uri).as_deref().map_err(Clone::clone),
-            ),
-            Ok(_) => self.reading.image(&name, Err(format!("{name} has no data"))),
-            Err(problem) => self.reading.image(&name, Err(problem)),
+            Ok(json::Image { buffer_view: Some(view), .. }) => (name, self.view(*view).map(Into::into)),
+            Ok(json::Image { uri: Some(uri), .. }) => {
+                (if uri.starts_with("data:") { name } else { uri.clone() }, self.fetch(uri).map(Into::into))
+            }
+            Ok(_) => (name.clone(), Err(format!("{name} has no data"))),
+            Err(problem) => (name, Err(problem)),
         }
     }
 
     pub fn materials(&self, wanted: &BTreeSet<usize>) -> Outcome<HashMap<usize, Arc<Material>>> {
+        if wanted.len() > Scene::MAX_MATERIALS {
+            return Err(format!("it has more than the limit of {} materials", Scene::MAX_MATERIALS));
+        }
         let sources =
             wanted.iter().map(|&index| get(&self.root.materials, index, "material")).collect::<Outcome<Vec<_>>>()?;
         let used: BTreeSet<usize> =
             sources.iter().flat_map(|source| source.textures()).filter_map(|used| self.image_of(used)).collect();
-        let images = used.into_par_iter().filter_map(|index| Some((index, self.image(index)?))).collect();
+        let decoded = self.reading.images(used.iter().map(|&index| self.encoded(index)).collect());
+        let images = used.into_iter().zip(decoded).filter_map(|(index, image)| Some((index, image?))).collect();
         let convert = |source: &json::Material| {
             Arc::new(Converter { gltf: self, images: &images, sets: source.sets() }.material(source))
         };

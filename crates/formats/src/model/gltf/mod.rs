@@ -63,6 +63,9 @@ pub fn read(reading: &Reading, bytes: Vec<u8>) -> Result<Model, Error> {
     } else {
         (&bytes[..], None)
     };
+    // Each bracket may open an object, and the largest of those take a kilobyte however little they say.
+    let brackets = json.iter().filter(|byte| b"{[".contains(byte)).count() as u64;
+    reading.afford(brackets * size_of::<json::Material>() as u64).map_err(|problem| reading.error(problem))?;
     let json = encoding_rs::UTF_8.decode(json).0;
     let text = Text { path: reading.path, all: json.trim_end_matches('\0') };
     // Other versions are laid out differently, so the version is the first thing to complain of.

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
-use rayon::prelude::*;
 use tsuya_scene::{Body, Bsdf, Channel, Glow, Image, Input, Material, Principled, Relief, Texture, Wrap};
 
 use super::super::Reading;
@@ -78,7 +77,8 @@ pub fn read(
         reading.warn(format!("a plain material stands in for {}, which no library defines", quoted(name)));
     }
     let files: BTreeSet<_> = entries.values().flat_map(|entry| entry.maps.values().map(|map| &map.file)).collect();
-    let images: Images = files.into_par_iter().map(|file| (file, reading.image_file(&file.0, &file.1))).collect();
+    let decoded = reading.images(files.iter().map(|(folder, name)| reading.encoded(folder, name)).collect());
+    let images: Images = files.into_iter().zip(decoded).collect();
     Ok(entries
         .iter()
         .map(|(name, entry)| (name.clone(), Arc::new(entry.material(reading, name, &images, size))))

@@ -154,7 +154,7 @@ impl Package<'_> {
     fn material(&mut self, texture: Option<part::Picture>) -> Arc<Material> {
         let Some(part::Picture { path, wrap }) = texture else { return UNPAINTED.clone() };
         if !self.textured.contains_key(&path) {
-            let image = self.reading.image(&path, self.unpack(&path).as_deref().map_err(Clone::clone));
+            let image = self.reading.image((path.clone(), self.unpack(&path).map(Into::into)));
             let material = image.map(|image| Arc::new(plastic(Texture { wrap, ..Texture::new(image) }, 0.5)));
             self.textured.insert(path.clone(), material.unwrap_or_else(|| UNPAINTED.clone()));
         }
