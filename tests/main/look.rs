@@ -104,3 +104,16 @@ fn a_flag_that_means_nothing_to_the_format_is_warned_of() {
     let warnings = folder.json("render a.obj --size 8 --style sticks --time 1")["warnings"].to_string();
     assert!(warnings.contains("--style changes nothing") && warnings.contains("--time changes nothing"), "{warnings}");
 }
+
+#[test]
+fn a_draft_follows_light_through_many_faces_of_glass() {
+    let face = |number: u32| {
+        let (z, corners) = (number as f32 / -32.0, ["-4 -3 -2 -1", "-1 -2 -3 -4"][number as usize % 2]);
+        format!("v 0 0 {z}\nv 1 0 {z}\nv 1 1 {z}\nv 0 1 {z}\nf {corners}\n")
+    };
+    let folder = Folder::new();
+    folder.write("brick.obj", format!("mtllib a.mtl\nusemtl glass\n{}", (0..32).map(face).collect::<String>()));
+    folder.write("a.mtl", "newmtl glass\nillum 7\nNi 1.01\nNs 1000\n");
+    let middle = |flags: &str| picture(&folder, &format!("--view front --orthographic {flags}")).get_pixel(24, 24)[1];
+    assert!(middle("") > 80 && middle("--max-depth 24") < 10);
+}

@@ -151,9 +151,9 @@ fn setup(toml: &mut Toml, look: &Look, framing: &Framing) {
         toml.optional("denoise", look.occlusion.then_some("\"builtin\""));
     } else {
         toml.line("tone_mapping = \"neutral\"\n\n[render]\ndenoise = \"builtin\"");
-        toml.key("samples", by_quality(8, 16, 256));
+        toml.key("samples", by_quality(6, 16, 256));
         // Light that enters the edge of a glass wall is reflected many times before it is out.
-        toml.key("max_depth", by_quality(24, 48, 128));
+        toml.key("max_depth", by_quality(40, 48, 128));
         toml.key("clamp", by_quality(4, 8, 30));
     }
     toml.line(format_args!("\n{}", crate::camera_text(camera).trim_end()));
