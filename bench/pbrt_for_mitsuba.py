@@ -19,7 +19,8 @@ def statements(text: str) -> Iterator[tuple[str, list[str], Table]]:
     for statement in re.split(r"\n\s*(?=[A-Z])", text.strip()):
         directive, *words = shlex.split(re.sub(r"[][]", " ", statement))
         bare: list[str] = []
-        parameters, values = {}, bare
+        parameters: Table = {}
+        values = bare
         for word in words:
             if " " in word:
                 values = parameters[word.split()[1]] = []
