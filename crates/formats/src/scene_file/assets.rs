@@ -146,7 +146,9 @@ impl Builder<'_> {
         let mut model = self.assets.supplied.0.take().map_or_else(load, Ok)?;
         self.model_warnings.append(&mut model.warnings);
         self.files.extend(std::mem::take(&mut model.files));
-        Ok(known.push_mut((options, Arc::new(model))).1.clone())
+        let model = Arc::new(model);
+        known.push((options, model.clone()));
+        Ok(model)
     }
 
     fn asset(&mut self, name: Value, request: impl FnOnce(PathBuf) -> Request) -> Result<Asset, Error> {
