@@ -69,7 +69,8 @@ impl Backend for (tsuya_gpu::Gpu, String) {
 #[cfg(feature = "gpu")]
 fn start_gpu(tables: &Arc<Tables>, level: SimdLevel, takes_software: bool) -> Option<Result<Box<dyn Backend>, String>> {
     let adapter = tsuya_gpu::adapters().into_iter().find(|adapter| takes_software || !adapter.is_software())?;
-    let gpu = tsuya_gpu::Gpu::new(&adapter, tables.clone(), &tsuya_cpu::albedos(&tables.materials.sheets.list, level));
+    let gpu =
+        tsuya_gpu::Gpu::new(&adapter, tables.clone(), &tsuya_cpu::albedos(&tables.materials.albedo_tables.list, level));
     Some(gpu.map(|gpu| Box::new((gpu, adapter.name())) as _).map_err(|fault| fault.to_string()))
 }
 
@@ -78,7 +79,7 @@ fn start_gpu(_: &Arc<Tables>, _: SimdLevel, is_demanded: bool) -> Option<Result<
     is_demanded.then(|| Err("this tsuya was built without the feature `gpu`".to_owned()))
 }
 
-/// A GPU, if one is in use, and the CPU, whose trees are built only when they are needed.
+/// A GPU, if one is in use, and the CPU, whose BVHs are built only when they are needed.
 pub struct Backends {
     pub tables: Arc<Tables>,
     pub pool: ThreadPool,
@@ -108,6 +109,34 @@ impl Backends {
         Ok(own)
     }
 
+    /// `scene` must be valid. If it fails, nothing has changed.
+    pub fn update(&mut self, scene: &tsuya_scene::Scene, settings: &Settings) -> Result<(), Error> {
+        if self.working_gpu().is_some() {
+            return self.restart_gpu(scene, settings);
+        }
+        // Only the devices share the tables.
+        self.gpu = None;
+        let (cpu, tables) = (self.cpu.take().map(Cpu::detach), &mut self.tables);
+        let cpu = self.pool.install(|| {
+            let changes = Arc::get_mut(tables).expect("the devices have let go").update(scene);
+            cpu.map(|cpu| cpu.attach(tables.clone(), &changes))
+        });
+        self.cpu = cpu.map_or_else(OnceLock::new, OnceLock::from);
+        Ok(())
+    }
+
+    /// The old GPU keeps its tables until the new one works.
+    fn restart_gpu(&mut self, scene: &tsuya_scene::Scene, settings: &Settings) -> Result<(), Error> {
+        let tables = Arc::new(self.pool.install(|| Tables::new(scene)));
+        let started = self.pool.install(|| start_gpu(&tables, self.level, settings.device == Device::Gpu));
+        self.gpu = match started.unwrap_or_else(|| Err("the GPU is gone".to_owned())) {
+            Ok(gpu) => Some(gpu),
+            Err(fault) => self.give_up_gpu(fault, settings).map(|()| None)?,
+        };
+        (self.tables, self.cpu) = (tables, OnceLock::new());
+        Ok(())
+    }
+
     /// Fails unless the CPU may take over.
     pub fn give_up_gpu(&self, fault: String, settings: &Settings) -> Result<(), Error> {
         if settings.device != Device::Auto {
@@ -135,6 +164,11 @@ impl Backends {
     /// Not to be called from the pool.
     pub fn cpu(&self, settings: &Settings) -> &Cpu {
         self.cpu.get_or_init(|| self.pool.install(|| Cpu::new(self.tables.clone(), &settings.inner, self.level)))
+    }
+
+    /// Of the tables, and of the CPU's BVHs if those are built.
+    pub fn bytes(&self) -> usize {
+        self.cpu.get().map_or_else(|| self.tables.bytes(), Cpu::bytes)
     }
 
     pub fn current(&self, settings: &Settings) -> &dyn Backend {

@@ -3,12 +3,13 @@
 use std::fmt::{self, Display};
 use std::path::Path;
 
-use tsuya_formats::printable;
+use tsuya_formats::{Reason, printable};
 
 /// A failure, with a message for the user that names the cause and the mend.
 #[derive(Clone, Debug)]
 pub struct Error {
     kind: ErrorKind,
+    reason: Reason,
     message: String,
 }
 
@@ -30,7 +31,22 @@ pub enum ErrorKind {
 
 impl Error {
     pub(crate) fn new(kind: ErrorKind, message: impl Display) -> Self {
-        Self { kind, message: message.to_string() }
+        let reason = match kind {
+            ErrorKind::Input => Reason::Damaged,
+            ErrorKind::Invalid => Reason::Invalid,
+            ErrorKind::Output => Reason::Io,
+            ErrorKind::Machine => Reason::Machine,
+            ErrorKind::Cancelled => Reason::Cancelled,
+        };
+        Self { kind, reason, message: message.to_string() }
+    }
+
+    pub(crate) fn because(self, reason: Reason) -> Self {
+        Self { reason, ..self }
+    }
+
+    pub(crate) fn input(error: tsuya_formats::Error) -> Self {
+        Self::new(ErrorKind::Input, &error).because(error.reason())
     }
 
     pub(crate) fn invalid(invalid: tsuya_scene::Invalid) -> Self {
@@ -44,6 +60,11 @@ impl Error {
     /// What it is about.
     pub fn kind(&self) -> ErrorKind {
         self.kind
+    }
+
+    /// Why it happened, such as that a file is damaged or too large.
+    pub fn reason(&self) -> Reason {
+        self.reason
     }
 }
 

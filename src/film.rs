@@ -2,11 +2,14 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use tsuya_film::checkpoint::{self, Header};
 use tsuya_formats::printable;
 
-use crate::{Error, ErrorKind, Image};
+use crate::limits::exceeded;
+use crate::pace::Pace;
+use crate::{Denoiser, Error, ErrorKind, Image, Reason, Settings, memory};
 
 /// The samples of one view so far. Get one from [`Renderer::start`](crate::Renderer::start) or
 /// [`Renderer::resume`](crate::Renderer::resume), and add to it with [`Renderer::refine`](crate::Renderer::refine).
@@ -16,16 +19,51 @@ pub struct Film {
     pub(crate) warnings: Vec<String>,
     /// The number of the one that may add to it.
     pub(crate) renderer: u64,
+    /// What that one had when it started this.
+    pub(crate) settings: Settings,
+    /// Memory that is held for developing, so that no samples are gathered in vain.
+    pub(crate) claim: Mutex<Option<Vec<u8>>>,
+    /// To meet a deadline.
+    pub(crate) skips_denoiser: bool,
 }
 
 pub(crate) fn refusal(path: &Path, problem: impl std::fmt::Display) -> Error {
     Error::new(ErrorKind::Input, printable(format!("{} {problem}", path.display())))
 }
 
+pub(crate) fn remark(path: &Path, text: String) -> String {
+    printable(format!("{}: {text}", path.display()))
+}
+
 impl Film {
     pub(crate) fn load(path: &Path) -> Result<Self, Error> {
         let (header, inner) = checkpoint::load(path).map_err(|problem| refusal(path, problem))?;
-        Ok(Self { inner, header, warnings: Vec::new(), renderer: 0 })
+        Ok(Self {
+            inner,
+            header,
+            warnings: Vec::new(),
+            renderer: 0,
+            settings: Settings::default(),
+            claim: None.into(),
+            skips_denoiser: false,
+        })
+    }
+
+    /// Makes do with what a deadline has left time for.
+    pub(crate) fn wind_up(&mut self, pace: &Pace) -> Result<(), Error> {
+        if !self.is_covered() {
+            return Err(exceeded(Reason::Timeout, "the deadline passed before every pixel had a sample"));
+        } else if !self.is_finished() {
+            self.warnings.push(format!(
+                "the deadline left time for {:.0} of the {} samples",
+                self.mean_samples(),
+                self.header.samples
+            ));
+            self.accept();
+        }
+        self.skips_denoiser = self.header.development.denoiser != Denoiser::None && !pace.has_time_to_denoise();
+        self.warnings.extend(self.skips_denoiser.then(|| "the deadline left no time for denoising".to_owned()));
+        Ok(())
     }
 
     /// Joins the checkpoints of all the shards of one render, in any order. An error names every one that is
@@ -50,11 +88,8 @@ impl Film {
             match &mut merged {
                 Some((whole, ..)) => {
                     whole.inner.join(&part.inner);
-                    whole.warnings.extend(
-                        part.header
-                            .maker_difference(&whole.header)
-                            .map(|remark| printable(format!("{}: {remark}", path.display()))),
-                    );
+                    whole.warnings.extend(part.header.remarks(&whole.header).map(|text| remark(path, text)));
+                    whole.header.subject.join(&part.header.subject);
                 }
                 None => merged = Some((part, path.to_owned(), count)),
             }
@@ -89,14 +124,33 @@ impl Film {
         })
     }
 
+    /// Whether this is one of the files of its scene, by its name and contents. A merged film has no other way to tell.
+    pub fn is_made_from(&self, path: impl AsRef<Path>) -> bool {
+        let Some(real) = path.as_ref().canonicalize().ok().filter(|real| real.is_file()) else { return false };
+        let names = [path.as_ref(), &real].map(|path| path.file_name().unwrap_or_default().to_string_lossy());
+        let mut namesakes = self.header.subject.files.iter().filter(|file| names.iter().any(|name| *name == file.name));
+        namesakes.any(|file| file.digest == crate::provenance::source(&real).digest)
+    }
+
     /// Writes a checkpoint. If that fails, an earlier one stays as it was.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        if !self.header.subject.is_known() {
+            return Err(Error::new(
+                ErrorKind::Invalid,
+                "a preview can't be saved: start the film with `Renderer::start`",
+            ));
+        }
         checkpoint::save(path.as_ref(), &self.header, &self.inner).map_err(|error| Error::output(path.as_ref(), error))
     }
 
     /// The picture so far, denoised if the settings ask for that. Where there is no sample yet, it is black.
     pub fn develop(&self) -> Result<Image, Error> {
-        let development = &self.header.development;
+        let mut development = self.header.development.clone();
+        if self.skips_denoiser {
+            development.denoiser = Denoiser::None;
+        }
+        let claim = self.claim.lock().expect("no holder panics").take();
+        drop(claim.map_or_else(|| memory::claim(self.inner.layout(), development.denoiser), Ok)?);
         let inner =
             development.develop(&self.inner).map_err(|problem| Error::new(ErrorKind::Machine, printable(problem)))?;
         Ok(Image {
@@ -137,12 +191,22 @@ impl Film {
         self.header.finished
     }
 
+    /// Whether every pixel has a sample.
+    pub fn is_covered(&self) -> bool {
+        self.inner.counts().all(|counts| counts.samples > 0)
+    }
+
+    /// Sets the exposure that it is developed with, in stops. Its samples stay.
+    pub fn set_exposure(&mut self, stops: f32) -> Result<(), Error> {
+        Settings::default().with_exposure(stops).validate().map(|()| self.header.development.exposure = stops)
+    }
+
     /// Counts it as finished with the samples that it has, so that it may be merged.
     pub fn accept(&mut self) {
         self.header.finished = true;
     }
 
-    /// Why its bits may differ from those of a single run, a line each.
+    /// Why its bits may differ from those of a single whole run, a line each.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
     }

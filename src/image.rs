@@ -2,7 +2,10 @@
 
 use std::path::Path;
 
-use crate::{Error, ErrorKind, Format, Pass, ToneMapping, Transfer};
+use tsuya_film::{Film, Layout, TILE_SIDE};
+
+use crate::limits::exceeded;
+use crate::{Error, ErrorKind, Format, Pass, Reason, Settings, ToneMapping, Transfer};
 
 /// A picture in linear light, with the passes that were asked for.
 #[derive(Clone)]
@@ -12,11 +15,33 @@ pub struct Image {
     pub(crate) invalid_samples: u64,
 }
 
-fn unencodable(error: std::io::Error) -> Error {
+pub(crate) fn unencodable(error: std::io::Error) -> Error {
     Error::new(ErrorKind::Output, format!("the image can't be encoded: {error}"))
 }
 
 impl Image {
+    /// An image of your own, to be encoded as sRGB with no tone mapping. `values` has the [channels](Image::channel) one
+    /// after another: red, green, blue and alpha, and then those of the passes in the order given.
+    pub fn from_channels(width: u32, height: u32, passes: &[Pass], values: &[f32]) -> Result<Self, Error> {
+        Settings::default().with_size(width, height).validate()?;
+        let layout = Layout { size: [width, height], passes: passes.to_vec(), layers: Vec::new(), shard: [1, 1] };
+        let (width, area) = (width as usize, width as usize * height as usize);
+        if values.len() != area * layout.plane_count() {
+            let message = format!("there are {} values: give {}", values.len(), area * layout.plane_count());
+            return Err(Error::new(ErrorKind::Invalid, message));
+        }
+        let too_large = |error| exceeded(Reason::TooLarge, error);
+        let mut film = Film::new(layout).map_err(too_large)?;
+        for mut tile in film.tiles() {
+            let (corner, across, down) = (tile.y * width + tile.x, tile.width, tile.height);
+            for (plane, channel) in tile.planes().iter_mut().zip(values.chunks(area)) {
+                let rows = plane.chunks_mut(TILE_SIDE).zip(channel[corner..].chunks(width)).take(down);
+                rows.for_each(|(row, values)| row[..across].copy_from_slice(&values[..across]));
+            }
+        }
+        Ok(Self { inner: film.gather(true).map_err(too_large)?, curves: Default::default(), invalid_samples: 0 })
+    }
+
     /// The width and height in pixels.
     pub fn size(&self) -> [u32; 2] {
         [self.inner.width as u32, self.inner.height as u32]
@@ -70,8 +95,8 @@ impl Image {
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         let path = path.as_ref();
         let format = Format::from_path(path)
-            .ok_or_else(|| Error::output(path, "end its name in .png, .jpg, .exr, .npy or .ppm"))?;
-        tsuya_film::output::write(path, &self.encode(format)?).map_err(|error| Error::output(path, error))
+            .ok_or_else(|| Error::output(path, "end its name in .png, .jpg, .webp, .exr, .npy or .ppm"))?;
+        crate::write_file(path, &self.encode(format)?)
     }
 }
 

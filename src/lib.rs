@@ -19,46 +19,99 @@
 //!
 //! Space is right-handed with y up, angles are degrees, and colours are linear RGB. Constructors take any values;
 //! [`Renderer::new`] and [`Renderer::render`] report those that can't be rendered.
+//!
+//! The `tsuya` command does nothing that the library can't:
+//!
+//! | To | Use |
+//! |---|---|
+//! | Limit the time or the noise, and keep a checkpoint | [`Budget`] |
+//! | Give an upload a deadline and a limit on memory | [`Limits`], [`Error::reason`] |
+//! | Render a turntable, a data set or an animation | [`Series`], [`Views`], [`Animation`] |
+//! | Label objects, and find optical flow | [`Label`], [`Bop`], [`Coco`], [`Snapshot`] |
+//! | Find why a picture is blank | [`Check`] |
+//! | Find how a pixel got its colour | [`Renderer::explain`] |
+//! | Measure an image against a reference | [`Comparison`] |
 
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
+mod adapter;
+mod animation;
 mod backend;
+mod budget;
 mod camera;
+mod check;
+mod choice;
+pub mod color;
+mod compare;
+mod compose;
+mod edit;
 mod error;
+mod explain;
+mod faint;
+mod files;
 mod film;
+mod ignored;
 mod image;
-#[doc(hidden)]
-pub mod internal;
+mod labels;
 mod light;
+mod limits;
+mod lock;
 mod look;
 mod material;
+mod material_keys;
+mod memory;
 mod mesh;
+mod opencv;
+mod pace;
+mod posing;
 mod provenance;
 mod renderer;
+mod restyle;
+mod resume;
 mod scene;
+mod series;
 mod settings;
 mod shape;
+mod staging;
+mod text;
 mod texture;
 mod views;
 
+pub use adapter::Adapter;
+pub use animation::Animation;
 pub use backend::Device;
+pub use budget::{Budget, Event};
 pub use camera::Camera;
+pub use check::{Check, Problem, ProblemKind};
+pub use choice::Choice;
+pub use compare::{Comparison, Pixels};
+pub use edit::{LightId, ObjectId};
 pub use error::{Error, ErrorKind};
+pub use explain::{Explanation, Stroke};
+pub use files::{FileKind, check_writable, named_files, write_file};
 pub use film::Film;
 pub use image::Image;
+pub use labels::{Bop, Coco, Label, Snapshot};
 pub use light::{Background, Light};
-pub use look::Look;
+pub use limits::Limits;
+pub use look::{AtomTypes, Look};
 pub use material::Material;
 pub use mesh::Mesh;
 pub use renderer::Renderer;
 pub use scene::Scene;
+pub use series::Series;
 pub use settings::Settings;
 pub use shape::Shape;
+pub use text::printable;
 pub use texture::{Input, Texture};
 pub use tsuya_cpu::SimdLevel;
 pub use tsuya_film::{Format, Pass};
-pub use tsuya_formats::look::{Axis, Finish, Lighting, Quality};
+pub use tsuya_formats::Reason;
+pub use tsuya_formats::cameras::CameraFormat;
 pub use tsuya_formats::model::{Coloring, Style};
-pub use tsuya_scene::{Channel, Denoiser, Filter, Fresnel, Method, Scatter, ToneMapping, Transfer, Visibility, Wrap};
+pub use tsuya_look::{Axis, Finish, Lighting, Quality};
+pub use tsuya_scene::{
+    Channel, Denoiser, Filter, Fresnel, Method, Projection, Scatter, ToneMapping, Transfer, Visibility, Wrap,
+};
 pub use views::Views;

@@ -75,6 +75,14 @@ impl Background {
         Self::of(Sky::Studio { intensity: glam::Vec3::splat(intensity), rotation: degrees })
     }
 
+    /// Gives an image or the studio an intensity for each of red, green and blue. Other backgrounds have none.
+    pub fn with_intensity(mut self, color: [f32; 3]) -> Self {
+        if let Sky::Image(Environment { intensity, .. }) | Sky::Studio { intensity, .. } = &mut self.0.sky {
+            *intensity = color.into();
+        }
+        self
+    }
+
     /// Shows the camera this colour in its place. It still lights the scene.
     pub fn with_backdrop(mut self, color: [f32; 3]) -> Self {
         self.0.backdrop = Some(color.into());
@@ -83,8 +91,13 @@ impl Background {
 
     /// Adds a pale floor at y = `height`, of which the camera sees only the shadows. Those fade with their caster's
     /// distance, to nothing at `reach`.
-    pub fn with_floor(mut self, height: f32, reach: f32) -> Self {
-        self.0.floor = Some(Floor { height, reach, fade: 0.0 });
+    pub fn with_floor(self, height: f32, reach: f32) -> Self {
+        self.with_fading_floor(height, reach, 0.0)
+    }
+
+    /// The same with shadows that also fade toward the image's edges, over the share `fade` of its shorter side.
+    pub fn with_fading_floor(mut self, height: f32, reach: f32, fade: f32) -> Self {
+        self.0.floor = Some(Floor { height, reach, fade });
         self
     }
 

@@ -3,28 +3,51 @@
 use std::sync::Arc;
 
 use glam::Vec3;
-use tsuya_scene::{Body, Bsdf, Facets, Glow, Material as Inner, Principled, Relief};
+use tsuya_scene::{Body, Bsdf, Glow, Material as Inner, Microfacets, Principled, Relief};
 
+use crate::ignored::Ignored;
 use crate::{Fresnel, Input, Scatter, Texture};
 
 /// How a surface treats light. Every material works under both methods, and clones share their data.
 ///
-/// A `with_` method leaves a material unchanged if it is of a kind that lacks the property.
+/// A `with_` method does nothing to a material of a kind that lacks the property, and a scene that gets the material
+/// has a [warning](crate::Scene::warnings) about that.
 #[derive(Clone, Debug, Default)]
 #[must_use]
-pub struct Material(pub(crate) Arc<Inner>);
+pub struct Material(pub(crate) Arc<Inner>, pub(crate) Ignored);
+
+const TO_PARTS: &str = "give it to the parts";
 
 fn inner(input: impl Into<Input>) -> tsuya_scene::Input {
     input.into().0
 }
 
-fn rough(roughness: impl Into<Input>) -> Facets {
-    Facets { roughness: inner(roughness), ..Facets::default() }
+fn rough(roughness: impl Into<Input>) -> Microfacets {
+    Microfacets { roughness: inner(roughness), ..Microfacets::default() }
+}
+
+/// What messages call it.
+pub(crate) fn kind(material: &Inner) -> &'static str {
+    match material.bsdf {
+        Bsdf::None if material.glow == Glow::Unlit => "an `unlit` material",
+        Bsdf::None => "an `emissive` material",
+        Bsdf::Phong { .. } => "a `phong` material",
+        Bsdf::Diffuse(_) => "a `diffuse` material",
+        Bsdf::Metal { .. } => "a `metal` material",
+        Bsdf::Glass { .. } => "a `glass` material",
+        Bsdf::Conductor { .. } => "a `conductor` material",
+        Bsdf::Principled(_) => "a `principled` material",
+        Bsdf::Mix { .. } => "a `mix` material",
+    }
 }
 
 impl Material {
+    pub(crate) fn shared(inner: Arc<Inner>) -> Self {
+        Self(inner, Ignored::default())
+    }
+
     fn of(bsdf: Bsdf, color: impl Into<Input>) -> Self {
-        Self(Arc::new(Inner::new(bsdf, inner(color))))
+        Self::shared(Arc::new(Inner::new(bsdf, inner(color))))
     }
 
     /// Phong's model: a diffuse `color`, and a `specular` highlight that narrows as `shininess` grows.
@@ -45,17 +68,17 @@ impl Material {
     /// Clear, smooth glass with the index of refraction `ior`.
     pub fn glass(ior: impl Into<Input>) -> Self {
         let body = Body { ior: inner(ior), ..Body::default() };
-        Self::of(Bsdf::Glass { body, fresnel: Fresnel::default(), facets: Facets::default() }, 1.0)
+        Self::of(Bsdf::Glass { body, fresnel: Fresnel::default(), microfacets: Microfacets::default() }, 1.0)
     }
 
     /// A metal that reflects `color` head-on, with a GGX `roughness` from 0 to 1.
     pub fn conductor(color: impl Into<Input>, roughness: impl Into<Input>) -> Self {
-        Self::of(Bsdf::Conductor { index: None, facets: rough(roughness) }, color)
+        Self::of(Bsdf::Conductor { index: None, microfacets: rough(roughness) }, color)
     }
 
     /// A metal with the complex index of refraction `eta` + i `k`.
     pub fn complex_conductor(eta: impl Into<Input>, k: impl Into<Input>, roughness: impl Into<Input>) -> Self {
-        Self::of(Bsdf::Conductor { index: Some([inner(eta), inner(k)]), facets: rough(roughness) }, 1.0)
+        Self::of(Bsdf::Conductor { index: Some([inner(eta), inner(k)]), microfacets: rough(roughness) }, 1.0)
     }
 
     /// glTF's material. It starts as a plastic with a roughness of 0.5.
@@ -65,17 +88,18 @@ impl Material {
 
     /// A lamp that shines from its front and reflects nothing.
     pub fn emissive(radiance: impl Into<Input>) -> Self {
-        Self(Arc::new(Inner::emissive(inner(radiance))))
+        Self::shared(Arc::new(Inner::emissive(inner(radiance))))
     }
 
     /// Shows `color` whatever the light, and lights nothing.
     pub fn unlit(color: impl Into<Input>) -> Self {
-        Self(Arc::new(Inner::new(Bsdf::None, inner(color)).unlit()))
+        Self::shared(Arc::new(Inner::new(Bsdf::None, inner(color)).unlit()))
     }
 
     /// `amount` is the share of `second`, from 0 to 1. Emission, relief and alpha belong to the parts.
     pub fn mix(first: Self, second: Self, amount: impl Into<Input>) -> Self {
-        Self::of(Bsdf::Mix { parts: [first.0, second.0], amount: inner(amount) }, 0.0)
+        let mix = Inner::new(Bsdf::Mix { parts: [first.0, second.0], amount: inner(amount) }, 0.0);
+        Self(Arc::new(mix), first.1.join(second.1))
     }
 
     fn edit(mut self, change: impl FnOnce(&mut Inner)) -> Self {
@@ -83,131 +107,168 @@ impl Material {
         self
     }
 
-    fn edit_facets(self, change: impl FnOnce(&mut Facets)) -> Self {
-        self.edit(|material| {
-            if let Bsdf::Glass { facets, .. } | Bsdf::Conductor { facets, .. } = &mut material.bsdf {
-                change(facets);
+    /// `change` gives `None` if `setter` doesn't apply, and then `mend` tells the user what would.
+    fn try_edit(mut self, setter: &str, mend: &str, change: impl FnOnce(&mut Inner) -> Option<()>) -> Self {
+        if change(Arc::make_mut(&mut self.0)).is_none() {
+            self.1.note(setter, kind(&self.0), mend);
+        }
+        self
+    }
+
+    fn edit_microfacets(self, setter: &str, change: impl FnOnce(&mut Microfacets)) -> Self {
+        self.try_edit(setter, "it is for `glass` and `conductor`", |material| {
+            let (Bsdf::Glass { microfacets, .. } | Bsdf::Conductor { microfacets, .. }) = &mut material.bsdf else {
+                return None;
+            };
+            change(microfacets);
+            Some(())
+        })
+    }
+
+    fn edit_body(self, setter: &str, change: impl FnOnce(&mut Body)) -> Self {
+        self.try_edit(setter, "it is for `glass` and `principled`", |material| {
+            match &mut material.bsdf {
+                Bsdf::Glass { body, .. } => change(body),
+                Bsdf::Principled(principled) => change(&mut principled.body),
+                _ => return None,
             }
+            Some(())
         })
     }
 
-    fn edit_body(self, change: impl FnOnce(&mut Body)) -> Self {
-        self.edit(|material| match &mut material.bsdf {
-            Bsdf::Glass { body, .. } => change(body),
-            Bsdf::Principled(principled) => change(&mut principled.body),
-            _ => {}
+    fn edit_principled(self, setter: &str, change: impl FnOnce(&mut Principled)) -> Self {
+        self.try_edit(setter, "it is for `principled`", |material| {
+            let Bsdf::Principled(principled) = &mut material.bsdf else { return None };
+            change(principled);
+            Some(())
         })
     }
 
-    fn edit_principled(self, change: impl FnOnce(&mut Principled)) -> Self {
-        self.edit(|material| {
-            if let Bsdf::Principled(principled) = &mut material.bsdf {
-                change(principled);
-            }
-        })
-    }
-
-    /// Sets the colour, which tints glass and a complex conductor.
+    /// Sets the colour, which tints glass and a complex conductor. An emissive material and a mix have none.
     pub fn with_color(self, color: impl Into<Input>) -> Self {
-        self.edit(|material| material.color = inner(color))
+        let is_mix = !self.0.parts().is_empty();
+        self.try_edit("with_color", if is_mix { TO_PARTS } else { "use `with_emission`" }, |material| {
+            let is_lamp = matches!(material.bsdf, Bsdf::None) && material.glow != Glow::Unlit;
+            (!is_mix && !is_lamp).then(|| material.color = inner(color))
+        })
     }
 
     /// Sets how a diffuse material scatters.
     pub fn with_scatter(self, choice: Scatter) -> Self {
-        self.edit(|material| {
-            if let Bsdf::Diffuse(scatter) = &mut material.bsdf {
-                *scatter = choice;
-            }
+        self.try_edit("with_scatter", "it is for `diffuse`", |material| {
+            let Bsdf::Diffuse(scatter) = &mut material.bsdf else { return None };
+            *scatter = choice;
+            Some(())
         })
     }
 
     /// Sets how much glass reflects.
     pub fn with_fresnel(self, choice: Fresnel) -> Self {
-        self.edit(|material| {
-            if let Bsdf::Glass { fresnel, .. } = &mut material.bsdf {
-                *fresnel = choice;
-            }
+        self.try_edit("with_fresnel", "it is for `glass`", |material| {
+            let Bsdf::Glass { fresnel, .. } = &mut material.bsdf else { return None };
+            *fresnel = choice;
+            Some(())
         })
     }
 
     /// Sets the roughness of glass, a conductor or a principled material, from 0 to 1. GGX's alpha is its square.
     pub fn with_roughness(self, roughness: impl Into<Input>) -> Self {
-        let roughness = inner(roughness);
-        self.edit_facets(|facets| facets.roughness = roughness.clone())
-            .edit_principled(|principled| principled.roughness = roughness)
+        self.try_edit("with_roughness", "it is for `glass`, `conductor` and `principled`", |material| {
+            match &mut material.bsdf {
+                Bsdf::Glass { microfacets, .. } | Bsdf::Conductor { microfacets, .. } => {
+                    microfacets.roughness = inner(roughness)
+                }
+                Bsdf::Principled(principled) => principled.roughness = inner(roughness),
+                _ => return None,
+            }
+            Some(())
+        })
     }
 
     /// Makes glass or a conductor smoother across the tangent, by an `amount` from 0 to 1. The tangent runs along u,
     /// turned toward v by `degrees`.
     pub fn with_anisotropy(self, amount: impl Into<Input>, degrees: impl Into<Input>) -> Self {
-        self.edit_facets(|facets| (facets.anisotropy, facets.rotation) = (inner(amount), inner(degrees)))
+        self.edit_microfacets("with_anisotropy", |microfacets| {
+            (microfacets.anisotropy, microfacets.rotation) = (inner(amount), inner(degrees))
+        })
     }
 
     /// Whether rough glass or a conductor puts back the light that bounces between facets, as it does by default.
     pub fn with_compensation(self, compensate: bool) -> Self {
-        self.edit_facets(|facets| facets.compensate = compensate)
+        self.edit_microfacets("with_compensation", |microfacets| microfacets.compensate = compensate)
     }
 
     /// Sets the index of refraction of glass or a principled material.
     pub fn with_ior(self, ior: impl Into<Input>) -> Self {
-        self.edit_body(|body| body.ior = inner(ior))
+        self.edit_body("with_ior", |body| body.ior = inner(ior))
     }
 
     /// Whether glass or a principled material is a sheet, which doesn't bend light and lets shadow rays through.
     pub fn with_thin(self, thin: bool) -> Self {
-        self.edit_body(|body| body.thin = thin)
+        self.edit_body("with_thin", |body| body.thin = thin)
     }
 
     /// Makes the inside of glass or a principled material turn white light into `color` over `distance`.
     pub fn with_attenuation(self, color: [f32; 3], distance: f32) -> Self {
-        self.edit_body(|body| (body.attenuation_color, body.attenuation_distance) = (color.into(), distance))
+        self.edit_body("with_attenuation", |body| {
+            (body.attenuation_color, body.attenuation_distance) = (color.into(), distance)
+        })
     }
 
     /// Sets how much of a principled material is metal, from 0 to 1.
     pub fn with_metallic(self, metallic: impl Into<Input>) -> Self {
-        self.edit_principled(|principled| principled.metallic = inner(metallic))
+        self.edit_principled("with_metallic", |principled| principled.metallic = inner(metallic))
     }
 
     /// Sets how much of what is not metal in a principled material is glass, from 0 to 1.
     pub fn with_transmission(self, transmission: impl Into<Input>) -> Self {
-        self.edit_principled(|principled| principled.transmission = inner(transmission))
+        self.edit_principled("with_transmission", |principled| principled.transmission = inner(transmission))
     }
 
     /// Scales the gloss of what is not metal in a principled material, and tints it head-on.
     pub fn with_specular(self, amount: impl Into<Input>, color: impl Into<Input>) -> Self {
-        self.edit_principled(|principled| {
+        self.edit_principled("with_specular", |principled| {
             (principled.specular, principled.specular_color) = (inner(amount), inner(color))
         })
     }
 
     /// Varnishes a principled material.
     pub fn with_clearcoat(self, amount: impl Into<Input>, roughness: impl Into<Input>) -> Self {
-        self.edit_principled(|principled| {
+        self.edit_principled("with_clearcoat", |principled| {
             (principled.clearcoat, principled.clearcoat_roughness) = (inner(amount), inner(roughness))
         })
     }
 
     /// Gives the varnish a normal map of its own.
     pub fn with_clearcoat_normal_map(self, map: Texture, strength: f32) -> Self {
-        self.edit_principled(|principled| principled.clearcoat_normal = Some(inner(map).scaled(Vec3::splat(strength))))
+        self.edit_principled("with_clearcoat_normal_map", |principled| {
+            principled.clearcoat_normal = Some(inner(map).scaled(Vec3::splat(strength)))
+        })
     }
 
     /// Gives a principled material the sheen of cloth.
     pub fn with_sheen(self, color: impl Into<Input>, roughness: impl Into<Input>) -> Self {
-        self.edit_principled(|principled| {
+        self.edit_principled("with_sheen", |principled| {
             (principled.sheen_color, principled.sheen_roughness) = (inner(color), inner(roughness))
         })
     }
 
     /// Makes it a lamp as well.
     pub fn with_emission(self, radiance: impl Into<Input>) -> Self {
-        self.edit(|material| material.emission = inner(radiance))
+        self.try_edit("with_emission", "use `with_color`", |material| {
+            (material.glow != Glow::Unlit).then(|| material.emission = inner(radiance))
+        })
     }
 
     /// Whether it shines from its back as well as its front.
     pub fn with_two_sided(self, two_sided: bool) -> Self {
         let glow = if two_sided { Glow::BothSides } else { Glow::Front };
-        if self.0.glow == Glow::Unlit { self } else { self.edit(|material| material.glow = glow) }
+        let is_mix = !self.0.parts().is_empty();
+        self.try_edit(
+            "with_two_sided",
+            if is_mix { TO_PARTS } else { "that is always seen from both sides" },
+            |material| (!is_mix && material.glow != Glow::Unlit).then(|| material.glow = glow),
+        )
     }
 
     /// Sets how much of the surface is there, from 0 to 1. The alpha of a mesh's colours multiplies this.

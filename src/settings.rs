@@ -2,7 +2,7 @@
 
 use tsuya_scene::check;
 
-use crate::{Denoiser, Device, Filter, Method, Pass, SimdLevel, ToneMapping, Transfer, Visibility};
+use crate::{Denoiser, Device, Error, Filter, Limits, Method, Pass, SimdLevel, ToneMapping, Transfer, Visibility};
 
 /// The size, method and effort of a render. By default: 960x540, path traced with 64 samples, on all cores.
 #[derive(Clone, Debug, Default)]
@@ -14,15 +14,25 @@ pub struct Settings {
     pub(crate) simd: Option<SimdLevel>,
     pub(crate) device: Device,
     pub(crate) shard: Option<[u32; 2]>,
+    pub(crate) limits: Limits,
 }
 
 impl Settings {
+    /// The most pixels on a side of an image.
+    pub const MAX_SIDE: u32 = tsuya_scene::Settings::MAX_SIDE;
+    /// The most samples in a pixel.
+    pub const MAX_SAMPLES: u32 = tsuya_scene::Settings::MAX_SAMPLES;
+    /// The most segments in a path.
+    pub const MAX_DEPTH: u32 = tsuya_scene::Settings::MAX_DEPTH;
+
     pub(crate) fn of(inner: tsuya_scene::Settings) -> Self {
         Self { inner, ..Self::default() }
     }
 
-    pub(crate) fn validate(&self) -> check::Checked {
-        self.inner.validate().and(self.shard.map_or(Ok(()), |[shard, count]| check::within("shard", shard, 1..=count)))
+    /// Fails if a value is out of range, as [`Renderer::new`](crate::Renderer::new) would.
+    pub fn validate(&self) -> Result<(), Error> {
+        let shard = self.shard.map_or(Ok(()), |[shard, count]| check::within("shard", shard, 1..=count));
+        self.inner.validate().and(shard).map_err(Error::invalid)
     }
 
     /// Sets the image's size in pixels.
@@ -104,6 +114,12 @@ impl Settings {
         self
     }
 
+    /// Sets the least alpha of a surface that the passes count, which is 0.5 by default.
+    pub fn with_alpha_threshold(mut self, threshold: f32) -> Self {
+        self.inner.alpha_threshold = threshold;
+        self
+    }
+
     /// Whether a smooth mesh hides the edges of its facets' shadows, as it does by default. That adds a little light.
     pub fn with_terminator_fix(mut self, fix: bool) -> Self {
         self.inner.terminator_fix = fix;
@@ -159,6 +175,12 @@ impl Settings {
         self
     }
 
+    /// Limits the time and memory of building and rendering. A render that ends in time has the same bits as without.
+    pub fn with_limits(mut self, limits: Limits) -> Self {
+        self.limits = limits;
+        self
+    }
+
     /// The width and height in pixels.
     pub fn size(&self) -> [u32; 2] {
         [self.inner.width, self.inner.height]
@@ -172,5 +194,10 @@ impl Settings {
     /// The samples in each pixel.
     pub fn samples(&self) -> u32 {
         self.inner.sample_count()
+    }
+
+    /// In stops.
+    pub fn exposure(&self) -> f32 {
+        self.inner.exposure
     }
 }

@@ -7,6 +7,7 @@ use tsuya_scene::object::placement;
 use tsuya_scene::{Particles, Shape as Inner};
 
 use crate::Mesh;
+use crate::ignored::Ignored;
 
 /// The geometry of an object, and its place. Clones of a mesh or of particles are instances, and cost no copy.
 #[derive(Clone, Debug)]
@@ -14,11 +15,16 @@ use crate::Mesh;
 pub struct Shape {
     pub(crate) inner: Inner,
     pub(crate) transform: Affine3A,
+    pub(crate) ignored: Ignored,
+}
+
+pub(crate) fn affine([x, y, z]: [[f32; 4]; 3]) -> Affine3A {
+    Affine3A::from_mat4(Mat4::from_cols_array_2d(&[x, y, z, [0.0, 0.0, 0.0, 1.0]]).transpose())
 }
 
 impl Shape {
     fn of(inner: Inner) -> Self {
-        Self { inner, transform: Affine3A::IDENTITY }
+        Self { inner, transform: Affine3A::IDENTITY, ignored: Ignored::default() }
     }
 
     fn then(self, transform: Affine3A) -> Self {
@@ -66,6 +72,11 @@ impl Shape {
         Self::of(Inner::Particles(Arc::new(Particles { spheres, colors: Vec::new() })))
     }
 
+    /// Particles with the radius that the points of a file get: they about touch if they lie on a surface.
+    pub fn points(centers: impl IntoIterator<Item = [f32; 3]>) -> Self {
+        Self::of(Inner::Particles(Arc::new(Particles::cloud(centers.into_iter().map(Vec3::from), Vec::new()))))
+    }
+
     /// Triangles.
     pub fn mesh(mesh: Mesh) -> Self {
         Self::of(Inner::Mesh(Arc::new(mesh.finish())))
@@ -87,14 +98,21 @@ impl Shape {
     }
 
     /// Applies the first three rows of a 4x4 matrix, whose last column is a translation.
-    pub fn transformed(self, [x, y, z]: [[f32; 4]; 3]) -> Self {
-        self.then(Affine3A::from_mat4(Mat4::from_cols_array_2d(&[x, y, z, [0.0, 0.0, 0.0, 1.0]]).transpose()))
+    pub fn transformed(self, rows: [[f32; 4]; 3]) -> Self {
+        self.then(affine(rows))
     }
 
-    /// Gives each particle a colour that takes the place of the material's. Other shapes are unchanged.
+    /// Gives each particle a colour that takes the place of the material's. Other shapes are unchanged, and a
+    /// scene that gets one has a [warning](crate::Scene::warnings).
     pub fn with_particle_colors(mut self, colors: impl IntoIterator<Item = [f32; 3]>) -> Self {
         if let Inner::Particles(particles) = &mut self.inner {
             Arc::make_mut(particles).colors = colors.into_iter().map(Vec3::from).collect();
+        } else {
+            self.ignored.note(
+                "with_particle_colors",
+                format_args!("a `{}` shape", self.inner.kind()),
+                "it is for `particles`",
+            );
         }
         self
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use tsuya_scene::{Image, Texels};
 
-use crate::{Channel, Error, ErrorKind, Wrap};
+use crate::{Channel, Error, Wrap};
 
 /// An image laid over a surface, with (0, 0) at its bottom left and (1, 1) at its top right. Clones share their pixels.
 #[derive(Clone, Debug)]
@@ -17,11 +17,9 @@ impl Texture {
         Self(tsuya_scene::Texture::new(Arc::new(image)))
     }
 
-    /// Reads a PNG, JPEG, WebP, TGA, HDR, PFM or EXR file.
+    /// Reads a PNG, JPEG, WebP, TGA, BMP, TIFF, HDR, PFM or EXR file.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
-        tsuya_formats::load_picture(path.as_ref())
-            .map(|picture| Self::of(picture.image))
-            .map_err(|error| Error::new(ErrorKind::Input, error))
+        tsuya_formats::load_picture(path.as_ref()).map(|picture| Self::of(picture.image)).map_err(Error::input)
     }
 
     /// From linear red, green, blue and alpha, row by row from the top. The colours are not multiplied by alpha.
@@ -29,6 +27,29 @@ impl Texture {
     pub fn from_pixels(width: u32, height: u32, pixels: impl IntoIterator<Item = [f32; 4]>) -> Self {
         let values = pixels.into_iter().flatten().map(|value| if value.is_finite() { value } else { 0.0 });
         Self::of(Image::new(width, height, 4, Texels::Floats(values.collect())))
+    }
+
+    /// From bytes, row by row from the top, which count as those of a PNG file do. Their number tells whether a pixel
+    /// is grey, grey and alpha, RGB or RGBA.
+    pub fn from_u8(width: u32, height: u32, values: Vec<u8>) -> Self {
+        Self::interleaved([width, height], values, Texels::Bytes)
+    }
+
+    /// The same with 16 bits.
+    pub fn from_u16(width: u32, height: u32, values: Vec<u16>) -> Self {
+        Self::interleaved([width, height], values, Texels::Shorts)
+    }
+
+    /// The same with linear values. One that is not finite counts as 0.
+    pub fn from_f32(width: u32, height: u32, mut values: Vec<f32>) -> Self {
+        values.iter_mut().filter(|value| !value.is_finite()).for_each(|value| *value = 0.0);
+        Self::interleaved([width, height], values, Texels::Floats)
+    }
+
+    /// A wrong number of values is left for the renderer to report.
+    fn interleaved<T>([width, height]: [u32; 2], values: Vec<T>, texels: fn(Vec<T>) -> Texels) -> Self {
+        let channels = (values.len() / (width as usize * height as usize).max(1)).clamp(1, 4);
+        Self::of(Image::new(width, height, channels, texels(values)))
     }
 
     /// Two squares by two, with `first` at the bottom left.
@@ -81,6 +102,14 @@ impl Texture {
 /// A number or colour of a material. It is made from an `f32`, an `[f32; 3]` or a [`Texture`].
 #[derive(Clone, Debug)]
 pub struct Input(pub(crate) tsuya_scene::Input);
+
+impl Input {
+    /// Multiplies it, as a texture's `strength` does in a scene file.
+    #[must_use]
+    pub fn scaled(self, factor: [f32; 3]) -> Self {
+        Self(self.0.scaled(factor.into()))
+    }
+}
 
 impl From<f32> for Input {
     fn from(number: f32) -> Self {

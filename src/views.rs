@@ -5,19 +5,20 @@ use std::path::Path;
 
 use glam::{DQuat, DVec3};
 
-use crate::{Camera, Error, ErrorKind, Scene};
+use crate::{Camera, CameraFormat, Error, ErrorKind, Renderer, Scene};
 
-/// The cameras of a turntable or a data set. Render each with one [`Renderer`](crate::Renderer).
+/// The cameras of a turntable or a data set. Render each with one [`Renderer`].
 #[derive(Clone, Debug)]
 pub struct Views {
     cameras: Vec<Camera>,
+    pub(crate) times: Vec<f32>,
     size: Option<[u32; 2]>,
     warnings: Vec<String>,
 }
 
 impl FromIterator<Camera> for Views {
     fn from_iter<T: IntoIterator<Item = Camera>>(cameras: T) -> Self {
-        Self { cameras: cameras.into_iter().collect(), size: None, warnings: Vec::new() }
+        Self { cameras: cameras.into_iter().collect(), times: Vec::new(), size: None, warnings: Vec::new() }
     }
 }
 
@@ -70,24 +71,53 @@ impl Views {
         (0..count).map(view).collect()
     }
 
-    /// Reads NeRF's `transforms.json`, in the coordinates of the scene's own file. `size` is the image's, in case the
-    /// file gives none.
+    /// Reads NeRF's `transforms.json`, or the folder of COLMAP's sparse model, in the coordinates of the scene's own
+    /// file. `size` is the image's, in case the file gives none.
     pub fn load(path: impl AsRef<Path>, scene: &Scene, size: [u32; 2]) -> Result<Self, Error> {
-        let read = tsuya_formats::cameras::read(path.as_ref(), scene.upright, size)
-            .map_err(|error| Error::new(ErrorKind::Input, error))?;
-        Ok(Self { cameras: read.cameras.into_iter().map(Camera).collect(), size: read.size, warnings: read.warnings })
+        let read = tsuya_formats::cameras::read(path.as_ref(), scene.upright, scene.inner.anchor, size)
+            .map_err(Error::input)?;
+        Ok(Self {
+            cameras: read.cameras.into_iter().map(Camera).collect(),
+            times: Vec::new(),
+            size: read.size,
+            warnings: read.warnings,
+        })
     }
 
-    /// The text of such a file, with OpenCV's K, R and t as well. `file_path` names the image of each view, from 0.
+    /// The text of a `transforms.json`, with OpenCV's K, R and t as well. `file_path` names the image of each view, from 0.
     pub fn to_json(&self, scene: &Scene, size: [u32; 2], file_path: impl Fn(usize) -> String) -> Result<String, Error> {
+        self.to_json_as(CameraFormat::Tsuya, scene, size, file_path)
+    }
+
+    /// The same for another program's loader. It fails if that would misread these cameras or names.
+    pub fn to_json_as(
+        &self,
+        format: CameraFormat,
+        scene: &Scene,
+        size: [u32; 2],
+        file_path: impl Fn(usize) -> String,
+    ) -> Result<String, Error> {
         self.cameras.iter().try_for_each(Camera::validate)?;
         let named = self.cameras.iter().enumerate().map(|(index, camera)| (&camera.0, file_path(index)));
-        Ok(tsuya_formats::cameras::write(named, scene.upright, size))
+        tsuya_formats::cameras::write(named, scene.upright, size, format)
+            .map_err(|problem| Error::new(ErrorKind::Invalid, crate::printable(problem)))
     }
 
     /// In order.
     pub fn cameras(&self) -> &[Camera] {
         &self.cameras
+    }
+
+    /// In an [animation](crate::Series::animation), the time in seconds of the view with this index.
+    pub fn time(&self, view: usize) -> Option<f32> {
+        self.times.get(view).copied()
+    }
+
+    /// Brings a scene and its renderer to that time. Outside an animation, it does nothing.
+    pub fn pose(&self, view: usize, scene: &mut Scene, renderer: &mut Renderer) -> Result<(), Error> {
+        let Some(time) = self.time(view) else { return Ok(()) };
+        scene.set_time(time)?;
+        renderer.update(scene)
     }
 
     /// The image size that the file gave.

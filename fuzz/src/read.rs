@@ -7,7 +7,7 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use tempfile::TempDir;
-use tsuya_formats::look::Look;
+use tsuya_formats::Request;
 
 static FORMAT: LazyLock<String> = LazyLock::new(|| std::env::var("FORMAT").expect("FORMAT names an extension"));
 static FOLDER: LazyLock<TempDir> = LazyLock::new(|| {
@@ -29,9 +29,9 @@ fn package(model: &[u8]) -> zip::result::ZipResult<Vec<u8>> {
 }
 
 fn read_scene(path: &Path) {
-    let mut look = Look::default();
-    look.model.root = Some(FOLDER.path().to_owned());
-    let Ok(loaded) = tsuya_formats::load(path, &look) else { return };
+    let mut request = Request::default();
+    request.model.root = Some(FOLDER.path().to_owned());
+    let Ok(loaded) = tsuya_formats::load(path, &request) else { return };
     loaded
         .scene
         .validate()
@@ -39,6 +39,12 @@ fn read_scene(path: &Path) {
         .and(loaded.settings.validate())
         .expect("what is read is valid");
     let mut scene = loaded.scene;
+    if loaded
+        .animated
+        .is_some_and(|mut animated| animated.set_time(0.5, &mut scene).is_err() || scene.validate().is_err())
+    {
+        return;
+    }
     // The studio takes far longer to compile than any input does.
     scene.background = Default::default();
     tsuya_compile::Tables::new(&scene);
@@ -51,7 +57,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     };
     match FORMAT.as_str() {
         "ckpt" => _ = tsuya_film::checkpoint::load(&write("a.ckpt", bytes)).map(|(_, film)| film.counts().count()),
-        "json" => _ = tsuya_formats::cameras::read(&write("a.json", bytes), glam::Mat3::IDENTITY, [64, 48]),
+        "json" => {
+            _ = tsuya_formats::cameras::read(&write("a.json", bytes), glam::Mat3::IDENTITY, glam::DVec3::ZERO, [64, 48])
+        }
         "pfm" => _ = tsuya_formats::load_picture(&write("a.pfm", bytes)),
         "3mf" => read_scene(&write("a.3mf", &package(bytes).expect("a vector takes any bytes"))),
         "obj" => {

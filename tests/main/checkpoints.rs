@@ -22,12 +22,6 @@ fn pixels(folder: &Folder, arguments: &str) -> Vec<Vec<u32>> {
     channels.values().map(|values| values.iter().map(|value| value.to_bits()).collect()).collect()
 }
 
-fn wait_for(folder: &Folder, name: &str) {
-    let appears =
-        (0..6000).any(|_| folder.path(name).exists() || (std::thread::sleep(Duration::from_millis(5)), false).1);
-    assert!(appears, "{name} never appeared");
-}
-
 #[test]
 fn threads_more_samples_and_shards_give_the_bits_of_one_run() {
     for (fewer, more) in [("--samples 8", "--samples 16"), ("--noise 0.03 --samples 24", "--noise 0.015 --samples 200")]
@@ -54,7 +48,7 @@ fn a_run_that_is_killed_again_and_again_ends_with_the_same_bits() {
     let arguments = format!("render {FLAGS} --samples 700 --checkpoint a.ckpt --checkpoint-every 5ms");
     for _ in 0..8 {
         let mut child = folder.command(&format!("{arguments} -o out.exr")).stderr(Stdio::null()).spawn().unwrap();
-        wait_for(&folder, "a.ckpt");
+        folder.wait_for("a.ckpt");
         std::thread::sleep(Duration::from_millis(random.u64(..120)));
         child.kill().and_then(|()| child.wait()).unwrap();
     }
@@ -71,7 +65,7 @@ fn a_signal_writes_the_picture_and_the_checkpoint() {
             "render scene.toml --size 64x64 --samples 1000000 --checkpoint a.ckpt --checkpoint-every 0.05 --json {flags}"
         );
         let child = folder.command(&arguments).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
-        wait_for(&folder, "a.ckpt");
+        folder.wait_for("a.ckpt");
         std::process::Command::new("sh").args(["-c", &format!("kill -{signal} {}", child.id())]).status().unwrap();
         let output = child.wait_with_output().unwrap();
         let report: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
@@ -128,7 +122,7 @@ fn a_foreign_or_damaged_checkpoint_is_refused_and_left_alone() {
     }
     refuses(b"my notes", "", "not a tsuya checkpoint");
     refuses(&good[..good.len() - 1], "", "damaged");
-    refuses(&[&good[..8], &[2], &good[9..]].concat(), "", "version 2");
+    refuses(&[&good[..8], &[3], &good[9..]].concat(), "", "version 3");
     for at in (12..good.len()).step_by(good.len() / 23).chain([100, 400]) {
         let mut changed = good.clone();
         changed[at] ^= 4;
@@ -147,10 +141,10 @@ fn a_foreign_or_damaged_checkpoint_is_refused_and_left_alone() {
 #[test]
 fn another_look_is_foreign_and_another_level_is_a_warning() {
     let folder = brick();
-    folder.run("render brick.obj --size 8x8 --samples 1 --checkpoint a.ckpt --simd baseline", 0);
+    folder.run(&format!("render brick.obj --size 8x8 --samples 1 --checkpoint a.ckpt --simd {}", slowest_level()), 0);
     folder.fails("render brick.obj --size 8x8 --checkpoint a.ckpt --material gold", 1, &["another look"]);
     let report = folder.json("render brick.obj --size 8x8 --checkpoint a.ckpt");
-    assert_eq!(report["warnings"].to_string().contains("the bits may differ"), report["simd"] != "baseline");
+    assert_eq!(report["warnings"].to_string().contains("the bits may differ"), report["simd"] != slowest_level());
 }
 
 #[test]
@@ -178,12 +172,7 @@ fn a_full_disk_loses_neither_the_checkpoint_nor_the_image() {
         (Folder::with_scene(SMALL_SCENE), "render scene.toml --size 99x99 --checkpoint a.ckpt -o a.exr");
     folder.run(arguments, 0);
     let before = [folder.read("a.ckpt"), folder.read("a.exr")];
-    let script = format!("trap '' XFSZ; ulimit -f 2; exec \"$0\" {arguments} --samples 8");
-    let output = std::process::Command::new("sh")
-        .current_dir(folder.path(""))
-        .args(["-c", &script, env!("CARGO_BIN_EXE_tsuya")])
-        .output()
-        .unwrap();
+    let output = folder.in_shell("trap '' XFSZ; ulimit -f 2", &format!("{arguments} --samples 8")).output().unwrap();
     let message = String::from_utf8(output.stderr).unwrap();
     assert!(
         output.status.code() == Some(1) && message.contains("a.ckpt can't") && message.contains("a.exr can't"),

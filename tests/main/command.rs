@@ -15,13 +15,14 @@ fn the_default_output_is_the_stem_in_the_current_folder() {
 #[test]
 fn flags_override_the_file_and_json_reports_what_was_used() {
     let folder = Folder::with_scene(SMALL_SCENE);
-    let flags = "--size 7x5 --samples 3 --method phong --simd baseline --visibility depth-buffer --threads 3";
+    let simd = slowest_level();
+    let flags = format!("--size 7x5 --samples 3 --method phong --simd {simd} --visibility depth-buffer --threads 3");
     let mut report = folder.json(&format!("render scene.toml {flags} -o a.png -o a.exr"));
     let seconds = report.as_object_mut().unwrap().remove("seconds").unwrap();
     assert!(["load", "build", "render", "write"].iter().all(|stage| seconds[stage].as_f64().unwrap() > 0.0));
     let expected = json!({
         "input": "scene.toml", "outputs": ["a.png", "a.exr"], "size": [7, 5], "method": "phong", "samples": 3,
-        "resumed_samples": 0, "device": "cpu", "simd": "baseline", "visibility": "depth-buffer", "warnings": [],
+        "resumed_samples": 0, "device": "cpu", "simd": simd, "visibility": "depth-buffer", "warnings": [],
         "invalid_samples": 0, "mean_samples": 3.0, "finished": true,
     });
     assert_eq!(report, expected);
@@ -79,7 +80,7 @@ fn wrong_usage_has_status_2_and_writes_nothing() {
 #[test]
 fn a_level_that_the_cpu_lacks_is_refused() {
     let foreign = if cfg!(target_arch = "aarch64") { "avx2" } else { "neon" };
-    Folder::with_scene(SMALL_SCENE).fails(&format!("render scene.toml --simd {foreign}"), 1, &["baseline"]);
+    Folder::with_scene(SMALL_SCENE).fails(&format!("render scene.toml --simd {foreign}"), 1, &[&slowest_level()]);
 }
 
 #[cfg(unix)]
@@ -97,4 +98,22 @@ fn an_interrupt_has_status_130() {
     Command::new("sh").args(["-c", "kill -INT $0", &child.id().to_string()]).status().unwrap();
     assert_eq!(child.wait().unwrap().code(), Some(130));
     assert!(warning.contains("scene.toml:26:1: this cylinder has no length"), "{warning}");
+}
+
+#[test]
+fn the_command_names_no_internal_crate() {
+    let entries = |folder: &std::path::Path| folder.read_dir().unwrap().map(|entry| entry.unwrap());
+    let crates: Vec<String> =
+        entries(&project_file("crates")).map(|entry| format!("tsuya_{}", entry.file_name().display())).collect();
+    let (mut paths, mut files) = (vec![project_file("src/bin")], 0);
+    while let Some(path) = paths.pop() {
+        if path.is_dir() {
+            paths.extend(entries(&path).map(|entry| entry.path()));
+        } else {
+            let text = std::fs::read_to_string(&path).unwrap();
+            assert_eq!(crates.iter().find(|&name| text.contains(name)), None, "in {}", path.display());
+            files += 1;
+        }
+    }
+    assert!(files > 0 && crates.iter().any(|name| name == "tsuya_scene"));
 }

@@ -103,7 +103,7 @@ fn a_camera_file_that_is_unclear_is_refused() {
     for (keys, phrase) in [
         (good.clone(), "focal length"),
         (format!("\"camera_angle_x\": 40, {good}"), "radians"),
-        (format!("\"fl_x\": 9, \"camera_model\": \"OPENCV_FISHEYE\", {good}"), "OPENCV_FISHEYE"),
+        (format!("\"fl_x\": 9, \"camera_model\": \"FISHEYE624\", {good}"), "FISHEYE624"),
         (format!("\"fl_x\": 9, {}", frame("[0, 0, 1, 0], [0, 0, 5, 1]")), "last column"),
         (format!("\"fl_x\": 9, {}", frame("[0, 1, 1, 0]")), "right angles"),
         (format!("\"fl_x\": 9 {good}"), "in.json:1:"),
@@ -111,7 +111,7 @@ fn a_camera_file_that_is_unclear_is_refused() {
         folder.write("in.json", format!("{{{keys}}}"));
         folder.fails("render scene.toml --cameras in.json", 1, &[phrase]);
     }
-    folder.write("in.json", format!("{{\"fl_x\": 9, \"k1\": 0.1, {good}}}"));
+    folder.write("in.json", format!("{{\"fl_x\": 9, \"k4\": 0.1, {good}}}"));
     folder.fails("render scene.toml --cameras in.json", 0, &["distortion"]);
     folder.fails("render scene.toml --cameras in.json --write-cameras in.json", 1, &["one of the input files"]);
 }

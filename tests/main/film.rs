@@ -6,11 +6,11 @@ use tsuya::{Background, Camera, Filter, Light, Material, Method, Pass, Renderer,
 
 use crate::support::*;
 
-/// A white, unlit surface over the left half of the view.
+/// A white, glowing surface over the left half of the view.
 fn half_covered(background: Background) -> Scene {
     let mut scene = Scene::new(head_on());
     scene.set_background(background);
-    scene.add(square(0.0).scaled([9.0; 3]).translated([-9.0, 0.0, 0.0]), Material::unlit(1.0));
+    scene.add(square(0.0).scaled([9.0; 3]).translated([-9.0, 0.0, 0.0]), Material::emissive(1.0));
     scene
 }
 

@@ -7,13 +7,13 @@ use serde_json::{Value, json};
 use crate::support::*;
 
 /// Starts as one node with the square from (0, 0) to (1, 1).
-struct Gltf {
-    json: Value,
-    bytes: Vec<u8>,
+pub struct Gltf {
+    pub json: Value,
+    pub bytes: Vec<u8>,
 }
 
 impl Gltf {
-    fn new() -> Self {
+    pub fn new() -> Self {
         let json = json!({
             "asset": { "version": "2.0" }, "scenes": [{ "nodes": [0] }], "nodes": [{ "mesh": 0 }],
             "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0 }, "mode": 6 }] }],
@@ -32,23 +32,23 @@ impl Gltf {
         views.len() - 1
     }
 
-    fn accessor(&mut self, kind: &str, component: u32, count: usize, bytes: &[u8]) -> usize {
+    pub fn accessor(&mut self, kind: &str, component: u32, count: usize, bytes: &[u8]) -> usize {
         let view = self.view(bytes);
         let accessors = self.json["accessors"].as_array_mut().unwrap();
         accessors.push(json!({ "bufferView": view, "type": kind, "componentType": component, "count": count }));
         accessors.len() - 1
     }
 
-    fn floats<const N: usize>(&mut self, kind: &str, values: &[[f32; N]]) -> usize {
+    pub fn floats<const N: usize>(&mut self, kind: &str, values: &[[f32; N]]) -> usize {
         let bytes: Vec<u8> = values.as_flattened().iter().flat_map(|value| value.to_le_bytes()).collect();
         self.accessor(kind, 5126, values.len(), &bytes)
     }
 
-    fn primitive(&mut self) -> &mut Value {
+    pub fn primitive(&mut self) -> &mut Value {
         &mut self.json["meshes"][0]["primitives"][0]
     }
 
-    fn glb(&self) -> Vec<u8> {
+    pub fn glb(&self) -> Vec<u8> {
         let mut json = self.json.clone();
         json["buffers"] = json!([{ "byteLength": self.bytes.len() }]);
         let mut text = json.to_string().into_bytes();
@@ -58,13 +58,13 @@ impl Gltf {
         [header.as_flattened(), &text, &word(self.bytes.len()), b"BIN\0", &self.bytes].concat()
     }
 
-    fn folder(&self) -> Folder {
+    pub fn folder(&self) -> Folder {
         let folder = Folder::new();
         folder.write("a.glb", self.glb());
         folder
     }
 
-    fn show(&self, keys: &str) -> Shown {
+    pub fn show(&self, keys: &str) -> Shown {
         Shown::new(&self.folder(), "a.glb", keys)
     }
 }
@@ -275,14 +275,19 @@ fn whole_numbers_may_have_a_point_and_a_hidden_node_keeps_its_camera() {
     gltf.folder().run("render a.glb --camera eye --size 8x8", 0);
 }
 
-#[test]
-fn the_camera_holds_still_over_a_range_of_time() {
+/// The square moves 4 units along x in 2 seconds.
+pub fn sliding() -> Gltf {
     let mut gltf = Gltf::new();
     let (input, output) = (gltf.floats("SCALAR", &[[0.0], [2.0]]), gltf.floats("VEC3", &[[0.0; 3], [4.0, 0.0, 0.0]]));
     let channel = json!({ "sampler": 0, "target": { "node": 0, "path": "translation" } });
     gltf.json["animations"] = json!([{ "samplers": [{ "input": input, "output": output }], "channels": [channel] }]);
     gltf.json["nodes"][0]["name"] = json!("tile");
-    let folder = gltf.folder();
+    gltf
+}
+
+#[test]
+fn the_camera_holds_still_over_a_range_of_time() {
+    let folder = sliding().folder();
     folder.run("render a.glb --time-range 0,2 --fps 2 --view front --size 64x64 --passes id -o {view}.exr --write-ids ids.json", 0);
     let lefts = [1, 2, 3, 4].map(|view| extent(&read_exr(folder.path(&format!("000{view}.exr")))["id"], 64)[0]);
     assert!(

@@ -20,7 +20,7 @@ pub fn has_adapter() -> bool {
 }
 
 fn with_passes(settings: Settings) -> Settings {
-    [Pass::Id, Pass::Z, Pass::Distance, Pass::Normal, Pass::Albedo].into_iter().fold(settings, Settings::with_pass)
+    <Pass as tsuya::Choice>::ALL.iter().copied().fold(settings, Settings::with_pass)
 }
 
 /// Of each object, and of the background, this `share` of the pixels must agree in every channel. Rounding sends the
@@ -29,7 +29,9 @@ fn with_passes(settings: Settings) -> Settings {
 fn assert_agree(scene: &Scene, settings: &Settings, share: f32) {
     let [cpu, gpu] = [Device::Cpu, Device::Gpu].map(|device| render(scene, &settings.clone().with_device(device)));
     let names = ["R", "G", "B", "A", "Z", "distance", "normal.X", "normal.Y", "albedo.R", "albedo.B", "id"];
-    let pairs: Vec<_> = names.into_iter().filter_map(|name| cpu.channel(name).zip(gpu.channel(name))).collect();
+    let of_surface = ["object", "position.X", "position.Z", "surface-normal.Y", "camera-normal.Z", "uv.U", "uv.V"];
+    let pairs: Vec<_> =
+        names.into_iter().chain(of_surface).filter_map(|name| cpu.channel(name).zip(gpu.channel(name))).collect();
     let agrees =
         |at: usize| pairs.iter().all(|(a, b)| a[at] == b[at] || (a[at] - b[at]).abs() <= 1e-3 * a[at].abs().max(1.0));
     let ids = render(scene, &settings.clone().with_samples(1).with_pass(Pass::Id));
@@ -199,5 +201,38 @@ fn textured_models_agree() {
         let path = models.iter().find(|path| path.file_stem().unwrap() == name).unwrap();
         let scene = Scene::load_with(path, &Look::default().with_size(96, 96)).unwrap();
         assert_agree(&scene, &scene.settings().clone().with_samples(1).with_denoiser(tsuya::Denoiser::None), 0.9);
+    }
+}
+
+#[test]
+fn shells_near_planes_and_unlit_materials_agree() {
+    if !has_adapter() {
+        return;
+    }
+    let nodes = serde_json::json!([
+        { "mesh": 0, "scale": [0.3, 0.3, 0.3] }, { "mesh": 1 }, { "mesh": 2, "translation": [0, 0, 3] },
+        { "camera": 0, "translation": [0, 0, 6] },
+    ]);
+    let materials = [serde_json::json!({ "extensions": { "KHR_materials_unlit": {} } }), serde_json::json!({})];
+    let scene = Scene::load(crate::game_assets::model(nodes, materials).path("m.gltf")).unwrap();
+    let settings = scene.settings().clone().with_size(32, 32).with_samples(1).with_denoiser(tsuya::Denoiser::None);
+    assert_agree(&scene, &with_passes(settings), 0.95);
+}
+
+#[test]
+fn lenses_and_far_clipping_agree() {
+    if !has_adapter() {
+        return;
+    }
+    let veil =
+        "[[objects]]\ntype = 'sphere'\ncenter = [0, 0, 0]\nradius = 1.2\nmaterial = { type = 'diffuse', alpha = 0.3 }";
+    for (keys, method) in [
+        ("distortion = [-1.5, 0.1, 0.02, -0.03, 0.2, 0.3, 0, 0.1]\nfar = 1.4\naperture = 0.1", Method::Path),
+        ("projection = 'fisheye'\nfov = 300\ndistortion = [0.1, 0, 0, -0.001]\nnear = 0.5", Method::Phong),
+        ("projection = 'equirectangular'\nfar = 1.5", Method::Phong),
+    ] {
+        let text = SMALL_SCENE.replace("from = [0, 0, 5]", &format!("from = [0, 0, 2.2]\n{keys}"));
+        let scene = Folder::with_scene(&format!("{text}{veil}")).load();
+        assert_agree(&scene, &with_passes(sized(48, 32, 1).with_method(method)), 0.98);
     }
 }

@@ -1,7 +1,9 @@
 //! The default look of a model, and batches of models.
 
 use serde_json::json;
+use tsuya::{Axis, ErrorKind, Finish, Look, Material, Mesh, Method, Quality, Scene, Shape};
 
+use crate::identity::{resume, rewrite_header, save};
 use crate::support::*;
 
 fn brick() -> Folder {
@@ -116,4 +118,52 @@ fn a_draft_follows_light_through_many_faces_of_glass() {
     folder.write("a.mtl", "newmtl glass\nillum 7\nNi 1.01\nNs 1000\n");
     let middle = |flags: &str| picture(&folder, &format!("--view front --orthographic {flags}")).get_pixel(24, 24)[1];
     assert!(middle("") > 80 && middle("--max-depth 24") < 10);
+}
+
+fn tetrahedron(top: f32) -> Scene {
+    let corners = [ORIGIN, [1.0, 0.0, 0.0], [0.0, top, 0.0], [0.0, 0.0, 1.0]];
+    let mut scene = Scene::new(head_on());
+    scene.add(Shape::mesh(Mesh::new(corners, [[0, 2, 1], [0, 1, 3], [0, 3, 2], [1, 2, 3]])), Material::unpainted());
+    scene
+}
+
+#[test]
+fn a_mesh_in_code_gets_the_picture_of_its_file() {
+    let folder = Folder::new();
+    folder.write("a.obj", "v 0 0 0\nv 1 0 0\nv 0 2 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n");
+    folder.write("sky.png", png_file(&[[255, 0, 0], [255, 128, 0]]));
+    let plain = || Look::default().with_size(24, 16).with_quality(Quality::Draft);
+    for look in [
+        plain(),
+        plain().with_up(Axis::Z).with_finish(Finish::Gold).with_environment(folder.path("sky.png")),
+        plain().with_method(Method::Phong).with_occlusion(true).with_transparent(true).with_view(-50.0, 30.0),
+    ] {
+        let (loaded, mut built) = (Scene::load_with(folder.path("a.obj"), &look).unwrap(), tetrahedron(2.0));
+        built.apply_look(&look).unwrap();
+        assert!(bits(&render(&built, built.settings())) == bits(&render(&loaded, loaded.settings())));
+    }
+}
+
+#[test]
+fn a_look_that_cannot_be_applied_leaves_the_scene_alone() {
+    let (mut empty, mut scene) = (Scene::new(head_on()), tetrahedron(1.0));
+    assert!(empty.apply_look(&Look::default()).unwrap_err().to_string().contains("no bounded object"));
+    let before = format!("{scene:?}");
+    assert_eq!(scene.apply_look(&Look::default().with_zoom(f32::NAN)).unwrap_err().kind(), ErrorKind::Invalid);
+    assert_eq!(scene.apply_look(&Look::default().with_environment("none.hdr")).unwrap_err().kind(), ErrorKind::Input);
+    assert_eq!(format!("{scene:?}"), before);
+}
+
+#[test]
+fn a_checkpoint_of_a_scene_in_code_outlives_a_change_of_the_default_look() {
+    let (folder, look) = (Folder::new(), Look::default().with_floor(false));
+    let staged = |top: f32, look: &Look| {
+        let mut scene = tetrahedron(top);
+        scene.apply_look(look).map(|()| scene).unwrap()
+    };
+    save(&folder, &staged(1.0, &look));
+    rewrite_header(&folder, "a.ckpt", |header| header["subject"]["scene"] = json!("0"));
+    assert!(resume(&folder, &staged(1.0, &look)).unwrap()[0].contains("default look"));
+    assert!(resume(&folder, &staged(1.1, &look)).unwrap_err().to_string().contains("another scene"));
+    assert!(resume(&folder, &staged(1.0, &Look::default())).unwrap_err().to_string().contains("another look"));
 }

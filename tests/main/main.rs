@@ -1,37 +1,65 @@
 //! Tests of the library and the command, as users meet them. One binary links faster than many.
 
 mod bad_input;
+mod camera_files;
 mod check;
 mod checkpoints;
+mod colmap;
 mod command;
 mod compare;
 mod corpus;
 mod data_sets;
 mod denoise;
+mod edits;
 mod explain;
 mod farm;
 mod film;
+mod flawed_models;
+mod flow;
+mod game_assets;
 mod geometry;
 mod gltf;
 #[cfg(feature = "gpu")]
 mod gpu;
+mod identity;
+mod image_files;
+mod labelled_sets;
+mod labels;
 mod lamps;
+mod learners;
+mod legacy_names;
+mod lenses;
+mod library;
 mod lighting;
 mod limits;
 mod look;
+mod look_flags;
+mod map_coordinates;
 mod materials;
 mod mesh_files;
 mod meshes;
 mod model_files;
 mod molecules;
+mod named_files;
+mod omissions;
 mod outputs;
+mod overlays;
 mod particles;
 mod pbrt;
+mod point_clouds;
+mod posing;
 mod references;
+mod released;
+mod released_api;
 mod repeatable;
+mod reruns;
+mod serving;
+#[cfg(unix)]
+mod signals;
 mod solids;
 mod starters;
 mod support;
 mod textures;
+mod uploads;
 #[cfg(feature = "view")]
 mod view;

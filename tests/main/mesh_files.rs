@@ -122,7 +122,6 @@ fn a_bad_mesh_is_named_with_the_cause() {
             ["model.ply:17:", "has the index 4, but there are 4 vertices"],
         ),
         (SQUARE.replace("2 3 255", "2 -1 255").into_bytes(), ["model.ply:17:", "has the index -1"]),
-        (SQUARE.replace("\n1 1 0", "\n1 nan 0").into_bytes(), ["model.ply:15:3", "`y` of vertex 3 is NaN"]),
         (SQUARE.replace("vertex_indices", "corners").into_bytes(), ["model.ply:7:", "no list of vertices"]),
         (SQUARE.replace("face 1", "face 99999999").into_bytes(), ["model.ply:7:", "cut off"]),
         (whole[..whole.len() - 9].to_vec(), ["model.ply", "cut off"]),

@@ -63,7 +63,7 @@ fn a_fault_in_a_text_model_is_placed() {
     }
 }
 
-fn binary_stl(count: u32) -> Vec<u8> {
+pub fn binary_stl(count: u32) -> Vec<u8> {
     let numbers = [0.0_f32, 0.0, 0.0, 0.0, 0.0, 0.0, 2.0, 0.0, 0.0, 0.0, 2.0, 0.0].map(f32::to_le_bytes);
     [format!("{:80}", "solid part").as_bytes(), &count.to_le_bytes(), numbers.as_flattened(), &[0, 0]].concat()
 }
@@ -85,7 +85,7 @@ fn a_count_that_lies_is_refused() {
     folder.fails("render a.xyz", 1, &["4000000000"]);
 }
 
-fn package(resources: &str, build: &str, other: &str) -> Vec<u8> {
+pub fn package(resources: &str, build: &str, other: &str) -> Vec<u8> {
     let model = |resources: &str, build: &str| {
         format!(
             r#"<model xmlns="http://schemas.microsoft.com/3dmanufacturing/core/2015/02" xmlns:m="m" xmlns:p="p">

@@ -158,3 +158,35 @@ fn a_pbrt_file_is_rendered_to_its_stem() {
     folder.write("a.pbrt", "WorldBegin LightSource \"infinite\"");
     assert_eq!(folder.json("render a.pbrt --size 4")["outputs"], serde_json::json!(["a.png"]));
 }
+
+#[test]
+fn webp_is_near_the_png_up_to_its_edges_or_equal_to_it_and_has_its_alpha() {
+    let clear = SMALL_SCENE.replace("color = 0.5", "color = 0.5\ntransparent = true");
+    for (scene, size) in [(SMALL_SCENE, "33x19"), (SMALL_SCENE, "1x1"), (&clear, "48x32"), (&clear, "35x17")] {
+        let folder = Folder::with_scene(scene);
+        folder.run(&format!("render scene.toml --size {size} -o a.png -o lossy.webp"), 0);
+        folder.run(&format!("render scene.toml --size {size} -o exact.webp --lossless"), 0);
+        let [png, lossy, exact] =
+            ["a.png", "lossy.webp", "exact.webp"].map(|name| image::open(folder.path(name)).unwrap().into_rgba8());
+        assert!(png == exact && png.dimensions() == lossy.dimensions());
+        assert!(png.pixels().zip(lossy.pixels()).all(|(one, other)| one[3] == other[3]));
+        let errors: Vec<f32> = png.iter().zip(lossy.iter()).map(|(one, other)| one.abs_diff(*other).into()).collect();
+        assert!(mean(&errors) < 3.0 && errors[errors.len() - 4..].iter().all(|&error| error < 6.0), "{size}");
+        assert!(folder.read("lossy.webp").windows(4).any(|chunk| chunk == b"VP8 "));
+    }
+    let endless = "render scene.toml --size 16384x1000 --samples 1000000 -o a.webp";
+    Folder::with_scene(SMALL_SCENE).fails(endless, 1, &["at most 16383 pixels"]);
+}
+
+#[test]
+fn standard_output_takes_other_formats() {
+    let folder = Folder::with_scene(SMALL_SCENE);
+    for (format, flags) in [("png", ""), ("webp", ""), ("webp", "--lossless")] {
+        let flags = format!("-o - --stdout-format {format} -o a.{format} {flags}");
+        let piped = folder.run(&format!("render scene.toml --checkpoint a.ckpt {flags}"), 0).stdout;
+        assert!(piped == folder.read(&format!("a.{format}")));
+        assert!(piped == folder.run(&format!("merge a.ckpt {flags}"), 0).stdout);
+    }
+    let script = folder.run("farm scene.toml --shards 2 --print -o a.webp --lossless", 0).stdout;
+    assert!(String::from_utf8(script).unwrap().contains("--lossless"));
+}

@@ -75,6 +75,15 @@ fn points_with_no_radius_need_one_from_the_scene() {
 }
 
 #[test]
+fn a_bad_radius_costs_only_its_point() {
+    for radius in ["nan", "-1"] {
+        let folder = with_points(POINTS.replace("0.75", radius));
+        assert!(matches!(folder.load().warnings(), [only] if only.contains("1 point is left out")));
+        assert_eq!([folder.render().pixel(4, 4)[0], folder.render().pixel(20, 4)[2]], [1.0, 0.0]);
+    }
+}
+
+#[test]
 fn a_bad_file_gets_the_place_and_the_cause() {
     let little = binary("little", f32::to_le_bytes);
     for (points, phrases) in [
@@ -83,8 +92,6 @@ fn a_bad_file_gets_the_place_and_the_cause() {
         (little[..little.len() - 1].to_vec(), ["points.ply:3:16", "cut off"]),
         (POINTS[..40].into(), ["points.ply:4:", "header"]),
         (POINTS.replace("0.75", "0,75").into_bytes(), ["points.ply:14:7", "not a number"]),
-        (POINTS.replace("0.75", "nan").into_bytes(), ["points.ply:14:7", "`radius` of vertex 3 is NaN"]),
-        (POINTS.replace("0.75", "-1").into_bytes(), ["points.ply:14:7", "negative"]),
         (POINTS.replace(" 128 0", " 128").into_bytes(), ["points.ply:13:", "fewer values"]),
         (b"solid cube".to_vec(), ["points.ply:1:1", "not a PLY file"]),
     ] {

@@ -3,7 +3,7 @@
 use std::f32::consts::PI;
 use std::io::Write;
 
-use tsuya::{Image, Pass, Scene, internal};
+use tsuya::{Image, Pass, Scene};
 use tsuya_scene::Bsdf;
 
 use crate::support::*;
@@ -22,6 +22,12 @@ fn load_in(folder: &Folder, text: &str) -> Scene {
 
 fn load(text: &str) -> Scene {
     load_in(&Folder::new(), text)
+}
+
+/// As the reader gives it, for what no picture shows.
+fn read_in(folder: &Folder, text: &str) -> tsuya_formats::Loaded {
+    folder.write("a.pbrt", text);
+    tsuya_formats::load(&folder.path("a.pbrt"), &Default::default()).unwrap_or_else(|error| panic!("{error}"))
 }
 
 fn picture(scene: &Scene) -> Image {
@@ -74,10 +80,10 @@ fn each_version_has_its_own_roughness() {
         (r#""metal" "float roughness" 0.25 "bool remaproughness" "false""#, 0.25),
         (r#""metal" "float roughness" 0.01"#, 0.139),
     ] {
-        let scene = load(&format!("WorldBegin Material {material} Shape \"sphere\""));
-        let Bsdf::Conductor { facets, .. } = &internal::scene(&scene).objects[0].material.bsdf else { panic!() };
-        assert_near(facets.roughness.value.x.powi(2), alpha, 1e-3);
-        assert!(!facets.compensate && !internal::settings(scene.settings()).terminator_fix);
+        let read = read_in(&Folder::new(), &format!("WorldBegin Material {material} Shape \"sphere\""));
+        let Bsdf::Conductor { microfacets, .. } = &read.scene.objects[0].material.bsdf else { panic!() };
+        assert_near(microfacets.roughness.value.x.powi(2), alpha, 1e-3);
+        assert!(!microfacets.compensate && !read.settings.terminator_fix);
     }
 }
 
@@ -155,8 +161,11 @@ fn shapes_lie_where_their_parameters_say() {
     }
     // A corner of three edges ends at 2/5 of itself and 1/5 of each neighbour, at any level.
     for levels in [0, 3] {
-        let scene = load(&format!(r#"WorldBegin Shape "loopsubdiv" "integer levels" {levels} {tetrahedron}"#));
-        let tsuya_scene::Shape::Mesh(mesh) = &internal::scene(&scene).objects[0].shape else { panic!() };
+        let read = read_in(
+            &Folder::new(),
+            &format!(r#"WorldBegin Shape "loopsubdiv" "integer levels" {levels} {tetrahedron}"#),
+        );
+        let tsuya_scene::Shape::Mesh(mesh) = &read.scene.objects[0].shape else { panic!() };
         assert!(
             mesh.positions[0].abs_diff_eq(glam::Vec3::splat(0.2), 1e-5) && mesh.triangles.len() == 4 << (2 * levels)
         );
@@ -282,12 +291,12 @@ fn what_many_statements_share_is_made_once() {
     let folder = Folder::new();
     folder.write("a.png", png_file(&[[128; 3]; 3]));
     let lamp = r#"AreaLightSource "diffuse" "string filename" "a.png" Material "coateddiffuse" "texture reflectance" "a" Shape "sphere" "#;
-    let scene = load_in(
+    let read = read_in(
         &folder,
         &format!(r#"WorldBegin Texture "a" "spectrum" "imagemap" "string filename" "a.png" {lamp} {lamp}"#),
     );
     let images = |at: usize| {
-        let material = &internal::scene(&scene).objects[at].material;
+        let material = &read.scene.objects[at].material;
         [&material.color, &material.emission]
             .map(|input| std::sync::Arc::as_ptr(&input.texture.as_ref().unwrap().image))
     };

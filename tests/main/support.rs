@@ -95,6 +95,11 @@ pub fn at_every_level(scene: &Scene, settings: &Settings, check: impl Fn(&Image)
     }
 }
 
+/// A development build has only one.
+pub fn slowest_level() -> String {
+    SimdLevel::available().last().unwrap().to_string()
+}
+
 pub fn channel<'a>(image: &'a Image, name: &str) -> &'a [f32] {
     image.channel(name).unwrap()
 }
@@ -189,6 +194,19 @@ impl Folder {
         let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_tsuya"));
         command.current_dir(&self.0).args(arguments.split_whitespace());
         command
+    }
+
+    /// The command, in a shell that first runs `setup`.
+    #[cfg(unix)]
+    pub fn in_shell(&self, setup: &str, arguments: &str) -> std::process::Command {
+        let (mut command, script) = (std::process::Command::new("sh"), format!("{setup}; exec \"$0\" {arguments}"));
+        command.current_dir(&self.0).args(["-c", &script, env!("CARGO_BIN_EXE_tsuya")]);
+        command
+    }
+
+    pub fn wait_for(&self, name: &str) {
+        let pause = || std::thread::sleep(std::time::Duration::from_millis(5));
+        assert!((0..6000).any(|_| self.path(name).exists() || (pause(), false).1), "{name} never appeared");
     }
 
     #[track_caller]

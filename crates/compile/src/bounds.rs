@@ -3,13 +3,19 @@
 use glam::{Affine3A, Vec3, Vec3A, Vec3Swizzles};
 
 /// Boxes grow by this share of their coordinates, and rays by this share of their origin's. That covers the rounding
-/// of every intersection test, so no route through a tree loses a hit that brute force finds.
+/// of every intersection test, so no route through a BVH loses a hit that brute force finds.
 pub const PADDING: f32 = 1e-6;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Bounds {
     pub min: Vec3A,
     pub max: Vec3A,
+}
+
+impl Default for Bounds {
+    fn default() -> Self {
+        Self::EMPTY
+    }
 }
 
 impl Bounds {
@@ -21,9 +27,18 @@ impl Bounds {
         Self { min: center - reach, max: center + reach }
     }
 
+    pub fn of_points(points: &[Vec3]) -> Self {
+        points.iter().fold(Self::EMPTY, |bounds, &point| bounds.union(Self { min: point.into(), max: point.into() }))
+    }
+
     #[inline]
     pub fn union(self, other: Self) -> Self {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    #[inline]
+    pub fn overlaps(self, other: Self) -> bool {
+        (self.min.cmple(other.max) & other.min.cmple(self.max)).all()
     }
 
     #[inline]

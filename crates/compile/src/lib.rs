@@ -1,26 +1,32 @@
-//! Internal to tsuya. Turns a [`Scene`] into the immutable tables that back ends render from.
+//! Internal to tsuya. Turns a [`Scene`] into the tables that back ends render from.
 //!
 //! A row of a table is groups of four 32-bit words, so that a back end fetches a group with one load.
 
 #![forbid(unsafe_code)]
 
 mod bounds;
-mod describe;
+pub mod bvh;
+mod lens;
 pub mod light;
 pub mod material;
+mod overlays;
 pub mod primitive;
-pub mod rules;
+mod shells;
+mod size;
+#[cfg(test)]
+mod tests;
 pub mod texture;
-pub mod tree;
 mod view;
 
 pub use bounds::{Bounds, PADDING};
+pub use lens::{Distortion, Lens};
 pub use view::View;
 
 use glam::{Affine3A, Vec3};
 use light::Lights;
-use material::{Handle, Materials};
-use primitive::Primitives;
+use material::{Detail, Handle, Materials};
+use primitive::{Changes, Primitives};
+use texture::Textures;
 use tsuya_scene::{Material, Object, Scene, Shape};
 
 pub struct Tables {
@@ -32,17 +38,38 @@ pub struct Tables {
 impl Tables {
     /// `scene` must be valid.
     pub fn new(scene: &Scene) -> Self {
-        let floor = scene.background.floor.map(|floor| Object {
-            shape: Shape::Plane { point: Vec3::Y * floor.height, normal: Vec3::Y },
-            material: Material::default().into(),
-            transform: Affine3A::IDENTITY,
-            id: 0,
-        });
-        // The floor comes first, which gives it the first row among flat primitives.
-        let objects: Vec<&Object> = floor.iter().chain(&scene.objects).collect();
-        let (materials, handles): (Materials, Vec<Handle>) = Materials::new(&objects);
-        let primitives = Primitives::new(&objects, &handles);
-        let lights = Lights::new(scene, &primitives, &materials);
+        let mut primitives = Primitives::default();
+        let (materials, _) = place(scene, &mut primitives, Textures::new());
+        let lights = Lights::new(scene, &primitives, &materials, None);
         Self { primitives, materials, lights }
     }
+
+    /// Makes them what [`Tables::new`] gives for `scene`, which must be valid, and keeps all costly work that still holds.
+    pub fn update(&mut self, scene: &Scene) -> Changes {
+        let (materials, changes) = place(scene, &mut self.primitives, self.materials.textures.successor());
+        self.lights = Lights::new(scene, &self.primitives, &materials, Some(&mut self.lights));
+        self.materials = materials;
+        changes
+    }
+
+    /// Whether it has unlit materials, and their light can be told from a backdrop in the floor's shadow.
+    pub fn can_spare_unlit(&self) -> bool {
+        let Lights { floor, backdrop, transparent, .. } = &self.lights;
+        self.materials.any_switch(Detail::UNLIT) && (floor.is_none() || backdrop.is_some() || *transparent)
+    }
+}
+
+fn place(scene: &Scene, primitives: &mut Primitives, textures: Textures) -> (Materials, Changes) {
+    let floor = scene.background.floor.map(|floor| Object {
+        shape: Shape::Plane { point: Vec3::Y * floor.height, normal: Vec3::Y },
+        material: Material::default().into(),
+        transform: Affine3A::IDENTITY,
+        id: 0,
+    });
+    // The floor comes first, which gives it the first row among flat primitives.
+    let mut objects: Vec<&Object> = floor.iter().chain(&scene.objects).collect();
+    let (materials, handles): (Materials, Vec<Handle>) = Materials::new(&objects, textures);
+    let lifted = overlays::lifted(&objects, &handles, |handle| materials.is_clear(handle));
+    lifted.iter().for_each(|(index, object)| objects[*index] = object);
+    (materials, primitives.update(&objects, &handles))
 }

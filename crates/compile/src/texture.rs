@@ -56,13 +56,21 @@ pub struct Textures {
     pub images: Vec<Arc<Image>>,
     numbers: FxHashMap<(usize, Usage), u32>,
     image_numbers: FxHashMap<usize, u32>,
-    means: FxHashMap<(u32, bool), Vec4>,
+    /// By an image's address, and whether it is read as sRGB.
+    means: FxHashMap<(usize, bool), Vec4>,
 }
 
 impl Textures {
     pub(crate) fn new() -> Self {
         let (numbers, image_numbers, means) = Default::default();
         Self { rows: vec![Row::zeroed()], images: Vec::new(), numbers, image_numbers, means }
+    }
+
+    /// With no textures yet, but with the means of these images. `self` must outlive its filling.
+    pub(crate) fn successor(&self) -> Self {
+        let mut means = self.means.clone();
+        means.retain(|(address, _), _| self.image_numbers.contains_key(address));
+        Self { means, ..Self::new() }
     }
 
     /// Textures are told apart by their addresses, so all of them must outlive the last call.
@@ -83,14 +91,15 @@ impl Textures {
             return input.value;
         }
         let Row { low, rise, switches, image, .. } = self.rows[number as usize];
-        let srgb = switches & Row::SRGB != 0;
-        let texel = *self.means.entry((image, srgb)).or_insert_with(|| self.images[image as usize].mean(srgb));
+        let (image, srgb) = (&self.images[image as usize], switches & Row::SRGB != 0);
+        let texel = *self.means.entry((Arc::as_ptr(image).addr(), srgb)).or_insert_with(|| image.mean(srgb));
         input.value * (low + rise * Row::pick(switches, texel))
     }
 
     fn row(&mut self, texture: &Texture, usage: Usage) -> Row {
-        let image = *self.image_numbers.entry(Arc::as_ptr(&texture.image).addr()).or_insert_with(|| {
-            self.images.push(texture.image.clone());
+        let source = texture.image.unconverted.as_ref().filter(|_| usage != Usage::Color).unwrap_or(&texture.image);
+        let image = *self.image_numbers.entry(Arc::as_ptr(source).addr()).or_insert_with(|| {
+            self.images.push(source.clone());
             self.images.len() as u32 - 1
         });
         let channel = texture.channel.or(match usage {

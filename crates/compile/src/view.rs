@@ -1,9 +1,9 @@
 //! A camera as a matrix plus intrinsics.
 
-use glam::{Vec2, Vec3, Vec3A};
+use glam::{DVec3, Vec2, Vec3, Vec3A};
 use tsuya_scene::{Camera, Projection};
 
-use crate::Bounds;
+use crate::{Bounds, Lens};
 
 /// Pixel coordinates run right and down from the image's top left corner; a pixel's centre is at its halves.
 #[derive(Clone, Copy, Debug)]
@@ -15,11 +15,16 @@ pub struct View {
     pub forward: Vec3,
     /// Where the view axis meets the image, in pixels.
     pub principal: Vec2,
-    /// A pixel's size at distance 1, which in an orthographic view is its size anywhere.
+    /// A pixel's size at distance 1, which in an orthographic view is its size anywhere, and in a panoramic one its angle.
     pub pixel_size: Vec2,
     pub orthographic: bool,
     pub lens_radius: f32,
     pub focus: f32,
+    /// The depth at which rays start.
+    pub near: f32,
+    /// The depth beyond which a camera ray's hit counts as a miss.
+    pub far: Option<f32>,
+    pub lens: Lens,
 }
 
 impl View {
@@ -32,22 +37,29 @@ impl View {
             down,
             forward,
             principal: camera.principal(width, height).as_vec2(),
-            pixel_size: camera.pixel_size(height).as_vec2(),
+            pixel_size: camera.pixel_size_in(width, height).as_vec2(),
             orthographic: camera.projection == Projection::Orthographic,
             lens_radius: camera.aperture / 2.0,
             focus: camera.focus_distance(),
+            near: camera.near,
+            far: camera.far,
+            lens: Lens::new(camera),
         }
     }
 
-    /// The fields in order.
-    pub fn to_array(&self) -> [f32; 19] {
+    /// The fields in order. It ends before `far` if that and the lens are plain, and before `near` if that is 0 too.
+    pub fn to_vec(&self) -> Vec<f32> {
         let (vectors, pairs) = ([self.eye, self.right, self.down, self.forward], [self.principal, self.pixel_size]);
         let lens =
             [f32::from(self.orthographic), self.lens_radius, if self.lens_radius > 0.0 { self.focus } else { 0.0 }];
-        [bytemuck::cast_slice(&vectors), bytemuck::cast_slice(&pairs), &lens].concat().try_into().expect("there are 19")
+        let mut rest = [&[self.near, self.far.unwrap_or(0.0)][..], &self.lens.to_array()].concat();
+        if self.far.is_none() && self.lens.is_straight() {
+            rest.truncate(usize::from(self.near > 0.0));
+        }
+        [bytemuck::cast_slice(&vectors), bytemuck::cast_slice(&pairs), &lens, &rest[..]].concat()
     }
 
-    /// From what `to_array` gave.
+    /// From what `to_vec` gave.
     pub fn from_slice(numbers: &[f32]) -> Self {
         let [eye, right, down, forward] = [0, 3, 6, 9].map(|at| Vec3::from_slice(&numbers[at..]));
         let [principal, pixel_size] = [12, 14].map(|at| Vec2::from_slice(&numbers[at..]));
@@ -61,7 +73,24 @@ impl View {
             orthographic: numbers[16] > 0.0,
             lens_radius: numbers[17],
             focus: numbers[18],
+            near: numbers.get(19).copied().unwrap_or(0.0),
+            far: numbers.get(20).copied().filter(|&far| far > 0.0),
+            lens: numbers.get(21..).and_then(|rest| rest.try_into().ok()).map_or(Lens::Straight, Lens::from_array),
         }
+    }
+
+    /// Whether some hits of camera rays may count as misses.
+    pub fn hides_hits(&self) -> bool {
+        self.far.is_some() || self.lens.has_rim()
+    }
+
+    /// Where a pinhole sees a point, which may be outside the image, or cut away by `near` or `far`. `None` if it is
+    /// behind a camera that is not panoramic, or outside the lens's field.
+    pub fn pixel_of(&self, point: Vec3) -> Option<Vec2> {
+        let offset = point.as_dvec3() - self.eye.as_dvec3();
+        let local = DVec3::from([self.right, self.down, self.forward].map(|axis| axis.as_dvec3().dot(offset)));
+        let seen = self.lens.project(if self.orthographic && local.z > 0.0 { local.with_z(1.0) } else { local })?;
+        Some((seen / self.pixel_size.as_dvec2() + self.principal.as_dvec2()).as_vec2())
     }
 
     pub fn pinhole(self) -> Self {
@@ -69,6 +98,7 @@ impl View {
     }
 
     /// The least and greatest pixel coordinates whose pinhole rays can meet `bounds`; `None` if it is behind the eye.
+    /// The lens must be straight.
     #[inline]
     pub fn project(&self, bounds: Bounds) -> Option<(Vec2, Vec2)> {
         let bounds = bounds.padded();

@@ -2,10 +2,13 @@
 
 use tsuya_film::{Layer, Plane, TILE_PIXELS, Tile};
 
-use crate::lanes::math::rest;
-use crate::lanes::*;
 use crate::pool::{self, Pool};
-use crate::wave::{Region, Sums, Wave};
+use crate::wave::{Sums, Wave};
+use tsuya_kernel::Job;
+use tsuya_kernel::integrator::Sum;
+use tsuya_lanes::math::one_minus;
+use tsuya_lanes::simd::*;
+use tsuya_lanes::*;
 
 /// Takes in the block of slots from `at` on.
 #[inline(always)]
@@ -13,7 +16,7 @@ fn fold_into<S: Simd>(means: &mut [Plane], (wave, at): (&Wave, usize), values: &
     let share = 1.0 / (wave.first_sample as usize + at / TILE_PIXELS + 1) as f32;
     for (plane, &value) in means.iter_mut().zip(values) {
         let pixels = &mut plane[at % TILE_PIXELS..][..LANES];
-        let mean = Float::from_slice(value.token(), pixels);
+        let mean = Float::from_slice(value.lanes(), pixels);
         valid.select((value - mean).mul_add(share, mean), mean).store_slice(pixels);
     }
 }
@@ -21,46 +24,43 @@ fn fold_into<S: Simd>(means: &mut [Plane], (wave, at): (&Wave, usize), values: &
 /// For the planes of the colour and of [`pool::LAYERS`].
 #[inline(always)]
 fn values_of<S: Simd>(simd: S, sums: &Sums, at: usize, alpha: Float<S>) -> [Float<S>; pool::PLANES] {
-    let (color, (backdrop, clear)) = (sums.colors(simd, at), sums.region(simd, Region::Backdrop, at));
-    let (normal, albedo) = (sums.region(simd, Region::Normal, at).0, sums.region(simd, Region::Albedo, at).0);
-    let (marks, light, tone) =
-        (sums.region(simd, Region::Marks, at).0, (color - backdrop).mean().min(1e6), albedo.mean());
+    let (color, (backdrop, clear)) = (sums.get(simd, Sum::Color, at).0, sums.get(simd, Sum::Backdrop, at));
+    let (normal, albedo) = (sums.get(simd, Sum::Normal, at).0, sums.get(simd, Sum::Albedo, at).0);
+    let (marks, light, tone) = (sums.get(simd, Sum::Marks, at).0, (color - backdrop).mean().min(1e6), albedo.mean());
     #[rustfmt::skip]
     return [
         color.x, color.y, color.z, alpha,
         backdrop.x, backdrop.y, backdrop.z, clear,
         marks.x,
-        normal.x, normal.y, normal.z, albedo.x, albedo.y, albedo.z, light * light, light * tone, tone * tone, marks.y,
+        normal.x, normal.y, normal.z, albedo.x, albedo.y, albedo.z, light * light, light * tone, tone * tone, marks.y.min(1.0),
     ];
 }
 
 /// Returns how many samples were dropped for not being finite.
 #[simd]
-pub fn fold<S: Simd>(
-    simd: S,
-    (sums, wave): (&Sums, &Wave),
-    transparent: bool,
-    pool: &mut Pool,
-    tile: &mut Tile,
-) -> u32 {
+pub fn fold<S: Simd>(simd: S, (sums, wave): (&Sums, &Wave), job: &Job, pool: &mut Pool, tile: &mut Tile) -> u32 {
     let [has_imbalance, has_backdrop, has_shadow, is_pooled] =
         [Layer::Imbalance, Layer::Backdrop, Layer::Shadow, Layer::Weight].map(|layer| !tile.layer(layer).is_empty());
     let mut dropped = 0;
     for at in blocks(wave.samples as usize * TILE_PIXELS) {
-        let (block, color) = ((wave, at), sums.colors(simd, at));
+        let (block, color) = ((wave, at), sums.get(simd, Sum::Color, at).0);
         let valid = (color.x + color.y + color.z).is_finite();
         dropped += count(!valid) as u32;
-        let alpha = if transparent { rest(sums.region(simd, Region::Backdrop, at).1) } else { float(simd, 1.0) };
+        let alpha = if job.world.tables.lights.transparent {
+            one_minus(sums.get(simd, Sum::Backdrop, at).1)
+        } else {
+            float(simd, 1.0)
+        };
         if has_imbalance {
             let mut brightness = color.mean().min(1e12);
             if has_shadow {
-                brightness *= rest(sums.region(simd, Region::Marks, at).0.x);
+                brightness *= one_minus(sums.get(simd, Sum::Marks, at).0.x);
             }
             let is_negated = (wave.first_sample as usize + at / TILE_PIXELS) & 8 != 0;
             fold_into(tile.layer(Layer::Imbalance), block, &[if is_negated { -brightness } else { brightness }], valid);
         }
         if is_pooled {
-            pool.take(simd, block, &values_of(simd, sums, at, alpha), valid);
+            pool.take(simd, job, block, &values_of(simd, sums, at, alpha), valid);
             if (at + LANES).is_multiple_of(TILE_PIXELS) {
                 pool.fold(simd, tile);
             }
@@ -80,9 +80,9 @@ pub fn fold<S: Simd>(
 
 /// The same for sums that are a pass.
 #[simd]
-pub fn fold_pass<S: Simd>(simd: S, (sums, wave): (&Sums, &Wave), means: &mut [Plane]) {
+pub fn fold_pass<S: Simd>(simd: S, (sums, sum, wave): (&Sums, Sum, &Wave), means: &mut [Plane]) {
     for at in blocks(wave.samples as usize * TILE_PIXELS) {
-        let sum = sums.colors(simd, at);
+        let sum = sums.get(simd, sum, at).0;
         fold_into(means, (wave, at), &sum.axes(), sum.mean().is_finite());
     }
 }

@@ -1,28 +1,17 @@
-//! Internal to tsuya. Traces and shades in SIMD lanes, from compiled tables into a film.
+//! Internal to tsuya. Runs the kernel over queues of paths in SIMD lanes, from compiled tables into a film.
 
 mod camera;
+mod context;
 mod fold;
-mod inputs;
-mod instance;
-mod lanes;
-mod level;
-mod light;
-mod material;
+mod layers;
 mod method;
 mod observer;
+mod output;
 mod pool;
-mod random;
+mod queue;
 mod range_finder;
-mod ray;
 mod shadow;
-mod shape;
-#[cfg(test)]
-mod statistics;
-mod surface;
-mod texture;
-mod trace;
-mod veil;
-mod warp;
+mod update;
 mod wave;
 mod worker;
 mod world;
@@ -30,24 +19,27 @@ mod world;
 use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex};
 
+use context::Context;
 use glam::UVec2;
-pub use level::SimdLevel;
-use material::Albedos;
-use method::Job;
 use observer::Observer;
 pub use observer::record;
-use shape::Spheres;
-use trace::{DepthBuffer, Tracer};
-use tsuya_compile::material::{Handle, Sheet};
+use tsuya_bvh::{DepthBuffer, Tracer};
+use tsuya_compile::material::{AlbedoTable, Detail, Handle};
 use tsuya_compile::primitive::Primitives;
-use tsuya_compile::rules::outline_reach;
 use tsuya_compile::{Tables, View};
 use tsuya_film::{Film, Goal, Progress, TILE_SIDE};
+use tsuya_kernel::Job;
+use tsuya_kernel::bsdf::AlbedoTables;
+use tsuya_kernel::integrator::outlines;
+use tsuya_kernel::shape::Spheres;
+pub use tsuya_lanes::simd::SimdLevel;
+use tsuya_lanes::with_level;
 use tsuya_scene::{Method, Settings, Visibility};
+pub use update::Detached;
 use worker::Worker;
 use world::World;
 
-/// Up to about here the depth buffer is the faster. Beyond, the tree gains by never visiting what is hidden.
+/// Up to about here the depth buffer is the faster. Beyond, the BVH gains by never visiting what is hidden.
 const FEW_PRIMITIVES: usize = 4096;
 
 /// A scene that is ready to be rendered from any view. Its work runs on the current rayon pool.
@@ -60,11 +52,11 @@ pub struct Cpu {
 
 /// What is prepared for one view.
 pub struct Picture<'a> {
-    job: Job<'a>,
+    context: Context<'a>,
     level: SimdLevel,
 }
 
-/// How camera rays find their surfaces, and the rule for spheres in the trees if any ray needs those.
+/// How camera rays find their surfaces, and the rule for spheres in the BVHs if any ray needs those.
 fn plan(tables: &Tables, settings: &Settings) -> (Visibility, Option<Spheres>) {
     if settings.method != Method::Phong {
         return (Visibility::Tree, Some(Spheres::WithInside));
@@ -73,8 +65,8 @@ fn plan(tables: &Tables, settings: &Settings) -> (Visibility, Option<Spheres>) {
     let casts_shadows = (settings.shadows && has_lights) || settings.occlusion.is_some();
     let faster = if tables.primitives.count() <= FEW_PRIMITIVES { Visibility::DepthBuffer } else { Visibility::Tree };
     let visibility = settings.visibility.unwrap_or(faster);
-    let goes_deeper = tables.materials.any(Handle::VEILED)
-        || tables.materials.any_hides_back
+    let goes_deeper = tables.materials.any(Handle::TRANSPARENT)
+        || tables.materials.any_switch(Detail::HIDES_BACK)
         || !tables.primitives.instances.is_empty();
     (visibility, (casts_shadows || goes_deeper || visibility == Visibility::Tree).then_some(Spheres::WithoutInside))
 }
@@ -86,21 +78,22 @@ fn tracer(tables: &Tables, rule: Option<Spheres>) -> Tracer {
     )
 }
 
-/// The cells of these sheets, layer by layer, each with its four corners. `level` must be available.
-pub fn albedos(sheets: &[Sheet], level: SimdLevel) -> Vec<[f32; 4]> {
-    level::with_level!(level, |simd| Albedos::new(simd, sheets).0).expect("the level is available")
+/// The cells of these tables, layer by layer, each with its four corners. `level` must be available.
+pub fn albedos(albedo_tables: &[AlbedoTable], level: SimdLevel) -> Vec<[f32; 4]> {
+    with_level!(level, |simd| AlbedoTables::new(simd, albedo_tables).0).expect("the level is available")
 }
 
 impl Cpu {
     /// `level` must be available.
     pub fn new(tables: Arc<Tables>, settings: &Settings, level: SimdLevel) -> Self {
         let (visibility, rule) = plan(&tables, settings);
-        let (tracer, cells) = rayon::join(|| tracer(&tables, rule), || albedos(&tables.materials.sheets.list, level));
-        let world = World { albedos: Albedos(cells), tables, tracer };
+        let (tracer, cells) =
+            rayon::join(|| tracer(&tables, rule), || albedos(&tables.materials.albedo_tables.list, level));
+        let world = World { albedos: AlbedoTables(cells), tables, tracer, tracer_for_lenses: Default::default() };
         Self { world, settings: settings.clone(), level, visibility }
     }
 
-    /// Builds trees again only if the new settings need others.
+    /// Builds BVHs again only if the new settings need others.
     pub fn reconfigure(&mut self, settings: &Settings) {
         let ((visibility, rule), (_, old_rule)) = (plan(self.tables(), settings), plan(self.tables(), &self.settings));
         if rule != old_rule {
@@ -109,11 +102,9 @@ impl Cpu {
         (self.settings, self.visibility) = (settings.clone(), visibility);
     }
 
-    /// Of its tables and trees.
+    /// Of its tables and BVHs.
     pub fn bytes(&self) -> usize {
-        let mut bytes = self.world.tracer.bytes();
-        self.tables().describe(&mut |part| bytes += part.len());
-        bytes
+        self.world.tracer.bytes() + self.tables().bytes()
     }
 
     pub fn level(&self) -> SimdLevel {
@@ -130,13 +121,25 @@ impl Cpu {
 
     pub fn picture(&self, view: View) -> Picture<'_> {
         let Self { world, settings, .. } = self;
-        let view = if settings.method == Method::Phong { view.pinhole() } else { view };
+        let job = Job::new(tsuya_kernel::World { tables: &world.tables, albedos: &world.albedos }, settings, view);
         let size = UVec2::new(settings.width, settings.height);
-        let radius = settings.filter.radius() + if settings.outlines { outline_reach(settings.height) } else { 0.0 };
-        let (ambient, suns) = world.tables.lights.for_ray_caster(&view, settings.occlusion.is_some());
-        let depth_buffer = (self.visibility == Visibility::DepthBuffer)
-            .then(|| DepthBuffer::new(&world.tables.primitives, &view, size, radius));
-        Picture { job: Job { world, settings, view, depth_buffer, ambient, suns, observer: None }, level: self.level }
+        let radius = settings.filter.radius() + if settings.outlines { outlines::reach(settings.height) } else { 0.0 };
+        let depth_buffer = (self.visibility == Visibility::DepthBuffer && view.lens.is_straight())
+            .then(|| DepthBuffer::new(&world.tables.primitives, &job.view, size, radius));
+        let tracer = if view.lens.is_straight() { &world.tracer } else { self.whole_tracer() };
+        Picture { context: Context { job, tracer, depth_buffer, observer: None }, level: self.level }
+    }
+
+    fn whole_tracer(&self) -> &Tracer {
+        let World { tables, tracer: own, tracer_for_lenses, .. } = &self.world;
+        if plan(tables, &self.settings).1.is_some() {
+            return own;
+        }
+        tracer_for_lenses.get().unwrap_or_else(|| {
+            // It is built outside the lock, as a thread that waits for rayon may take up another picture.
+            let built = tracer(tables, Some(Spheres::WithoutInside));
+            tracer_for_lenses.get_or_init(|| built)
+        })
     }
 }
 
@@ -145,16 +148,16 @@ impl Picture<'_> {
     pub fn observe(mut self, film: &mut Film, goal: &Goal, pixel: UVec2) -> record::Record {
         let corner = pixel.to_array().map(|place| place as usize / TILE_SIDE * TILE_SIDE);
         let mut tile = film.tiles().find(|tile| [tile.x, tile.y] == corner).expect("the pixel is in the film");
-        self.job.observer = Some(Observer::new(pixel));
-        level::with_level!(self.level, |simd| {
-            _ = Worker::new().render(simd, &self.job, &mut tile, goal, &|_| ControlFlow::Continue(()));
-            self.job
+        self.context.observer = Some(Observer::new(pixel));
+        with_level!(self.level, |simd| {
+            _ = Worker::new().render(simd, &self.context, &mut tile, goal, &|_| ControlFlow::Continue(()));
+            self.context
                 .observer
                 .iter()
-                .filter(|_| self.job.settings.method == Method::Phong)
-                .for_each(|observer| observer.solve(simd, &self.job.world.tables.primitives));
+                .filter(|_| self.context.job.settings.method == Method::Phong)
+                .for_each(|observer| observer.solve(simd, &self.context.tables().primitives));
         });
-        self.job.observer.map(Observer::into_record).unwrap_or_default()
+        self.context.observer.map(Observer::into_record).unwrap_or_default()
     }
 
     /// Brings every tile of `film` to the `goal`, unless it is stopped.
@@ -164,7 +167,7 @@ impl Picture<'_> {
         let outcomes = rayon::broadcast(|_| {
             let mut worker = Worker::new();
             while let Some(mut tile) = next_tile() {
-                level::with_level!(self.level, |simd| worker.render(simd, &self.job, &mut tile, goal, progress))
+                with_level!(self.level, |simd| worker.render(simd, &self.context, &mut tile, goal, progress))
                     .expect("the level is available")?;
             }
             ControlFlow::Continue(())

@@ -6,10 +6,12 @@
 use bytemuck::Zeroable;
 use tsuya_film::{Layer, Plane, TILE_PIXELS, TILE_SIDE, Tile};
 
-use crate::lanes::math::rest;
-use crate::lanes::*;
-use crate::random::Dimension;
 use crate::wave::Wave;
+use tsuya_kernel::sampler::Place;
+use tsuya_kernel::{Job, camera};
+use tsuya_lanes::math::one_minus;
+use tsuya_lanes::simd::*;
+use tsuya_lanes::*;
 
 /// The colour's planes, and then those of `LAYERS`.
 pub const PLANES: usize = 19;
@@ -17,12 +19,6 @@ pub const LAYERS: [Layer; 3] = [Layer::Backdrop, Layer::Shadow, Layer::Guides];
 
 /// Room to read past a tile's first and last rows.
 const MARGIN: usize = 2 * TILE_SIDE;
-
-/// A sample's place along one axis from its pixel's centre, and whether that is toward the outside of the tile.
-#[inline(always)]
-pub fn lean<S: Simd>(draw: Float<S>, pixel: Uint<S>, [first, count]: [u32; 2]) -> (Float<S>, Mask<S>) {
-    (draw - 0.5, select_mask(draw.simd_lt(0.5), pixel.simd_eq(first), pixel.simd_eq(first + count - 1)))
-}
 
 #[derive(Zeroable)]
 struct Padded([f32; TILE_PIXELS + 2 * MARGIN]);
@@ -52,18 +48,25 @@ pub struct Pool {
 impl Pool {
     /// Takes the row of slots from `at` on.
     #[inline(always)]
-    pub fn take<S: Simd>(&mut self, simd: S, (wave, at): (&Wave, usize), values: &[Float<S>; PLANES], valid: Mask<S>) {
+    pub fn take<S: Simd>(
+        &mut self,
+        simd: S,
+        job: &Job,
+        (wave, at): (&Wave, usize),
+        values: &[Float<S>; PLANES],
+        valid: Mask<S>,
+    ) {
         let (slots, row) = (lane_numbers(simd) + at as u32, at % TILE_PIXELS);
-        let ((x, y), (u, v)) = (wave.pixel(slots), wave.random(slots, 0).pair(Dimension::Pixel));
-        let valid = valid & x.simd_lt(wave.x + wave.width) & y.simd_lt(wave.y + wave.height);
+        let place @ Place { x, y, .. } = wave.place(slots);
+        let valid = valid & x.lt(wave.x + wave.width) & y.lt(wave.y + wave.height);
         for (padded, value) in self.values.iter_mut().zip(values) {
             padded.store(row, only(*value, valid));
         }
-        let leans = [lean(u, x, [wave.x, wave.width]), lean(v, y, [wave.y, wave.height])];
-        for ([next, own, before], (offset, outward)) in self.weights.iter_mut().zip(leans) {
-            let offset = only(offset, valid & !outward);
+        let offsets: [Float<S>; 2] = camera::pooled_offset(job, place).into();
+        for ([next, own, before], offset) in self.weights.iter_mut().zip(offsets) {
+            let offset = only(offset, valid);
             next.store(row, offset.max(0.0));
-            own.store(row, only(rest(offset.abs()), valid));
+            own.store(row, only(one_minus(offset.abs()), valid));
             before.store(row, (-offset).max(0.0));
         }
     }
@@ -103,7 +106,7 @@ struct Row<S: Simd> {
 impl<S: Simd> Row<S> {
     #[inline(always)]
     fn fold(&self, values: &[Padded], means: &mut [Plane]) {
-        let (simd, at) = (self.share.token(), self.at);
+        let (simd, at) = (self.share.lanes(), self.at);
         for (plane, values) in means.iter_mut().zip(values) {
             // Differences from the pixel's own sample leave a flat region exactly flat.
             let (own, mut sum) = (values.around(simd, at, 4), float(simd, 0.0));

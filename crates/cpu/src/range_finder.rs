@@ -3,10 +3,10 @@
 use glam::Vec3;
 use tsuya_compile::primitive::id;
 
+use tsuya_bvh::{Query, Rays, Scratch};
+use tsuya_kernel::ray::FAR;
+
 use crate::Cpu;
-use crate::level::with_level;
-use crate::ray::{FAR, Rays};
-use crate::trace::{Query, Scratch};
 
 impl Cpu {
     /// A function that takes up to a wave of origins and unit directions, and appends how far each ray gets.
@@ -24,7 +24,13 @@ impl Cpu {
                 rays.distance.set(index, FAR);
             }
             rays.len = lines.len();
-            with_level!(self.level, |simd| self.world.trace(simd, &mut rays, query, &mut scratch));
+            self.world.tracer.trace(
+                self.level,
+                &self.world.tables.primitives.instances,
+                &mut rays,
+                query,
+                &mut scratch,
+            );
             distances.extend((0..lines.len()).map(|index| rays.distance.get(index)));
         }
     }

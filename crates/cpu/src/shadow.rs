@@ -1,17 +1,15 @@
 //! The shadow stage: light that counts only as far as nothing is in its way.
 
 use bytemuck::Zeroable;
+use tsuya_bvh::{Query, Rays, WAVE};
 use tsuya_compile::material::Handle;
+use tsuya_kernel::integrator::{ShadowRay, crossing};
+use tsuya_lanes::simd::*;
+use tsuya_lanes::*;
 
-use crate::inputs::Inputs;
-use crate::lanes::*;
-use crate::method::Job;
-use crate::ray::{Ray, Rays};
-use crate::surface::{self, Surface};
-use crate::trace::Query;
-use crate::veil::{self, Layers, Onward};
-use crate::wave::{Sums, WAVE};
-use crate::world::World;
+use crate::context::Context;
+use crate::layers::Layers;
+use crate::wave::Sums;
 
 /// A wave's sums, and the light that is waiting to join them.
 #[derive(Zeroable)]
@@ -21,56 +19,43 @@ pub struct Gathered {
     rays: Rays,
     reaches: Column<f32, WAVE>,
     light: Column3<WAVE>,
-    slots: Column<u32, WAVE>,
+    rows: Column<u32, WAVE>,
 }
 
 impl Gathered {
-    /// How many rays are waiting, and which lanes `add_if_clear` would add to them.
-    #[inline(always)]
-    pub fn next_places<S: Simd>(&self, light: Vector<S>, mask: Mask<S>) -> (usize, Mask<S>) {
-        (self.rays.len, mask & light.is_nonzero())
+    pub fn waiting(&self) -> usize {
+        self.rays.len
     }
 
-    /// Adds `light` to `slots` if `ray` is clear as far as `reach`. It has been added once `flush` returns.
+    /// Queues the lanes that have any light, for these `rows` of the sums. It has been added once `flush` returns.
     #[inline(always)]
-    pub fn add_if_clear<S: Simd>(
-        &mut self,
-        job: &Job,
-        (ray, reach): (&Ray<S>, Float<S>),
-        slots: Uint<S>,
-        light: Vector<S>,
-        mask: Mask<S>,
-    ) {
-        let (_, mask) = self.next_places(light, mask);
-        self.light.pack(self.rays.len, light, mask);
-        self.slots.pack(self.rays.len, slots, mask);
-        self.rays.push(ray, reach, mask);
+    pub fn add_if_visible<S: Simd>(&mut self, context: &Context, rows: Uint<S>, shadow: &ShadowRay<S>, mask: Mask<S>) {
+        let mask = mask & shadow.light.is_nonzero();
+        self.light.pack(self.rays.len, shadow.light, mask);
+        self.rows.pack(self.rays.len, rows, mask);
+        self.rays.push(&shadow.ray, shadow.reach, mask);
         if self.rays.is_full() {
-            self.flush(reach.token(), job);
+            self.flush(mask.lanes(), context);
         }
     }
 
     #[inline(never)]
     #[simd]
-    pub fn flush<S: Simd>(&mut self, simd: S, Job { world, observer, .. }: &Job) {
-        if world.tables.materials.any(Handle::VEILED) {
-            self.dim_by_veils(simd, world);
+    pub fn flush<S: Simd>(&mut self, simd: S, context: &Context) {
+        if context.tables().materials.any(Handle::TRANSPARENT) {
+            self.attenuate(simd, context);
         } else {
             // An observer wants to know what is in the way.
-            world.trace(
-                simd,
-                &mut self.rays,
-                if observer.is_some() { Query::Nearest } else { Query::Any },
-                &mut self.layers.scratch,
-            );
+            let query = if context.observer.is_some() { Query::Nearest } else { Query::Any };
+            context.trace(simd, &mut self.rays, query, &mut self.layers.scratch);
         }
-        if let Some(observer) = observer {
-            observer.settle(&world.tables.primitives, &self.rays, &self.light);
+        if let Some(observer) = &context.observer {
+            observer.settle(&context.tables().primitives, &self.rays, &self.light);
         }
         for at in blocks(self.rays.len) {
             let clear = self.rays.live(simd, at) & !self.rays.hit(simd, at).found();
-            if clear.any_true() {
-                self.sums.add(self.slots.load(simd, at), self.light.load(simd, at), clear);
+            if clear.any() {
+                self.sums.add(self.rows.load(simd, at), (self.light.load(simd, at), float(simd, 0.0)), clear);
             }
         }
         self.rays.len = 0;
@@ -79,33 +64,23 @@ impl Gathered {
     /// Leaves a hit on the rays that are blocked.
     #[inline(never)]
     #[simd]
-    fn dim_by_veils<S: Simd>(&mut self, simd: S, world: &World) {
-        let (Self { layers, rays, reaches, light, .. }, tables) = (self, &world.tables);
+    fn attenuate<S: Simd>(&mut self, simd: S, context: &Context) {
+        let Self { layers, rays, reaches, light, .. } = self;
         for at in blocks(rays.len) {
             reaches.store(at, rays.distance.load(simd, at));
         }
-        world.trace(simd, rays, Query::Nearest, &mut layers.scratch);
+        context.trace(simd, rays, Query::Nearest, &mut layers.scratch);
         layers.follow(
             simd,
-            world,
+            context,
             (rays, false),
             #[inline(always)]
-            |visit| {
-                let handles = surface::materials(&tables.primitives, &visit.traced, visit.mask);
-                let mask = has(handles, Handle::VEILED);
-                if !mask.any_true() {
-                    return None;
-                }
-                let surface = Surface::new(simd, &tables.primitives, &visit.traced, handles, mask);
-                let inputs = Inputs { materials: &tables.materials, surface: &surface, handles, mask };
-                let dimmed = light.load(simd, visit.at) * veil::through(simd, world, &inputs);
-                // The ray starts again a little off its line, so it must stop a little sooner.
-                let reach =
-                    (reaches.load(simd, visit.at) - visit.traced.hit.distance - surface.contact.clearance * 4.0)
-                        .max(0.0);
-                light.store_where(visit.at, dimmed, mask);
-                reaches.store_where(visit.at, reach, mask);
-                Some(Onward { ray: surface.pass(), reach, mask: mask & dimmed.is_nonzero() })
+            |at, crossing| {
+                let mut carried = (light.load(simd, at), reaches.load(simd, at));
+                let onward = crossing::attenuate(&context.job.world, crossing, &mut carried)?;
+                light.store(at, carried.0);
+                reaches.store(at, carried.1);
+                Some(onward)
             },
         );
     }

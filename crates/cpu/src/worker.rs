@@ -6,23 +6,26 @@ use bytemuck::Zeroable;
 use tsuya_film::{Goal, Progress, Tile};
 use tsuya_scene::Method;
 
+use tsuya_kernel::integrator::path::Needs;
+use tsuya_lanes::simd::Simd;
+
+use crate::context::Context;
 use crate::fold::fold;
-use crate::lanes::Simd;
-use crate::method::outlines::Outlines;
-use crate::method::path::{Paths, Sorted};
-use crate::method::{Job, passes, path, phong};
+use crate::method::phong::Casting;
+use crate::method::{Sight, passes, path, phong};
+use crate::output::Output;
 use crate::pool::Pool;
+use crate::queue::{Paths, Sorted};
 use crate::shadow::Gathered;
-use crate::veil::Layers;
 use crate::wave::Wave;
 
 #[derive(Zeroable)]
 pub struct Worker {
     paths: [Paths; 2],
     sorted: Sorted,
-    layers: Layers,
+    sight: Sight,
     gathered: Gathered,
-    outlines: Outlines,
+    casting: Casting,
     pool: Pool,
 }
 
@@ -35,28 +38,29 @@ impl Worker {
     pub fn render<S: Simd>(
         &mut self,
         simd: S,
-        job: &Job,
+        context: &Context,
         tile: &mut Tile,
         goal: &Goal,
         progress: Progress,
     ) -> ControlFlow<()> {
-        let Self { paths, sorted, layers, gathered, outlines, pool } = self;
+        let (Self { paths: [paths, survivors], sorted, sight, gathered, casting, pool }, job) = (self, &context.job);
         if tile.counts.samples == 0 {
             // Fresh memory that is read before it is written faults twice, and the second time stops all threads.
             tile.planes().as_flattened_mut().fill(0.0);
-            passes::render_centers(simd, job, tile, &mut paths[0], layers);
+            passes::render_centers(simd, context, tile, &mut paths.rays, sight);
         }
         while let wanted @ 1.. = goal.next_samples(tile) {
-            let wave = Wave::next(tile, wanted, job.settings.seed);
-            passes::render_means(simd, job, (&wave, tile), &mut paths[0], layers, &mut gathered.sums);
+            let wave = Wave::next(tile, wanted);
+            passes::render_means(simd, context, (&wave, tile), &mut paths.rays, sight, &mut gathered.sums);
             gathered.sums.clear(&wave, job.keeps_backdrop());
+            let output = &mut Output { context, wave: &wave, needs: Needs::new(context.tables()), gathered, survivors };
             if job.settings.method == Method::Phong {
-                phong::render(simd, job, &wave, (&mut paths[0], outlines), layers, gathered);
+                phong::render(simd, output, &mut paths.rays, sight, casting);
             } else {
-                path::render(simd, job, &wave, (paths, sorted), layers, gathered);
+                path::render(simd, output, paths, sorted, sight);
             }
-            job.observer.iter().for_each(|observer| observer.end(&gathered.sums));
-            let dropped = fold(simd, (&gathered.sums, &wave), job.world.tables.lights.transparent, pool, tile);
+            context.observer.iter().for_each(|observer| observer.end(&gathered.sums));
+            let dropped = fold(simd, (&gathered.sums, &wave), job, pool, tile);
             tile.counts.dropped += dropped;
             tile.counts.samples += wave.samples;
             progress(wave.samples)?;

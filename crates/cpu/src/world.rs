@@ -1,28 +1,15 @@
-//! Everything that the stages read.
+//! What is prepared once for a scene.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
+use tsuya_bvh::Tracer;
 use tsuya_compile::Tables;
-use tsuya_compile::primitive::id;
-
-use crate::lanes::Simd;
-use crate::material::Albedos;
-use crate::ray::Rays;
-use crate::trace::{Query, Scratch, Tracer};
+use tsuya_kernel::bsdf::AlbedoTables;
 
 pub struct World {
     pub tables: Arc<Tables>,
-    pub albedos: Albedos,
+    pub albedos: AlbedoTables,
     pub tracer: Tracer,
-}
-
-impl World {
-    /// The id of the floor, which camera rays don't meet.
-    pub fn floor(&self) -> u32 {
-        self.tables.lights.floor.as_ref().map_or(id::NONE, |floor| floor.id)
-    }
-
-    pub fn trace<S: Simd>(&self, simd: S, rays: &mut Rays, query: Query, scratch: &mut Scratch) {
-        self.tracer.trace(simd, &self.tables.primitives.instances, rays, query, scratch);
-    }
+    /// Where the depth buffer has left `tracer` empty: the BVHs for a lens that it can't project through.
+    pub tracer_for_lenses: OnceLock<Tracer>,
 }

@@ -1,7 +1,8 @@
 //! From a film to a finished image.
 
-use glam::{Mat3, Vec3};
+use glam::{DVec3, Mat3, Vec3};
 use serde::{Deserialize, Serialize};
+use tsuya_scene::group::{self, Numbering};
 use tsuya_scene::{Denoiser, ToneMapping, Transfer};
 
 use crate::{Film, Image, Oidn, Pass, denoise};
@@ -13,6 +14,9 @@ pub struct Development {
     pub transparent: bool,
     /// Whether tone mapping leaves the backdrop alone.
     pub spares_backdrop: bool,
+    /// Where the backdrop's layer holds unlit materials too, the backdrop's own colour.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub backdrop: Option<[f32; 3]>,
     /// The share of the shorter side over which the floor's shadow fades toward the edges.
     #[serde(default)]
     pub shadow_fade: f32,
@@ -24,8 +28,14 @@ pub struct Development {
     pub tone_mapping: ToneMapping,
     #[serde(with = "crate::by_name")]
     pub transfer: Transfer,
-    /// By columns: how a model was turned to stand upright. Normals are turned back.
+    /// By columns: how a model was turned to stand upright. Normals and positions are turned back.
     pub upright: [f32; 9],
+    /// The scene's, if the film has positions.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub anchor: Option<[f64; 3]>,
+    /// The scene's, if the film has the `object` pass, in which it keeps ids.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub numbering: Numbering,
 }
 
 impl Development {
@@ -37,16 +47,31 @@ impl Development {
             denoise::denoise(&mut image, &|pixel| film.samples_at(pixel), oidn.as_ref())?;
         }
         image.fade_shadow(self.shadow_fade);
-        image.finish(self.exposure, self.spares_backdrop);
-        let back = Mat3::from_cols_array(&self.upright).transpose();
-        if let Some(first) = image.names.iter().position(|&name| name == Pass::Normal.channels()[0])
-            && back != Mat3::IDENTITY
-        {
-            let [x, y, z] = image.planes_mut(first);
-            for ((x, y), z) in x.iter_mut().zip(y).zip(z) {
-                (*x, *y, *z) = (back * Vec3::new(*x, *y, *z)).into();
-            }
-        }
+        image.finish(self.exposure, self.spares_backdrop, self.backdrop);
+        self.restate(&mut image);
         Ok(image)
+    }
+
+    /// Takes the passes from the terms of the tables to those of the user's file.
+    fn restate(&self, image: &mut Image) {
+        let upright = Mat3::from_cols_array(&self.upright);
+        if upright != Mat3::IDENTITY {
+            map_vectors(image, Pass::Normal, |normal| upright.transpose() * normal);
+            map_vectors(image, Pass::SurfaceNormal, |normal| (upright.transpose() * normal).normalize_or_zero());
+        }
+        let (back, anchor) = (upright.as_dmat3().inverse(), DVec3::from(self.anchor.unwrap_or_default()));
+        map_vectors(image, Pass::Position, |point| {
+            if point.is_finite() { (back * (anchor + point.as_dvec3())).as_vec3() } else { Vec3::ZERO }
+        });
+        if let Some([ids]) = image.pass_mut(Pass::Object).filter(|_| !self.numbering.is_empty()) {
+            ids.iter_mut().for_each(|id| *id = group::number(&self.numbering, *id as u32) as f32);
+        }
+    }
+}
+
+fn map_vectors(image: &mut Image, pass: Pass, map: impl Fn(Vec3) -> Vec3) {
+    let Some([x, y, z]) = image.pass_mut(pass) else { return };
+    for ((x, y), z) in x.iter_mut().zip(y).zip(z) {
+        (*x, *y, *z) = map(Vec3::new(*x, *y, *z)).into();
     }
 }

@@ -10,7 +10,7 @@ use ::image::{ExtendedColorType, ImageEncoder};
 use exr::prelude::{self as openexr, WritableImage};
 use tsuya_scene::{ToneMapping, Transfer};
 
-use crate::Image;
+use crate::{Image, webp};
 
 const JPEG_QUALITY: u8 = 95;
 
@@ -28,6 +28,10 @@ pub enum Format {
     Ppm,
     /// A NumPy array of linear 32-bit floats: rows, columns, and red, green, blue and alpha.
     Npy,
+    /// 8 bits a channel, lossy, with exact alpha where the image has any. A side has at most 16,383 pixels.
+    Webp,
+    /// The same with the pixels of a PNG. No extension names it.
+    LosslessWebp,
 }
 
 impl Format {
@@ -36,6 +40,7 @@ impl Format {
         match path.as_ref().extension()?.to_ascii_lowercase().to_str()? {
             "png" => Some(Self::Png),
             "jpg" | "jpeg" => Some(Self::Jpeg),
+            "webp" => Some(Self::Webp),
             "exr" => Some(Self::Exr),
             "ppm" => Some(Self::Ppm),
             "npy" => Some(Self::Npy),
@@ -53,6 +58,10 @@ pub fn encode(image: &Image, format: Format, curves: (ToneMapping, Transfer)) ->
         Format::Ppm => {
             let encoder = PnmEncoder::new(&mut file).with_subtype(PnmSubtype::Pixmap(SampleEncoding::Binary));
             encode_bytes(encoder, image, curves, false)
+        }
+        Format::Webp | Format::LosslessWebp => {
+            let encode = if format == Format::Webp { webp::lossy } else { webp::lossless };
+            return encode(&image.to_bytes(curves, !image.is_opaque()), [image.width, image.height]);
         }
         Format::Npy => return Ok(crate::pass_file::npy(image, &crate::pass::COLOR_CHANNELS)),
         Format::Exr => encode_exr(image, &mut file),

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use tsuya_scene::color::to_byte;
 use tsuya_scene::{ToneMapping, Transfer};
 
-use crate::{Layer, tone};
+use crate::{Layer, Pass, tone};
 
 /// Named channels, each row by row from the top. `R`, `G` and `B` are multiplied by `A`.
 #[derive(Clone)]
@@ -33,6 +33,20 @@ impl Image {
     pub(crate) fn planes_mut<const N: usize>(&mut self, first: usize) -> [&mut [f32]; N] {
         let mut planes = self.values.chunks_mut(self.width * self.height).skip(first);
         std::array::from_fn(|_| planes.next().expect("the image has these planes"))
+    }
+
+    /// `None` if it lacks the pass.
+    pub(crate) fn pass_mut<const N: usize>(&mut self, pass: Pass) -> Option<[&mut [f32]; N]> {
+        let first = self.names.iter().position(|&name| name == pass.channels()[0])?;
+        Some(self.planes_mut(first))
+    }
+
+    /// Adds or replaces a pass. `planes` are its channels, one after another.
+    pub fn set_pass(&mut self, pass: Pass, planes: &[f32]) {
+        let (size, found) = (self.width * self.height, self.names.iter().position(|&name| name == pass.channels()[0]));
+        let (first, old) = found.map_or((self.names.len(), 0), |first| (first, pass.channels().len()));
+        self.names.splice(first..first + old, pass.channels().iter().copied());
+        self.values.splice(first * size..(first + old) * size, planes.iter().copied());
     }
 
     pub(crate) fn has(&self, layer: Layer) -> bool {
@@ -67,9 +81,9 @@ impl Image {
 
     /// Lays the shadow on the backdrop and applies `exposure`, in stops. Of the layers only the backdrop may stay, if
     /// tone mapping is to spare it.
-    pub(crate) fn finish(&mut self, exposure: f32, spares_backdrop: bool) {
+    pub(crate) fn finish(&mut self, exposure: f32, spares_backdrop: bool, backdrop: Option<[f32; 3]>) {
         if self.has(Layer::Shadow) {
-            self.cast_shadow();
+            self.cast_shadow(backdrop);
         }
         self.layers.retain(|&layer| layer == Layer::Backdrop && spares_backdrop);
         let (named, size) = (self.names.len(), self.width * self.height);
@@ -82,15 +96,18 @@ impl Image {
         }
     }
 
-    fn cast_shadow(&mut self) {
+    /// With its `own` colour, the backdrop is darkened by no more than that, as the rest of its layer is unlit.
+    fn cast_shadow(&mut self, own: Option<[f32; 3]>) {
         let ([shadow], [.., clear]) = (self.layer(Layer::Shadow), self.layer::<4>(Layer::Backdrop));
         let (first, size, transparent) = (self.place(Layer::Backdrop), self.width * self.height, self.transparent);
         let depths: Vec<f32> =
             shadow.iter().zip(clear).map(|(shadow, clear)| (shadow / clear.max(1e-6)).clamp(0.0, 1.0)).collect();
+        let shadow = shadow.to_vec();
         let (color, backdrop) = self.values.split_at_mut(first * size);
         let mut planes = color.chunks_mut(size).zip(backdrop.chunks_mut(size)).take(4);
-        for (color, backdrop) in planes.by_ref().take(3) {
-            for ((color, backdrop), depth) in color.iter_mut().zip(backdrop).zip(&depths) {
+        for (channel, (color, backdrop)) in planes.by_ref().take(3).enumerate() {
+            for (((color, backdrop), &depth), shadow) in color.iter_mut().zip(backdrop).zip(&depths).zip(&shadow) {
+                let depth = own.map_or(depth, |own| (shadow * own[channel] / backdrop.max(1e-12)).clamp(0.0, depth));
                 (*color, *backdrop) = (*color - *backdrop * depth, *backdrop * (1.0 - depth));
             }
         }
@@ -117,7 +134,8 @@ impl Image {
         } else {
             self.planes(self.names.len()).map(|plane| plane[index]).into()
         };
-        let front = Vec4::from(color) - backdrop;
+        // Alpha has no part of a backdrop that is transparent.
+        let front = Vec4::from(color) - if self.transparent { backdrop.with_w(0.0) } else { backdrop };
         let cover = front.w.max(1e-6);
         (tone::map(front.truncate() / cover, tone_mapping) * cover + backdrop.truncate()).extend(color[3]).into()
     }

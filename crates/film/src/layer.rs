@@ -2,7 +2,7 @@
 
 tsuya_scene::named_enum! {
     pub enum Layer {
-        /// The part of the colour that is background seen directly, and its share of the pixel.
+        /// The part of the colour that is background or unlit and is seen directly, and the background's share of the pixel.
         Backdrop = "backdrop",
         /// The share of the pixel that is backdrop in the floor's shadow. Needs the backdrop.
         Shadow = "shadow",
@@ -13,6 +13,8 @@ tsuya_scene::named_enum! {
         Imbalance = "imbalance",
         /// Where samples are pooled between pixels, the sum of their weights. Needs the guides.
         Weight = "weight",
+        /// The bits of the primitive and the instance at the pixel's centre. Only the CPU fills it, beside the positions.
+        Hits = "hits",
     }
 }
 
@@ -21,6 +23,7 @@ impl Layer {
         match self {
             Self::Backdrop => 4,
             Self::Shadow | Self::Imbalance | Self::Weight => 1,
+            Self::Hits => 2,
             Self::Guides => 10,
         }
     }

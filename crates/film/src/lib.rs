@@ -14,6 +14,7 @@ pub mod output;
 mod pass;
 pub mod pass_file;
 mod tone;
+mod webp;
 
 pub use denoise::Oidn;
 pub use develop::Development;
@@ -22,4 +23,4 @@ pub use film::{Counts, Film, Layout, Plane, TILE_PIXELS, TILE_SIDE, Tile, TooLar
 pub use goal::{Goal, Progress};
 pub use image::Image;
 pub use layer::Layer;
-pub use pass::Pass;
+pub use pass::{CENTER_PASSES, Pass};

@@ -14,6 +14,19 @@ tsuya_scene::named_enum! {
         Albedo = "albedo",
         /// The number of the object at the pixel's centre, from 1; 0 where there is none.
         Id = "id",
+        /// The same with one number for each thing that was added, however many nodes it has.
+        Object = "object",
+        /// The point at the pixel's centre, in world space; 0 where there is none.
+        Position = "position",
+        /// The unit normal at that point, in world space and facing the eye. Normal and bump maps don't tilt it.
+        SurfaceNormal = "surface-normal",
+        /// The same in the camera's frame, with x right, y down and z forward.
+        CameraNormal = "camera-normal",
+        /// The texture coordinates at that point, with v running up the image.
+        Uv = "uv",
+        /// How many pixels that point moves right and down by the next frame, and 1 if it is seen there or 0 if not.
+        /// It takes two frames, so an image has it only after `Image::set_flow`.
+        Flow = "flow",
     }
 }
 
@@ -26,9 +39,27 @@ impl Pass {
             Self::Normal => &["normal.X", "normal.Y", "normal.Z"],
             Self::Albedo => &["albedo.R", "albedo.G", "albedo.B"],
             Self::Id => &["id"],
+            Self::Object => &["object"],
+            Self::Position => &["position.X", "position.Y", "position.Z"],
+            Self::SurfaceNormal => &["surface-normal.X", "surface-normal.Y", "surface-normal.Z"],
+            Self::CameraNormal => &["camera-normal.X", "camera-normal.Y", "camera-normal.Z"],
+            Self::Uv => &["uv.U", "uv.V"],
+            Self::Flow => &["flow.X", "flow.Y", "flow.visible"],
         }
     }
 }
+
+/// Those that devices fill from one pinhole ray through each pixel's centre.
+pub const CENTER_PASSES: [Pass; 8] = [
+    Pass::Distance,
+    Pass::Z,
+    Pass::Id,
+    Pass::Object,
+    Pass::Position,
+    Pass::SurfaceNormal,
+    Pass::CameraNormal,
+    Pass::Uv,
+];
 
 pub(crate) const COLOR_CHANNELS: [&str; 4] = ["R", "G", "B", "A"];
 

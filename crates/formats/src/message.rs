@@ -6,9 +6,11 @@ use std::path::Path;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 
+use crate::{Clause, Reason};
+
 /// A file that can't be used. Its text is safe to print on a terminal.
 #[derive(Clone, Debug)]
-pub struct Error(String);
+pub struct Error(String, Reason);
 
 impl Display for Error {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -19,9 +21,21 @@ impl Display for Error {
 impl std::error::Error for Error {}
 
 impl Error {
-    /// `problem` goes on from the file's name.
+    /// `problem` goes on from the file's name. The file counts as damaged, unless [`Self::because`] says otherwise.
     pub(crate) fn in_file(path: &Path, problem: impl Display) -> Self {
-        Self(printable(format!("{} {problem}", path.display())))
+        Self(printable(format!("{} {problem}", path.display())), Reason::Damaged)
+    }
+
+    pub(crate) fn unusable(path: &Path, Clause(reason, problem): Clause) -> Self {
+        Self::in_file(path, format!("can't be used: {problem}")).because(reason)
+    }
+
+    pub(crate) fn because(self, reason: Reason) -> Self {
+        Self(self.0, reason)
+    }
+
+    pub fn reason(&self) -> Reason {
+        self.1
     }
 }
 
@@ -30,12 +44,21 @@ pub fn printable(text: impl Display) -> String {
     let acts =
         |letter: char| letter.is_control() || matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     let spell = |letter: char| if acts(letter) { letter.escape_default().to_string() } else { letter.to_string() };
-    text.to_string().chars().map(spell).collect()
+    crate::legacy::spelt(&text.to_string()).chars().map(spell).collect()
 }
 
 /// A user's word for a message, cut short if it is not really a word.
 pub(crate) fn quoted(word: &str) -> String {
     word.char_indices().nth(60).map_or_else(|| format!("`{word}`"), |(end, _)| format!("`{}…`", &word[..end]))
+}
+
+/// The first few of some words for a message, unless there are none.
+pub(crate) fn listed<'a>(mut words: impl Iterator<Item = &'a str>) -> Option<String> {
+    let first: Vec<String> = words.by_ref().take(12).map(quoted).collect();
+    (!first.is_empty()).then(|| match words.count() {
+        0 => first.join(", "),
+        more => format!("{} and {more} more", first.join(", ")),
+    })
 }
 
 /// How to mend a word that is none of `known`.
@@ -79,7 +102,7 @@ impl Source<'_> {
             .primary_title(printable(format!("{}:{line}:{column}: {problem}", self.path.display())))
             .element(Snippet::source(text).line_start(line).annotation(mark))
             .element(Level::HELP.message(printable(mend)));
-        Error(Renderer::plain().render(&[report]))
+        Error(Renderer::plain().render(&[report]), Reason::Damaged)
     }
 
     /// One line that starts with the place.

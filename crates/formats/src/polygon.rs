@@ -7,7 +7,11 @@ use glam::{DVec3, Vec3};
 pub const MAX_CORNERS: usize = 65_536;
 
 /// Passes the corners of each triangle to `take`, turning the same way as the polygon's. It may be concave.
+/// One with a corner at NaN has none.
 pub fn triangulate(corners: &[Vec3], mut take: impl FnMut([usize; 3])) {
+    if corners.iter().any(|corner| corner.is_nan()) {
+        return;
+    }
     let count = corners.len();
     let at = |corner: usize| corners[corner % count].as_dvec3() - corners[0].as_dvec3();
     let across = |[a, b, c]: [usize; 3]| (at(b) - at(a)).cross(at(c) - at(a));

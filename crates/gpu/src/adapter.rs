@@ -100,9 +100,20 @@ pub(crate) struct Device {
     fault: Arc<OnceLock<Fault>>,
 }
 
+/// A buffer, and how much of it is used.
+pub(crate) struct Filled {
+    pub buffer: Buffer,
+    bytes: u64,
+}
+
 impl Device {
     pub fn check(&self) -> Result<(), Fault> {
         self.fault.get().cloned().map_or(Ok(()), Err)
+    }
+
+    /// Makes it fail from now on.
+    pub fn fail(&self, fault: &Fault) {
+        _ = self.fault.set(fault.clone());
     }
 
     pub fn buffer(&self, what: &'static str, bytes: u64, usage: BufferUsages) -> Result<Buffer, Fault> {
@@ -119,10 +130,22 @@ impl Device {
         self.check().map(|()| buffer)
     }
 
-    /// Each part starts at a multiple of 16 bytes.
-    pub fn upload<'a>(&self, what: &'static str, parts: impl IntoIterator<Item = &'a [u8]>) -> Result<Buffer, Fault> {
+    /// A new buffer with the contents of the `old` one, and then `parts`, each at a multiple of 16 bytes.
+    pub fn append<'a>(
+        &self,
+        what: &'static str,
+        old: Option<&Filled>,
+        parts: impl IntoIterator<Item = &'a [u8]>,
+    ) -> Result<Filled, Fault> {
         let (parts, padded) = (Vec::from_iter(parts), |part: &&[u8]| part.len().next_multiple_of(16) as u64);
-        let (buffer, mut at) = (self.buffer(what, parts.iter().map(padded).sum(), BufferUsages::STORAGE)?, 0);
+        let mut at = old.map_or(0, |old| old.bytes);
+        let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC;
+        let buffer = self.buffer(what, at + parts.iter().map(padded).sum::<u64>(), usage)?;
+        if let Some(old) = old {
+            let mut commands = self.inner.create_command_encoder(&Default::default());
+            commands.copy_buffer_to_buffer(&old.buffer, 0, &buffer, 0, old.bytes);
+            self.queue.submit([commands.finish()]);
+        }
         for part in parts {
             let (whole, rest) = part.split_at(part.len() / 16 * 16);
             self.queue.write_buffer(&buffer, at, whole);
@@ -133,7 +156,7 @@ impl Device {
             );
             at += padded(&part);
         }
-        self.check().map(|()| buffer)
+        self.check().map(|()| Filled { buffer, bytes: at })
     }
 
     /// Runs the commands, and then shows `take` the first bytes of `buffer`, by way of `staging`.

@@ -5,36 +5,24 @@ use std::collections::HashMap;
 use tsuya_compile::material::Kind;
 use wgpu::{BindGroup, BindGroupLayout, Buffer, BufferUsages, ComputePipeline};
 
-use crate::adapter::{Device, Fault};
-use crate::job::Job;
+use tsuya_lanes::record::Memory;
+
+use crate::adapter::{Device, Fault, Filled};
+use crate::job::Shared;
+use crate::program::Program;
 
 pub const GROUP_SIZE: u32 = 64;
-/// What a path keeps between stages, in groups of four words. Each of its shadow rays takes `SHADOW_FIELDS`.
-pub const FIELDS: [&str; 12] = [
-    "ORIGIN",
-    "DIRECTION",
-    "THROUGHPUT",
-    "RECEIVER",
-    "HIT",
-    "VEILS",
-    "COLOR",
-    "BACKDROP",
-    "MARKS",
-    "NORMAL",
-    "ALBEDO",
-    "SHADOWS",
-];
-pub const SHADOW_FIELDS: u32 = 3;
 /// The queues for each kind of material come first.
 pub const QUEUE_SHADOWS: u32 = Kind::COUNT as u32;
 pub const QUEUE_PATHS: u32 = QUEUE_SHADOWS + 1;
 pub const QUEUE_COUNT: u32 = QUEUE_PATHS + 2;
 
-/// The queues' lengths, and the number of the segment.
-pub type Header = [u32; QUEUE_COUNT as usize + 1];
+/// The queues' lengths, the number of turns so far, and the seal.
+pub type Header = [u32; SEAL + 1];
+pub const SEAL: usize = QUEUE_COUNT as usize + 1;
 
-/// An entry point, the kind of material that it is made for, and its number of threads.
-pub type Dispatch = (&'static str, u32, u32);
+/// An entry point and its number of threads.
+pub type Dispatch<'a> = (&'a str, u32);
 
 /// What a batch needs room for.
 #[derive(Clone, Copy, Default)]
@@ -42,11 +30,13 @@ pub struct Room {
     pub paths: u32,
     pub path_bytes: u64,
     pub film_bytes: u64,
+    pub value_bytes: u64,
 }
 
 pub struct Work {
     pub room: Room,
     pub job: Buffer,
+    pub values: Buffer,
     pub waves: Buffer,
     pub queues: Buffer,
     pub film: Buffer,
@@ -56,21 +46,21 @@ pub struct Work {
 
 pub struct Stages {
     pub device: Device,
-    module: wgpu::ShaderModule,
     layout: BindGroupLayout,
-    /// The tables, the tree and the texels.
-    scene: [Buffer; 3],
-    pipelines: HashMap<(&'static str, u32), ComputePipeline>,
+    tables: Filled,
+    bvh: Filled,
+    texels: Filled,
+    /// What the pipelines were compiled from.
+    text: String,
+    pipelines: HashMap<String, ComputePipeline>,
 }
 
 impl Stages {
-    pub fn new(device: Device, text: &str, scene: [Buffer; 3]) -> Result<Self, Fault> {
-        let source = wgpu::ShaderSource::Wgsl(text.into());
-        let module = device.inner.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
-        let entries: [_; 8] = std::array::from_fn(|binding| {
+    pub fn new(device: Device, bvh: Filled) -> Result<Self, Fault> {
+        let entries: [_; 9] = std::array::from_fn(|binding| {
             let ty = match binding {
                 0 => wgpu::BufferBindingType::Uniform,
-                _ => wgpu::BufferBindingType::Storage { read_only: binding <= 4 },
+                _ => wgpu::BufferBindingType::Storage { read_only: binding <= 5 },
             };
             let ty = wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
             wgpu::BindGroupLayoutEntry {
@@ -82,13 +72,16 @@ impl Stages {
         });
         let layout =
             device.inner.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries });
-        device.check().map(|()| Self { device, module, layout, scene, pipelines: HashMap::new() })
+        let (tables, texels) =
+            (device.append("the scene's tables", None, [])?, device.append("the scene's textures", None, [])?);
+        Ok(Self { device, layout, tables, bvh, texels, text: String::new(), pipelines: HashMap::new() })
     }
 
     pub fn work(&self, room: Room) -> Result<Work, Fault> {
         let (device, paths, readable) =
             (&self.device, u64::from(room.paths), BufferUsages::STORAGE | BufferUsages::COPY_SRC);
-        let job = device.buffer("the job", size_of::<Job>() as u64, BufferUsages::UNIFORM)?;
+        let job = device.buffer("the job", size_of::<Shared>() as u64, BufferUsages::UNIFORM)?;
+        let values = device.buffer("the picture's numbers", room.value_bytes, BufferUsages::STORAGE)?;
         let waves = device.buffer("the tiles", paths / tsuya_film::TILE_PIXELS as u64 * 32, BufferUsages::STORAGE)?;
         let states =
             device.buffer("the paths and their shadow rays", paths * room.path_bytes, BufferUsages::STORAGE)?;
@@ -96,7 +89,17 @@ impl Stages {
             device.buffer("the queues", size_of::<Header>() as u64 + paths * u64::from(QUEUE_COUNT) * 4, readable)?;
         let film = device.buffer("the film", room.film_bytes, readable)?;
         let staging = device.buffer("the film", room.film_bytes, BufferUsages::MAP_READ)?;
-        let buffers = [&job].into_iter().chain(&self.scene).chain([&waves, &states, &queues, &film]);
+        let buffers = [
+            &job,
+            &self.tables.buffer,
+            &self.bvh.buffer,
+            &self.texels.buffer,
+            &values,
+            &waves,
+            &states,
+            &queues,
+            &film,
+        ];
         let entries: Vec<_> = (0..)
             .zip(buffers)
             .map(|(binding, buffer)| wgpu::BindGroupEntry { binding, resource: buffer.as_entire_binding() })
@@ -106,39 +109,59 @@ impl Stages {
             layout: &self.layout,
             entries: &entries,
         });
-        device.check().map(|()| Work { room, job, waves, queues, film, staging, bindings })
+        device.check().map(|()| Work { room, job, values, waves, queues, film, staging, bindings })
     }
 
-    /// Compiles those that are new. Returns whether there were any.
-    pub fn prepare(&mut self, dispatches: &[Dispatch]) -> Result<bool, Fault> {
-        let (device, before) = (&self.device.inner, self.pipelines.len());
-        for &(entry_point, kind, _) in dispatches {
-            self.pipelines.entry((entry_point, kind)).or_insert_with(|| {
-                let layout =
-                    wgpu::PipelineLayoutDescriptor { bind_group_layouts: &[Some(&self.layout)], ..Default::default() };
-                device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-                    label: Some(entry_point),
-                    layout: Some(&device.create_pipeline_layout(&layout)),
-                    module: &self.module,
-                    entry_point: Some(entry_point),
-                    compilation_options: wgpu::PipelineCompilationOptions {
-                        constants: &[("KIND", kind.into())],
-                        ..Default::default()
-                    },
-                    cache: None,
-                })
-            });
+    /// Uploads the tables and images that are new. Returns whether there were any, which outdates all [`Work`].
+    pub fn upload(&mut self, memory: &mut Memory) -> Result<bool, Fault> {
+        let (tables, images) = (memory.take_new_tables(), memory.take_new_images());
+        // The memory now counts on them.
+        let lasting = |fault: &Fault| self.device.fail(fault);
+        if !tables.is_empty() {
+            self.tables =
+                self.device.append("the scene's tables", Some(&self.tables), [&tables[..]]).inspect_err(lasting)?;
         }
-        self.device.check().map(|()| self.pipelines.len() > before)
+        if !images.is_empty() {
+            let texels = images.iter().map(|image| image.bytes());
+            self.texels =
+                self.device.append("the scene's textures", Some(&self.texels), texels).inspect_err(lasting)?;
+        }
+        Ok(!tables.is_empty())
     }
 
-    /// They must be prepared. Each sees what those before it wrote.
+    /// Returns whether it had to: the last program may have had the same text.
+    pub fn compile(&mut self, program: &Program) -> Result<bool, Fault> {
+        let is_new = self.text != program.text;
+        if is_new {
+            let (device, source) = (&self.device.inner, wgpu::ShaderSource::Wgsl(program.text.as_str().into()));
+            let module = device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
+            let layout =
+                wgpu::PipelineLayoutDescriptor { bind_group_layouts: &[Some(&self.layout)], ..Default::default() };
+            let layout = device.create_pipeline_layout(&layout);
+            let pipeline = |name: &String| {
+                let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                    label: Some(name),
+                    layout: Some(&layout),
+                    module: &module,
+                    entry_point: Some(name),
+                    compilation_options: Default::default(),
+                    cache: None,
+                });
+                (name.clone(), pipeline)
+            };
+            let stages = [&program.opening, &program.turn, &program.closing].into_iter().flatten();
+            (self.pipelines, self.text) = (stages.map(|(name, _)| pipeline(name)).collect(), program.text.clone());
+        }
+        self.device.check().map(|()| is_new)
+    }
+
+    /// They must be compiled. Each sees what those before it wrote.
     pub fn record(&self, work: &Work, dispatches: &[Dispatch]) -> wgpu::CommandEncoder {
         let mut commands = self.device.inner.create_command_encoder(&Default::default());
         let mut pass = commands.begin_compute_pass(&Default::default());
         pass.set_bind_group(0, &work.bindings, &[]);
-        for &(entry_point, kind, threads) in dispatches {
-            pass.set_pipeline(&self.pipelines[&(entry_point, kind)]);
+        for &(entry_point, threads) in dispatches {
+            pass.set_pipeline(&self.pipelines[entry_point]);
             pass.dispatch_workgroups(threads.div_ceil(GROUP_SIZE), 1, 1);
         }
         drop(pass);

@@ -1,32 +1,49 @@
 //! Where the picture is taken from.
 
+use std::f64::consts::{PI, TAU};
+
 use glam::{DVec2, DVec3, Vec2, Vec3};
 
-use crate::check::{self, Checked};
+use crate::check::{self, Checked, Invalid};
 
 crate::named_enum! {
+    /// How a camera maps the scene to its image.
     #[derive(Default)]
+    #[non_exhaustive]
     pub enum Projection {
+        /// Through a pinhole or a thin lens.
         #[default]
         Perspective = "perspective",
+        /// By parallel rays.
         Orthographic = "orthographic",
+        /// OpenCV's fisheye: without distortion, the distance from the image's centre grows evenly with the angle.
+        Fisheye = "fisheye",
+        /// The whole sphere, with longitude across the image and latitude down it.
+        Equirectangular = "equirectangular",
     }
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Camera {
+    /// The point that `from` and `at` are measured from. To be rendered, it must be the scene's.
+    pub anchor: DVec3,
     pub from: Vec3,
     pub at: Vec3,
     pub up: Vec3,
     pub projection: Projection,
-    /// Vertical, in degrees.
+    /// Vertical, in degrees, as it would be without distortion.
     pub fov: f32,
+    /// In OpenCV's order: k1, k2, p1, p2, k3, k4, k5 and k6, or for a fisheye k1 to k4.
+    pub distortion: Vec<f32>,
     /// What an orthographic view spans vertically; by default what `fov` spans at `at`.
     pub height: Option<f32>,
     /// The thin lens's diameter.
     pub aperture: f32,
     /// The distance to the sharp plane; by default that of `at`.
     pub focus: Option<f32>,
+    /// What is nearer or farther than these is cut away: along the view axis, or in a panoramic view along the ray.
+    pub near: f32,
+    pub far: Option<f32>,
     /// From the image's centre right and down to the view axis, as shares of the image's height.
     pub shift: Vec2,
     /// A pixel's width over its height.
@@ -39,18 +56,33 @@ impl Camera {
     pub fn look_at(from: Vec3, at: Vec3) -> Self {
         let projection = Projection::Perspective;
         Self {
+            anchor: DVec3::ZERO,
             from,
             at,
             up: Vec3::Y,
             projection,
             fov: 40.0,
+            distortion: Vec::new(),
             height: None,
             aperture: 0.0,
             focus: None,
+            near: 0.0,
+            far: None,
             shift: Vec2::ZERO,
             pixel_aspect: 1.0,
             mirrored: false,
         }
+    }
+
+    /// `from` and `at`, measured from the origin.
+    pub fn points(&self) -> [DVec3; 2] {
+        [self.from, self.at].map(|point| self.anchor + point.as_dvec3())
+    }
+
+    /// The same camera, measured from another point.
+    pub fn anchored_at(&self, anchor: DVec3) -> Self {
+        let [from, at] = [self.from, self.at].map(|point| (point.as_dvec3() - (anchor - self.anchor)).as_vec3());
+        Self { anchor, from, at, ..self.clone() }
     }
 
     /// Right, down and forward. Looking along `up`, the top of the picture is -z, or y when looking along z.
@@ -61,13 +93,35 @@ impl Camera {
         [if self.mirrored { -right } else { right }, forward.cross(right), forward]
     }
 
-    /// At distance 1, which in an orthographic view is its size anywhere.
+    /// Whether it may look sideways or back.
+    pub fn is_panoramic(&self) -> bool {
+        matches!(self.projection, Projection::Fisheye | Projection::Equirectangular)
+    }
+
+    pub fn bends_lines(&self) -> bool {
+        self.is_panoramic() || self.distortion.iter().any(|&term| term != 0.0)
+    }
+
+    /// At distance 1, which in an orthographic view is its size anywhere, and in a panoramic one its angle. It takes an
+    /// equirectangular image to be twice as wide as high.
     pub fn pixel_size(&self, image_height: u32) -> DVec2 {
-        let mut span = 2.0 * (f64::from(self.fov).to_radians() / 2.0).tan();
-        if self.projection == Projection::Orthographic {
-            span = self.height.map_or(span * self.from.as_dvec3().distance(self.at.as_dvec3()), f64::from);
-        }
+        let angle = f64::from(self.fov).to_radians();
+        let flat = 2.0 * (angle / 2.0).tan();
+        let span = match self.projection {
+            Projection::Perspective => flat,
+            Projection::Orthographic => {
+                self.height.map_or(flat * self.from.as_dvec3().distance(self.at.as_dvec3()), f64::from)
+            }
+            Projection::Fisheye => angle,
+            Projection::Equirectangular => PI,
+        };
         DVec2::new(self.pixel_aspect.into(), 1.0) * (span / f64::from(image_height))
+    }
+
+    /// The same for an image of any shape.
+    pub fn pixel_size_in(&self, width: u32, height: u32) -> DVec2 {
+        let size = self.pixel_size(height);
+        if self.projection == Projection::Equirectangular { size.with_x(TAU / f64::from(width)) } else { size }
     }
 
     /// Where the view axis meets the image, in pixels from its top left corner.
@@ -91,17 +145,57 @@ impl Camera {
         )?;
         check::direction("up", self.up)?;
         check::number("fov", self.fov)?;
-        let opens = self.fov >= 1e-6 && self.fov < 180.0;
-        check::require(opens, "fov", "is out of range", "give the vertical angle in degrees, above 0 and below 180")?;
+        // A fisheye's circle may be much smaller than its image.
+        let widest = if self.is_panoramic() { 1000.0 } else { 180.0 };
+        if self.fov < 1e-6 || self.fov >= widest {
+            let mend = format!("give the vertical angle in degrees, above 0 and below {widest}");
+            return Err(Invalid::new("fov", "is out of range", mend));
+        }
         if let Some(height) = self.height {
             check::positive("height", height)?;
             let mend = "add `projection = \"orthographic\"`, or use `fov`";
             let orthographic = self.projection == Projection::Orthographic;
-            check::require(orthographic, "height", "means nothing to a perspective camera", mend)?;
+            check::require(orthographic, "height", &self.idle(), mend)?;
         }
         self.shift.to_array().into_iter().try_for_each(|shift| check::within("shift", shift, -1e5..=1e5))?;
         check::within("pixel_aspect", self.pixel_aspect, 1e-3..=1e3)?;
+        check::non_negative("near", self.near)?;
         check::non_negative("aperture", self.aperture)?;
-        self.focus.map_or(Ok(()), |focus| check::positive("focus", focus))
+        self.focus.map_or(Ok(()), |focus| check::positive("focus", focus))?;
+        if let Some(far) = self.far {
+            check::positive("far", far)?;
+            check::require(far > self.near, "far", "is not beyond `near`", "give a greater distance")?;
+        }
+        self.validate_lens()
+    }
+
+    /// Goes on from a key that its projection has no use for.
+    fn idle(&self) -> String {
+        let article = if matches!(self.projection, Projection::Perspective | Projection::Fisheye) { "a" } else { "an" };
+        format!("means nothing to {article} {} camera", self.projection)
+    }
+
+    fn validate_lens(&self) -> Checked {
+        let is_whole = self.projection == Projection::Equirectangular;
+        let is_plain = is_whole || self.projection == Projection::Orthographic;
+        let idle = [
+            ("aperture", self.is_panoramic() && self.aperture > 0.0),
+            ("shift", is_whole && self.shift != Vec2::ZERO),
+            ("pixel_aspect", is_whole && self.pixel_aspect != 1.0),
+            ("distortion", is_plain && !self.distortion.is_empty()),
+        ];
+        if let Some((key, _)) = idle.into_iter().find(|&(_, is_set)| is_set) {
+            return Err(Invalid::new(key, self.idle(), "leave it out"));
+        }
+        let (counts, mend): (&[usize], _) = match self.projection {
+            Projection::Fisheye => (&[0, 4], "give a fisheye's k1, k2, k3 and k4"),
+            _ => (&[0, 4, 5, 8, 12, 14], "give k1, k2, p1 and p2, then perhaps k3, and then perhaps k4, k5 and k6"),
+        };
+        if !counts.contains(&self.distortion.len()) {
+            return Err(Invalid::new("distortion", format!("has {} numbers", self.distortion.len()), mend));
+        }
+        self.distortion.iter().try_for_each(|&term| check::within("distortion", term, -1e5..=1e5))?;
+        let is_known = self.distortion.iter().skip(8).all(|&term| term == 0.0);
+        check::require(is_known, "distortion", "has a thin prism or a tilt", "calibrate with at most 8 coefficients")
     }
 }

@@ -1,6 +1,6 @@
 //! The pixels of a texture, at the depth that their file had.
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use glam::{Vec3, Vec4};
 
@@ -26,6 +26,8 @@ pub struct Image {
     /// Grey, grey and alpha, RGB, or RGBA.
     pub channels: usize,
     pub texels: Texels,
+    /// The file's own numbers, if its colours were converted to sRGB's primaries. They serve where no colour is wanted.
+    pub unconverted: Option<Arc<Image>>,
 }
 
 impl std::fmt::Debug for Image {
@@ -49,7 +51,7 @@ impl Image {
     pub const MAX_TEXELS: u64 = 16_384 * 16_384;
 
     pub fn new(width: u32, height: u32, channels: usize, texels: Texels) -> Self {
-        Self { width, height, channels, texels }
+        Self { width, height, channels, texels, unconverted: None }
     }
 
     /// The texels as they lie in memory.

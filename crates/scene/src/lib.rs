@@ -5,6 +5,7 @@
 mod camera;
 pub mod check;
 pub mod color;
+pub mod group;
 mod image;
 mod light;
 mod material;
@@ -14,6 +15,7 @@ pub mod object;
 mod reach;
 mod settings;
 mod shape;
+pub mod strays;
 mod texture;
 
 use std::collections::BTreeMap;
@@ -23,33 +25,44 @@ pub use camera::{Camera, Projection};
 use check::Checked;
 pub use check::Invalid;
 pub use color::{Color, ToneMapping, Transfer};
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, DVec3, Vec3};
 pub use image::{Image, Texels};
 pub use light::{Background, Cone, Environment, Falloff, Floor, Light, Sky};
-pub use material::{Body, Bsdf, Facets, Fresnel, Glow, Material, Principled, Relief, Scatter};
+pub use material::{Body, Bsdf, Fresnel, Glow, Material, Microfacets, Principled, Relief, Scatter};
 pub use mesh::Mesh;
 pub use named::Named;
 pub use object::Object;
 use rustc_hash::{FxHashMap, FxHashSet};
 pub use settings::{Denoiser, Filter, Method, Settings, Visibility};
-pub use shape::{Particles, Rods, Shape};
+pub use shape::{Particles, Reservation, Rods, Shape};
 pub use texture::{Channel, Input, Texture, Wrap};
 
 /// Everything that is seen. The camera and the settings stand apart, so that one scene serves many pictures.
 #[derive(Clone, Debug, Default)]
 pub struct Scene {
+    /// The point that its objects, lights and floor are measured from. Far from the origin, an `f32` is too coarse.
+    pub anchor: DVec3,
     pub background: Background,
     pub lights: Vec<Light>,
+    /// In the order of their ids. The parts of one object share an id.
     pub objects: Vec<Object>,
     /// By id, for the objects that have one.
     pub names: BTreeMap<u32, String>,
+    /// No id up to this one is given out again, as its object may have been removed.
+    pub retired_ids: u32,
+    /// In the order of their ids.
+    pub groups: Vec<group::Group>,
 }
+
+/// The bulk data that has been found valid, by its address, with its extent.
+#[derive(Default)]
+pub struct Validated(FxHashMap<usize, (Vec3, Reservation)>);
 
 /// What has been checked already, by its address.
 #[derive(Default)]
 struct Seen {
     materials: FxHashSet<*const Material>,
-    extents: FxHashMap<usize, Vec3>,
+    shapes: Validated,
     primitives: usize,
 }
 
@@ -62,7 +75,7 @@ impl Scene {
     pub const MAX_MATERIALS: usize = 2_000_000;
 
     pub fn next_id(&self) -> u32 {
-        self.objects.last().map_or(1, |object| object.id + 1)
+        self.objects.last().map_or(0, |object| object.id).max(self.retired_ids) + 1
     }
 
     /// One with no name goes by the kind of its shape.
@@ -76,13 +89,18 @@ impl Scene {
     }
 
     pub fn validate(&self) -> Checked {
+        self.validate_since(&Validated::default()).map(drop)
+    }
+
+    /// Doesn't read the bulk data that was found valid `before`.
+    pub fn validate_since(&self, before: &Validated) -> Result<Validated, Invalid> {
         self.background.validate().map_err(|fault| fault.within("the background"))?;
         for (index, light) in self.lights.iter().enumerate() {
             light.validate().map_err(|fault| fault.within(format!("light {}", index + 1)))?;
         }
         let mut seen = Seen::default();
         for object in &self.objects {
-            seen.object(object).map_err(|fault| fault.within(format!("object {}", object.id)))?;
+            seen.object(object, before).map_err(|fault| fault.within(format!("object {}", object.id)))?;
         }
         for (count, limit, what) in [
             (self.objects.len(), Self::MAX_OBJECTS, "objects"),
@@ -96,19 +114,22 @@ impl Scene {
                 &format!("a scene holds at most {limit} {what}"),
             )?;
         }
-        Ok(())
+        Ok(seen.shapes)
     }
 }
 
 impl Seen {
-    fn object(&mut self, Object { shape, material, transform, .. }: &Object) -> Checked {
-        let known = shape.address().and_then(|address| self.extents.get(&address).copied());
+    fn object(&mut self, Object { shape, material, transform, .. }: &Object, before: &Validated) -> Checked {
+        let extent_in = |shapes: &Validated| Some(shapes.0.get(&shape.address()?)?.0);
+        let known = extent_in(&self.shapes);
+        let extent = match known.or_else(|| extent_in(before)) {
+            Some(extent) => extent,
+            None => shape.validate().map(|()| shape.extent())?,
+        };
         if known.is_none() {
-            shape.validate()?;
             self.primitives += shape.primitive_count();
+            self.shapes.0.extend(shape.address().zip(shape.reservation().map(|reservation| (extent, reservation))));
         }
-        let extent = known.unwrap_or_else(|| shape.extent());
-        self.extents.extend(shape.address().map(|address| (address, extent)));
         object::check_transform("transform", transform).and(object::check_reach(transform, extent))?;
         self.material(material)
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 
 use crate::check::{self, Checked};
 use crate::{Color, Image};
@@ -48,6 +48,14 @@ pub enum Falloff {
 }
 
 impl Light {
+    /// One that was measured from the origin, as measured from `anchor`.
+    pub fn anchored_at(mut self, anchor: DVec3) -> Self {
+        if let Self::Point { position, .. } = &mut self {
+            *position = (position.as_dvec3() - anchor).as_vec3();
+        }
+        self
+    }
+
     pub fn validate(&self) -> Checked {
         let (Self::Ambient { intensity } | Self::Directional { intensity, .. } | Self::Point { intensity, .. }) = *self;
         check::radiance("intensity", intensity)?;

@@ -87,12 +87,12 @@ pub enum Bsdf {
     Glass {
         body: Body,
         fresnel: Fresnel,
-        facets: Facets,
+        microfacets: Microfacets,
     },
     /// With a complex index, (eta, k) for red, green and blue, the colour only tints.
     Conductor {
         index: Option<[Input; 2]>,
-        facets: Facets,
+        microfacets: Microfacets,
     },
     Principled(Box<Principled>),
     /// `amount` is the second one's share.
@@ -104,7 +104,7 @@ pub enum Bsdf {
 
 /// GGX roughness. Along the tangent alpha is roughness², and across it (1 - anisotropy) times that.
 #[derive(Clone, Debug)]
-pub struct Facets {
+pub struct Microfacets {
     pub roughness: Input,
     pub anisotropy: Input,
     /// Turns the tangent anticlockwise, in degrees.
@@ -146,7 +146,7 @@ impl Default for Material {
     }
 }
 
-impl Default for Facets {
+impl Default for Microfacets {
     fn default() -> Self {
         Self { roughness: 0.0.into(), anisotropy: 0.0.into(), rotation: 0.0.into(), compensate: true }
     }
@@ -244,13 +244,14 @@ impl Material {
     /// Whether it has a texture, or a grain that follows a surface's coordinates.
     pub fn needs_coordinates(&self) -> bool {
         let varies = |input: &Input| input.texture.is_some();
-        let of_facets = |facets: &Facets| varies(&facets.roughness) || !facets.anisotropy.is_zero();
+        let of_microfacets =
+            |microfacets: &Microfacets| varies(&microfacets.roughness) || !microfacets.anisotropy.is_zero();
         let own = match &self.bsdf {
             Bsdf::None | Bsdf::Diffuse(_) => false,
             Bsdf::Phong { specular, shininess } => varies(specular) || varies(shininess),
             Bsdf::Metal { fuzz } => varies(fuzz),
-            Bsdf::Glass { body, facets, .. } => varies(&body.ior) || of_facets(facets),
-            Bsdf::Conductor { index, facets } => index.iter().flatten().any(varies) || of_facets(facets),
+            Bsdf::Glass { body, microfacets, .. } => varies(&body.ior) || of_microfacets(microfacets),
+            Bsdf::Conductor { index, microfacets } => index.iter().flatten().any(varies) || of_microfacets(microfacets),
             Bsdf::Principled(own) => {
                 let others = [&own.body.ior, &own.specular_color, &own.sheen_color];
                 own.shares().map(|(_, input)| input).into_iter().chain(others).chain(&own.clearcoat_normal).any(varies)
@@ -280,13 +281,13 @@ impl Material {
                 radiance("specular", specular).and(number("shininess", shininess, 0.0..=1e6))
             }
             Bsdf::Metal { fuzz } => radiance("fuzz", fuzz),
-            Bsdf::Glass { body, facets, .. } => body.validate().and(facets.validate()),
-            Bsdf::Conductor { index, facets } => {
+            Bsdf::Glass { body, microfacets, .. } => body.validate().and(microfacets.validate()),
+            Bsdf::Conductor { index, microfacets } => {
                 for (key, input) in ["eta", "k"].into_iter().zip(index.iter().flatten()) {
                     radiance(key, input)?;
                     input.validate(|value| check::within(key, value.max_element(), 0.0..=1000.0))?;
                 }
-                facets.validate()
+                microfacets.validate()
             }
             Bsdf::Principled(principled) => principled.validate(),
             Bsdf::Mix { amount, .. } => {
@@ -300,7 +301,7 @@ impl Material {
     }
 }
 
-impl Facets {
+impl Microfacets {
     fn validate(&self) -> Checked {
         share("roughness", &self.roughness).and(share("anisotropy", &self.anisotropy))?;
         number("rotation", &self.rotation, -1e4..=1e4)

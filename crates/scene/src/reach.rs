@@ -9,8 +9,8 @@ use crate::{Object, Scene, Shape};
 const MAX_VISITS: usize = 20_000_000;
 
 impl Shape {
-    /// Calls `visit` with balls whose hull holds the shape closely. A plane has none.
-    fn for_balls(&self, mut visit: impl FnMut(Vec3, f32)) {
+    /// Calls `visit` with balls whose hull holds the shape closely. A plane has none, nor has a triangle without area.
+    pub fn for_balls(&self, mut visit: impl FnMut(Vec3, f32)) {
         match self {
             Self::Plane { .. } => {}
             &Self::Sphere { center, radius } | &Self::Disk { center, radius, .. } => visit(center, radius.abs()),
@@ -27,7 +27,15 @@ impl Shape {
             Self::Rods(rods) => rods.ends.as_flattened().iter().for_each(|&end| visit(end, rods.radius)),
             Self::Mesh(mesh) => {
                 let mut used = vec![false; mesh.positions.len()];
-                mesh.triangles.as_flattened().iter().for_each(|&vertex| used[vertex as usize] = true);
+                for triangle in mesh.triangles.iter().map(|triangle| triangle.map(|vertex| vertex as usize)) {
+                    let has_area = || {
+                        let [a, b, c] = triangle.map(|vertex| mesh.positions[vertex]);
+                        (b - a).cross(c - a) != Vec3::ZERO
+                    };
+                    if triangle.iter().any(|&vertex| !used[vertex]) && has_area() {
+                        triangle.into_iter().for_each(|vertex| used[vertex] = true);
+                    }
+                }
                 mesh.positions
                     .iter()
                     .zip(used)
@@ -40,7 +48,7 @@ impl Shape {
     fn hull_box(&self) -> Self {
         let (mut min, mut max) = (Vec3::MAX, Vec3::MIN);
         self.for_balls(|center, radius| (min, max) = (min.min(center - radius), max.max(center + radius)));
-        Self::Box { min, max }
+        if min.x <= max.x { Self::Box { min, max } } else { Self::Mesh(Default::default()) }
     }
 }
 

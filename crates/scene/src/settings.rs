@@ -96,6 +96,8 @@ pub struct Settings {
     pub outlines: bool,
     /// By default, the faster.
     pub visibility: Option<Visibility>,
+    /// The least alpha of a surface that the passes count.
+    pub alpha_threshold: f32,
     pub seed: u64,
 }
 
@@ -119,6 +121,7 @@ impl Default for Settings {
             occlusion: None,
             outlines: false,
             visibility: None,
+            alpha_threshold: 0.5,
             seed: 0,
         }
     }
@@ -163,6 +166,7 @@ impl Settings {
         self.noise.map_or(Ok(()), |level| check::within("noise", level, 1e-5..=0.5))?;
         self.clamp.map_or(Ok(()), |clamp| check::positive("clamp", clamp))?;
         self.occlusion.map_or(Ok(()), |distance| check::positive("occlusion", distance))?;
+        check::within("alpha_threshold", self.alpha_threshold, 0.001..=1.0)?;
         check::within("samples", self.sample_count(), 1..=Self::MAX_SAMPLES)?;
         check::within("max_depth", self.max_depth, 1..=Self::MAX_DEPTH)
     }

@@ -1,10 +1,12 @@
 //! Geometry.
 
-use std::sync::Arc;
+use std::any::Any;
+use std::sync::{Arc, Weak};
 
 use glam::{Vec3, Vec4};
 
 use crate::check::{self, Checked};
+use crate::strays::{Core, GAIN, SAMPLES};
 use crate::{Color, Mesh};
 
 #[derive(Clone, Debug)]
@@ -44,6 +46,9 @@ pub enum Shape {
     Rods(Arc<Rods>),
     Mesh(Arc<Mesh>),
 }
+
+/// Keeps the address of a shape's bulk data from being given to other data, but lets the data be freed.
+pub type Reservation = Weak<dyn Any + Send + Sync>;
 
 /// Many spheres that count as one object.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -137,6 +142,15 @@ impl Shape {
         }
     }
 
+    pub fn reservation(&self) -> Option<Reservation> {
+        match self {
+            Self::Particles(particles) => Some(Arc::downgrade(particles) as _),
+            Self::Rods(rods) => Some(Arc::downgrade(rods) as _),
+            Self::Mesh(mesh) => Some(Arc::downgrade(mesh) as _),
+            _ => None,
+        }
+    }
+
     /// A bound on its coordinates along each axis; for a plane, on those of its point.
     pub fn extent(&self) -> Vec3 {
         match *self {
@@ -191,7 +205,15 @@ impl Particles {
 
     /// A radius at which the points would about touch if they lay on a surface, as a scan's do.
     pub fn touching_radius(&self) -> f32 {
-        let radius = self.size() * (0.4 / (self.spheres.len() as f32).sqrt()).min(0.02);
+        let centers = self.spheres.iter().map(|sphere| sphere.truncate());
+        let bulk = Core::of(centers.clone().step_by((self.spheres.len() / SAMPLES) | 1).collect()).map(|core| {
+            let kept = centers.filter(|&center| !core.is_stray(center));
+            let (min, max) = kept.fold((Vec3::MAX, Vec3::MIN), |(min, max), center| (min.min(center), max.max(center)));
+            min.distance(max)
+        });
+        let whole = self.size();
+        let radius = bulk.filter(|bulk| GAIN * bulk < whole).unwrap_or(whole)
+            * (0.4 / (self.spheres.len() as f32).sqrt()).min(0.02);
         if radius.is_normal() { radius } else { 0.01 }
     }
 

@@ -5,12 +5,17 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
-use tsuya_formats::printable;
+use tsuya::{Choice, Reason, printable};
 
 pub enum Failure {
-    /// An input or output failed.
+    /// A file can't be read or written.
     File(String),
+    Input(Reason, String),
+    /// A worker has died, and not for lack of memory.
+    Crash(String),
     Usage(String),
+    /// It has been printed. The kind and the message are kept for `--json-errors`.
+    Told(&'static str, String),
     /// Some inputs failed, and each has had its message.
     Reported,
 }
@@ -24,17 +29,39 @@ impl Failure {
         Self::Usage(printable(message))
     }
 
-    pub fn report(self) -> ExitCode {
-        if let Self::File(message) | Self::Usage(message) = &self {
-            say(format!("error: {message}"));
+    /// Names the input where a limit's message doesn't.
+    pub fn about(self, input: &str) -> Self {
+        match self {
+            Self::Input(reason @ (Reason::TooLarge | Reason::Timeout), message) if !message.starts_with(input) => {
+                Self::Input(reason, format!("{input}: {message}"))
+            }
+            other => other,
         }
-        ExitCode::from(if matches!(self, Self::Usage(_)) { 2 } else { 1 })
+    }
+
+    /// Prints it, unless that has been done.
+    pub fn tell(self) -> Self {
+        let (kind, message) = match self {
+            Self::File(message) => (Reason::Io.name(), message),
+            Self::Input(reason, message) => (reason.name(), message),
+            Self::Crash(message) => ("crash", message),
+            Self::Usage(message) => (Reason::Invalid.name(), message),
+            Self::Told(..) | Self::Reported => return self,
+        };
+        say(format!("error: {message}"));
+        Self::Told(kind, message)
+    }
+
+    pub fn report(self) -> ExitCode {
+        let status = if matches!(self, Self::Usage(_)) { 2 } else { 1 };
+        self.tell();
+        ExitCode::from(status)
     }
 }
 
 impl From<tsuya::Error> for Failure {
     fn from(error: tsuya::Error) -> Self {
-        Self::File(error.to_string())
+        Self::Input(error.reason(), error.to_string())
     }
 }
 
@@ -48,9 +75,5 @@ pub fn warn(warning: &impl Display) {
 }
 
 pub fn write_to_stdout(bytes: &[u8]) -> Result<(), Failure> {
-    let mut stdout = io::stdout().lock();
-    stdout
-        .write_all(bytes)
-        .and_then(|()| stdout.flush())
-        .map_err(|error| Failure::unwritable(Path::new("standard output"), error))
+    crate::batch::write_to_supervisor(bytes).map_err(|error| Failure::unwritable(Path::new("standard output"), error))
 }

@@ -1,11 +1,10 @@
 //! `tsuya generate`: files for editors, shells and `man`, made from the definitions that the program itself uses.
 
 use clap::builder::{PossibleValue, PossibleValuesParser};
-use clap::{CommandFactory, ValueEnum};
+use clap::{Command, ValueEnum};
 use clap_complete::Shell;
 use clap_mangen::Man;
 
-use crate::arguments::Command;
 use crate::console::{self, Failure};
 
 pub fn kinds() -> PossibleValuesParser {
@@ -19,8 +18,8 @@ pub fn kinds() -> PossibleValuesParser {
 }
 
 /// One page, with a section for each subcommand.
-fn man_page(page: &mut Vec<u8>) -> std::io::Result<()> {
-    let mut command = Command::command().disable_help_subcommand(true);
+fn man_page(command: Command, page: &mut Vec<u8>) -> std::io::Result<()> {
+    let mut command = command.disable_help_subcommand(true);
     command.build();
     let whole = Man::new(command.clone());
     [Man::render_title, Man::render_name_section, Man::render_synopsis_section]
@@ -43,12 +42,12 @@ fn man_page(page: &mut Vec<u8>) -> std::io::Result<()> {
     Ok(())
 }
 
-pub fn run(kind: &str) -> Result<(), Failure> {
+pub fn run(kind: &str, mut command: Command) -> Result<(), Failure> {
     let mut text = Vec::new();
     match Shell::from_str(kind, false) {
-        Ok(shell) => clap_complete::generate(shell, &mut Command::command(), "tsuya", &mut text),
-        Err(_) if kind == "man" => man_page(&mut text).expect("a vector takes any bytes"),
-        Err(_) => text = tsuya_formats::schema().into_bytes(),
+        Ok(shell) => clap_complete::generate(shell, &mut command, "tsuya", &mut text),
+        Err(_) if kind == "man" => man_page(command, &mut text).expect("a vector takes any bytes"),
+        Err(_) => text = tsuya::Scene::schema().into_bytes(),
     }
     console::write_to_stdout(&text)
 }

@@ -3,7 +3,7 @@
 #![forbid(unsafe_code)]
 
 mod arguments;
-mod budget;
+mod batch;
 mod check;
 mod compare;
 mod console;
@@ -11,18 +11,18 @@ mod cover;
 mod devices;
 mod explain;
 mod farm;
+mod flags;
 mod generate;
+mod input;
 mod interrupt;
-mod look;
 mod merge;
 mod naming;
 mod new;
+mod notes;
 mod outputs;
-mod picture;
 mod progress;
 mod render;
 mod report;
-mod series;
 mod show;
 #[cfg(feature = "view")]
 mod view;
@@ -33,11 +33,11 @@ use arguments::Command;
 use clap::{CommandFactory, FromArgMatches};
 
 fn main() -> ExitCode {
-    let matches = Command::command().get_matches();
+    let matches = arguments::matches();
     let command = Command::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     interrupt::install();
     let outcome = match command {
-        Command::Render(arguments) => render::run(&arguments),
+        Command::Render(arguments) => render::run(*arguments),
         Command::New(arguments) => new::run(&arguments),
         #[cfg(feature = "view")]
         Command::View(arguments) => view::run(&arguments),
@@ -45,7 +45,7 @@ fn main() -> ExitCode {
         Command::Check(arguments) => check::run(&arguments),
         Command::Compare(arguments) => compare::run(&arguments),
         Command::Devices => devices::run(),
-        Command::Generate { kind } => generate::run(&kind),
+        Command::Generate { kind } => generate::run(&kind, Command::command()),
         Command::Merge(arguments) => merge::run(&arguments),
         Command::Farm(arguments) => farm::run(&arguments, &matches),
     };

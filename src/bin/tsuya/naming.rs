@@ -1,20 +1,21 @@
 //! The names of outputs, settled before anything is rendered.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ffi::{OsStr, OsString};
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
-use tsuya::{Format, Pass};
-use tsuya_formats::is_input;
+use tsuya::{FileKind, Format, Pass, printable};
 
 use crate::console::Failure;
+use crate::input::is_stdin;
 
 pub const VIEW: &str = "{view}";
-const STEM: &str = "{stem}";
+pub const STEM: &str = "{stem}";
 pub const PASS: &str = "{pass}";
 /// The output where none is named.
 pub const STILL: &str = "{stem}.png";
+pub const NO_FLOW: &str = "flow leads from one view to the next, each rendered whole: ask for some, as with --orbit, --cameras or --time-range";
 
 pub fn is_stdout(path: &Path) -> bool {
     path.as_os_str() == "-"
@@ -42,21 +43,50 @@ pub fn has_placeholder(pattern: &Path) -> bool {
     [STEM, VIEW, PASS].into_iter().any(|placeholder| holds(pattern, placeholder))
 }
 
+/// A warning for each name in braces that is none of the `known` placeholders.
+pub fn unknown_placeholders(pattern: &Path, known: &[&str]) -> Vec<String> {
+    let text = pattern.to_string_lossy();
+    let names = text.split('{').skip(1).filter_map(|rest| Some(format!("{{{}}}", rest.split_once('}')?.0)));
+    let mend = if known.is_empty() { "this name has none".to_owned() } else { format!("use {}", known.join(", ")) };
+    let warning = |name| printable(format!("{text}: {name} is not a placeholder, and stays as it is: {mend}"));
+    names.filter(|name| !known.contains(&name.as_str())).collect::<BTreeSet<_>>().into_iter().map(warning).collect()
+}
+
+/// The same for the names of images.
+pub fn unknown_in_images(patterns: &[PathBuf]) -> Vec<String> {
+    patterns.iter().flat_map(|pattern| unknown_placeholders(pattern, &[STEM, VIEW, PASS])).collect()
+}
+
 /// A file of one view.
+#[derive(Clone)]
 pub struct Output {
     pub path: PathBuf,
     /// `None` for the picture itself.
     pub pass: Option<Pass>,
     /// Whether the name came from a pattern, in which case its folders are made as they are needed.
     pub is_patterned: bool,
+    /// What is to be [noted](crate::notes) beside it.
+    pub note: Option<String>,
 }
 
 impl Output {
+    /// For a name that is no pattern, with a warning if it looks like one.
+    pub fn plain(path: &Path) -> Self {
+        unknown_placeholders(path, &[]).iter().for_each(crate::console::warn);
+        Self { path: path.to_owned(), pass: None, is_patterned: false, note: None }
+    }
+
     /// From `a.png` to `a.partial.png`.
     pub fn mark_partial(&mut self) {
+        self.mark_unfinished();
         if let Some(extension) = self.path.extension() {
             self.path = self.path.with_extension("partial").with_added_extension(extension);
         }
+    }
+
+    /// The way from its folder to a `file`.
+    pub fn path_to(&self, file: &Path) -> Option<PathBuf> {
+        pathdiff::diff_paths(std::path::absolute(file).ok()?, std::path::absolute(&self.path).ok()?.parent()?)
     }
 }
 
@@ -76,7 +106,7 @@ impl Names<'_> {
         let fill = |part: &str| OsString::from(part.replace(VIEW, &view).replace(PASS, &pass_name));
         let filled = pattern.to_str().map(|text| text.split(STEM).map(fill).collect::<Vec<_>>().join(self.stem));
         let path = filled.map_or(pattern.to_owned(), PathBuf::from);
-        Output { is_patterned: path != pattern, path, pass }
+        Output { is_patterned: path != pattern, path, pass, note: None }
     }
 
     pub fn outputs<'a>(self, patterns: impl IntoIterator<Item = &'a PathBuf>, passes: &[Pass]) -> Vec<Output> {
@@ -90,6 +120,9 @@ impl Names<'_> {
 
 /// Fails if the patterns of images can't hold what is asked for.
 pub fn check_patterns(patterns: &[PathBuf], passes: &[Pass], has_views: bool, json: bool) -> Result<(), Failure> {
+    if passes.contains(&Pass::Flow) && !has_views {
+        return Err(Failure::usage(NO_FLOW));
+    }
     for pattern in patterns {
         let (format, name) = (Format::from_path(pattern), pattern.display());
         return Err(Failure::usage(match () {
@@ -111,7 +144,9 @@ pub fn check_patterns(patterns: &[PathBuf], passes: &[Pass], has_views: bool, js
             () if pattern.is_dir() && format.is_none() || pattern.to_string_lossy().ends_with('/') => {
                 format!("{name} is a folder: name the images in it, as in '{}'", pattern.join(STILL).display())
             }
-            () if format.is_none() => format!("{name} names no image format: end it in .png, .jpg, .exr, .npy or .ppm"),
+            () if format.is_none() => {
+                format!("{name} names no image format: end it in .png, .jpg, .webp, .exr, .npy or .ppm")
+            }
             () if has_views && !holds(pattern, VIEW) => {
                 format!("every view would be written to {name}: put {VIEW} in it, or end it in .gif or .apng")
             }
@@ -137,30 +172,55 @@ pub fn check_distinct(outputs: impl IntoIterator<Item = Output>) -> Result<(), F
     })
 }
 
-/// A file's name without its extension, and without `.gz`.
+/// A file's name without its extension, and without `.gz`. It never leads out of a folder, as `..` would.
 pub fn stem(input: &Path) -> &OsStr {
-    let is_packed = input.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"));
     let stem = input.file_stem().unwrap_or_default();
-    if is_packed { Path::new(stem).file_stem().unwrap_or(stem) } else { stem }
+    let stem = if has_extension(input, "gz") { Path::new(stem).file_stem().unwrap_or(stem) } else { stem };
+    match () {
+        () if is_stdin(input) => "stdin".as_ref(),
+        // Windows drops spaces from the end of a name.
+        () if stem.as_encoded_bytes().iter().all(|byte| b". ".contains(byte)) => "_".as_ref(),
+        () => stem,
+    }
 }
 
-/// Inputs with one stem are told apart by their extensions, and then by number. Letter case doesn't count, because it
-/// doesn't on every disk.
+/// Letter case doesn't count, because it doesn't on every disk.
+fn key(name: &OsStr) -> String {
+    name.to_string_lossy().to_lowercase()
+}
+
+fn with_extension(input: &Path) -> OsString {
+    [stem(input)].into_iter().chain(input.extension()).collect::<Vec<_>>().join(OsStr::new("-"))
+}
+
+/// Inputs with one stem are told apart by their extensions, and then by number.
 pub fn distinct_stems(inputs: &[PathBuf]) -> Vec<OsString> {
-    let (mut counts, key) = (HashMap::<_, usize>::new(), |name: &OsStr| name.to_string_lossy().to_lowercase());
-    // What can't be rendered, such as the materials beside a model, doesn't take a name from what can.
-    inputs.iter().filter(|input| is_input(input)).for_each(|input| *counts.entry(key(stem(input))).or_default() += 1);
-    let mut taken: HashSet<String> =
-        counts.iter().filter(|(_, count)| **count == 1).map(|(key, _)| key.clone()).collect();
+    // What is not named as a model is, such as the materials beside one, doesn't take a name from what is.
+    let rank = |input: &Path| usize::from(FileKind::from_path(input).is_none());
+    let mut counts = HashMap::<_, [usize; 2]>::new();
+    inputs.iter().for_each(|input| counts.entry(key(stem(input))).or_default()[rank(input)] += 1);
+    let is_alone = |input: &Path| counts[&key(stem(input))][..=rank(input)].iter().sum::<usize>() == 1;
+    let mut taken: HashSet<_> = inputs.iter().filter(|input| is_alone(input)).map(|input| key(stem(input))).collect();
+    let mut next_numbers = HashMap::new();
     let name = |input: &PathBuf| {
-        if is_input(input) && counts[&key(stem(input))] == 1 {
+        if is_alone(input) {
             return stem(input).to_owned();
         }
-        let base = [stem(input), input.extension().unwrap_or_default()].join(OsStr::new("-"));
-        let numbered = (2..).map(|number| [&*base, number.to_string().as_ref()].join(OsStr::new("-")));
+        let base = with_extension(input);
+        let numbers = next_numbers.entry(key(&base)).or_insert(2_usize..);
+        let numbered = numbers.map(|number| [&*base, number.to_string().as_ref()].join(OsStr::new("-")));
         [base.clone()].into_iter().chain(numbered).find(|name| taken.insert(key(name))).expect("numbers don't run out")
     };
     inputs.iter().map(name).collect()
+}
+
+/// The distinct stems that another list of inputs would give out otherwise: the numbered ones, and those before them.
+pub fn contested_stems(inputs: &[PathBuf]) -> HashSet<OsString> {
+    let stems = distinct_stems(inputs);
+    let numbered =
+        inputs.iter().zip(&stems).filter(|&(input, own)| own != stem(input) && *own != with_extension(input));
+    let contested: HashSet<_> = numbered.flat_map(|(input, own)| [key(own), key(&with_extension(input))]).collect();
+    stems.into_iter().filter(|own| contested.contains(&key(own))).collect()
 }
 
 /// One spelling for all the ways to name a file that may not exist yet.

@@ -3,12 +3,37 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use tsuya::Look;
-use tsuya_formats::printable;
+use clap::Args;
+use tsuya::{Look, printable};
 
-use crate::arguments::New;
 use crate::console::{self, Failure};
+use crate::flags::look::{Common, LookFlags};
 use crate::{cover, interrupt, naming};
+
+#[derive(Args)]
+pub struct New {
+    /// The scene to write; without it, the scenes are listed
+    #[arg(group = "source")]
+    pub name: Option<String>,
+
+    /// Writes the scene file that `tsuya render MODEL` would use, to be edited
+    #[arg(long, value_name = "MODEL", group = "source")]
+    pub from: Option<PathBuf>,
+
+    /// Where to write it, or - for standard output [default: NAME.toml]
+    #[arg(short, long, value_name = "FILE", requires = "source")]
+    pub output: Option<PathBuf>,
+
+    /// Lays out another random cover
+    #[arg(long, value_name = "N", requires = "name", conflicts_with = "from")]
+    pub seed: Option<u64>,
+
+    #[command(flatten)]
+    pub common: Common,
+
+    #[command(flatten)]
+    pub look: LookFlags,
+}
 
 /// A file's name and contents.
 type File = (&'static str, &'static [u8]);
@@ -66,6 +91,8 @@ impl Starter {
 pub fn run(arguments: &New) -> Result<(), Failure> {
     let look = arguments.look.look(&arguments.common);
     if let Some(model) = &arguments.from {
+        crate::input::require_file(model, "new --from")?;
+        arguments.look.repeated_view().iter().for_each(console::warn);
         return write_look(model, &look, arguments.output.as_deref());
     } else if look != Look::default() {
         return Err(Failure::usage("flags for a look go with `--from MODEL`"));
@@ -99,6 +126,7 @@ fn write(path: &Path, text: &str, needs: &[File]) -> Result<(), Failure> {
     } else if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
         return Err(Failure::usage("this scene needs a file whose name ends in .toml"));
     }
+    naming::unknown_placeholders(path, &[]).iter().for_each(console::warn);
     let mut files = vec![(path.to_owned(), text.as_bytes())];
     files.extend(needs.iter().map(|&(name, contents)| (path.with_file_name(name), contents)));
     write_new(&files)?;
@@ -121,8 +149,5 @@ fn write_new(files: &[(PathBuf, &[u8])]) -> Result<(), Failure> {
     if let Some((path, _)) = wanted.iter().find(|(path, _)| path.symlink_metadata().is_ok()) {
         return Err(Failure::unwritable(path, "it already exists; move it away, or choose another place with `-o`"));
     }
-    wanted.iter().try_for_each(|(path, contents)| {
-        interrupt::postponed(|| tsuya_film::output::write(path, contents))
-            .map_err(|error| Failure::unwritable(path, error))
-    })
+    Ok(wanted.iter().try_for_each(|(path, contents)| interrupt::postponed(|| tsuya::write_file(path, contents)))?)
 }

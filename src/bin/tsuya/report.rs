@@ -1,11 +1,10 @@
 //! What is said of a finished image, in words or as JSON.
 
 use std::path::Path;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
-use tsuya::Film;
-use tsuya_formats::printable;
+use tsuya::{Film, printable};
 
 use crate::console::{self, Failure};
 
@@ -22,16 +21,23 @@ pub struct Report {
     last: Instant,
     seconds: [f64; 4],
     pub warnings: Vec<String>,
+    pub notes: Vec<String>,
 }
 
 impl Report {
     pub fn new() -> Self {
-        Self { last: Instant::now(), seconds: [0.0; 4], warnings: Vec::new() }
+        Self { last: Instant::now(), seconds: [0.0; 4], warnings: Vec::new(), notes: Vec::new() }
     }
 
     /// Charges the time since the last call to `stage`.
     pub fn lap(&mut self, stage: Stage) {
         self.seconds[stage as usize] += std::mem::replace(&mut self.last, Instant::now()).elapsed().as_secs_f64();
+    }
+
+    /// Charges a part of the time since the last lap to `stage`.
+    pub fn charge(&mut self, stage: Stage, time: Duration) {
+        self.seconds[stage as usize] += time.as_secs_f64();
+        self.last += time;
     }
 
     /// `details` is an object with the keys that only the caller knows, or `None` for words.
@@ -70,6 +76,9 @@ impl Report {
             ("seconds", json!({ "load": load, "build": build, "render": render, "write": write })),
         ] {
             report[key] = value;
+        }
+        if !self.notes.is_empty() {
+            report["notes"] = json!(self.notes);
         }
         console::write_to_stdout(format!("{report}\n").as_bytes())
     }

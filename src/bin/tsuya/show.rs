@@ -5,8 +5,8 @@ use std::fmt::Write;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use clap::ValueEnum;
 use glam::Vec3;
+use tsuya::color::{linear_to_srgb, srgb_to_linear};
 use tsuya::{Format, Image};
-use tsuya_scene::color::{linear_to_srgb, srgb_to_linear};
 
 /// The most base64 that kitty takes at once.
 const CHUNK: usize = 4096;

@@ -2,7 +2,7 @@
 //! sampling").
 
 use std::f32::consts::PI;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use glam::Vec4;
 use rayon::prelude::*;
@@ -17,17 +17,34 @@ pub struct Environment {
     pub rotation: f32,
     pub nearest: bool,
     /// Level n has 2ⁿ by 2ⁿ squares of the image, row by row from the top. Each holds the chances of its quarters: top
-    /// left, top right, bottom left, bottom right. Empty where no part is bright enough to be worth aiming at.
+    /// left, top right, bottom left, bottom right. Empty where no part is bright enough to be worth sampling.
     pub levels: Vec<Vec<Vec4>>,
+    /// What the floor has asked for.
+    pub(super) floor_brightness: OnceLock<Vec<f32>>,
 }
 
 impl Environment {
-    pub(super) fn new(source: &tsuya_scene::Environment) -> Self {
+    /// Turning the map, or scaling its intensity, keeps what `old` has measured.
+    pub(super) fn new(source: &tsuya_scene::Environment, old: Option<Self>) -> Self {
         let tsuya_scene::Environment { ref image, intensity, rotation, nearest } = *source;
+        let rotation = (rotation / 360.0).rem_euclid(1.0);
+        if let Some(old) = old.filter(|old| old.has_brightness_of(source)) {
+            return Self { intensity, rotation, ..old };
+        }
         let side = image.width.max(image.height).next_power_of_two().clamp(2, MAX_SIDE) as usize;
         let levels = pyramid(chances(brightness(source, side), side), side);
-        Self { image: image.clone(), intensity, rotation: (rotation / 360.0).rem_euclid(1.0), nearest, levels }
+        Self { image: image.clone(), intensity, rotation, nearest, levels, floor_brightness: OnceLock::new() }
     }
+
+    fn has_brightness_of(&self, source: &tsuya_scene::Environment) -> bool {
+        Arc::ptr_eq(&self.image, &source.image)
+            && self.nearest == source.nearest
+            && tint(self.intensity) == tint(source.intensity)
+    }
+}
+
+fn tint(intensity: Color) -> Color {
+    intensity / intensity.max_element().max(f32::MIN_POSITIVE)
 }
 
 /// For each of `cells` along an axis, the texels that show in it and their weights. Texels past an end keep counting.
@@ -45,7 +62,7 @@ fn footprints(texels: u32, cells: usize, nearest: bool) -> Vec<Vec<(i32, f32)>> 
 
 /// The mean of the map over each of `side` by `side` cells.
 pub(super) fn brightness(source: &tsuya_scene::Environment, side: usize) -> Vec<f32> {
-    let (image, tint) = (&source.image, source.intensity / source.intensity.max_element().max(f32::MIN_POSITIVE));
+    let (image, tint) = (&source.image, tint(source.intensity));
     let [columns, rows] = [image.width, image.height].map(|texels| footprints(texels, side, source.nearest));
     let narrow = |row: u32| {
         let texel = |x: u32| image.blend([(row * image.width + x, 1.0)], true).truncate().dot(tint).max(0.0);
@@ -64,7 +81,7 @@ pub(super) fn brightness(source: &tsuya_scene::Environment, side: usize) -> Vec<
     cells
 }
 
-/// Scattering finds an even glow well enough by itself, so only what stands above the mean is aimed at (Karlík et al.
+/// Scattering finds an even glow well enough by itself, so only what stands above the mean is sampled (Karlík et al.
 /// 2019, "MIS compensation"). Empty if that is next to nothing.
 fn chances(mut cells: Vec<f32>, side: usize) -> Vec<f32> {
     let solid_angle = |row: usize| (PI * (row as f32 + 0.5) / side as f32).sin() * PI / (2 * side * side) as f32;

@@ -6,6 +6,7 @@ use glam::{Vec3, Vec4};
 use tsuya_scene::{Color, Environment};
 
 use super::{Lights, environment};
+use crate::primitive::{Flat, Primitive, id};
 
 const DIRECTIONS: usize = 2048;
 /// Of the grid over the sky.
@@ -22,12 +23,35 @@ pub struct Floor {
     /// Toward the sky and the suns, each standing for an equal share of the light on the floor. So the share of them
     /// that is blocked is the depth of the shadow, and a floor in the open has no noise.
     pub directions: Vec<Vec4>,
+    /// The bits of all that `directions` follow from.
+    inputs: Vec<u32>,
+}
+
+impl Floor {
+    /// `map` is the source of the environment in `lights`.
+    pub(super) fn new(
+        source: tsuya_scene::Floor,
+        lights: &Lights,
+        map: Option<&Environment>,
+        old: Option<Self>,
+    ) -> Self {
+        let mut numbers = vec![lights.ambient, lights.sky_bottom, lights.sky_top, Vec3::X * lights.suns.len() as f32];
+        numbers.extend(lights.suns.iter().flat_map(|sun| [sun.toward, sun.intensity, Vec3::X * sun.versine]));
+        numbers.extend(map.iter().flat_map(|map| [map.intensity, Vec3::X * map.rotation]));
+        let inputs: Vec<u32> = bytemuck::cast_slice(&numbers).to_vec();
+        let is_new_map = lights.environment.as_ref().is_some_and(|map| map.floor_brightness.get().is_none());
+        let old = old.filter(|old| old.inputs == inputs && !is_new_map);
+        let directions = old.map_or_else(|| directions(lights, map), |old| old.directions);
+        let tsuya_scene::Floor { height, reach, fade } = source;
+        Self { height, reach, fade, id: id::new(Flat::KIND, 0), directions, inputs }
+    }
 }
 
 /// Empty if no light comes from afar.
-pub(super) fn directions(lights: &Lights, map: Option<&Environment>) -> Vec<Vec4> {
-    let (cells, turns) =
-        (map.map(|map| environment::brightness(map, SIDE)), map.map_or(0.0, |map| map.rotation / 360.0));
+fn directions(lights: &Lights, map: Option<&Environment>) -> Vec<Vec4> {
+    let compiled = lights.environment.as_ref().zip(map);
+    let cells = compiled.map(|(own, map)| own.floor_brightness.get_or_init(|| environment::brightness(map, SIDE)));
+    let turns = map.map_or(0.0, |map| map.rotation / 360.0);
     let strength = map.map_or(0.0, |map| map.intensity.max_element());
     let cell = |index: usize| {
         // Column by column, so that neighbours in the list are neighbours in the sky.

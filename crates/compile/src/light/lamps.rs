@@ -2,7 +2,7 @@
 
 use std::f32::consts::PI;
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::{Pod, Zeroable, bytes_of, cast_slice};
 use glam::{Affine3A, Vec3, Vec4};
 
 use super::Point;
@@ -26,7 +26,7 @@ pub struct Lamp {
 
 impl Lamp {
     pub const POINT: u32 = 4;
-    /// The place of a primitive that shadow rays are never aimed at.
+    /// The place of a primitive that shadow rays are never sent to.
     pub const NOWHERE: u32 = u32::MAX;
 
     fn plain_radiance(&self, primitives: &Primitives, materials: &Materials) -> Vec4 {
@@ -37,7 +37,7 @@ impl Lamp {
         let mut is_tinted = kind == Triangle::KIND && !primitives.triangles.shared.colors.is_empty();
         for_each_kind!(|table = primitives| is_tinted |= table.is_tinted(kind, index));
         let is_hollow = kind == Sphere::KIND && primitives.spheres.rows[index as usize].radius < 0.0;
-        let is_plain = !(is_tinted || is_hollow || material.has(Handle::MAPPED | Handle::VEILED))
+        let is_plain = !(is_tinted || is_hollow || material.has(Handle::MAPPED | Handle::TRANSPARENT))
             && material.0 >> Handle::KIND_SHIFT != Kind::Principled as u32
             && materials.details[material.index()].switches & (Detail::BOTH_SIDES | Detail::UNLIT) == 0;
         if is_plain { materials.cells(Slot::Emission)[material.index()].value.extend(1.0) } else { Vec4::ZERO }
@@ -59,6 +59,7 @@ pub struct Lamps {
     pub instance_numbers: Vec<[u32; 4]>,
     /// By number. Number 0 is nowhere.
     pub places: Vec<u32>,
+    inputs: Vec<u8>,
 }
 
 struct Census<'a> {
@@ -67,9 +68,28 @@ struct Census<'a> {
     numbers: u32,
 }
 
+/// The bytes of all that the lamps follow from, so that an edit elsewhere keeps them.
+fn inputs(primitives: &Primitives, materials: &Materials, points: &[Point]) -> Vec<u8> {
+    let any_emits = materials.any(Handle::EMITS);
+    let mut bytes = vec![any_emits.into(), primitives.triangles.shared.colors.is_empty().into()];
+    bytes.extend([primitives.instances.len(), points.len()].into_iter().flat_map(usize::to_le_bytes));
+    bytes.extend(cast_slice(points));
+    for material in primitives.describe_emitters(&mut bytes) {
+        bytes.extend(bytes_of(&material).iter().chain(bytes_of(&materials.details[material.index()])));
+        bytes.extend(materials.cells(Slot::Emission).get(material.index()).into_iter().flat_map(bytes_of));
+    }
+    bytes
+}
+
 impl Lamps {
-    pub(super) fn new(primitives: &Primitives, materials: &Materials, points: &[Point]) -> Self {
-        let (mut lamps, mut census) = (Self::default(), Census { materials, entries: Vec::new(), numbers: 1 });
+    pub(super) fn new(primitives: &Primitives, materials: &Materials, points: &[Point], old: Self) -> Self {
+        let inputs = inputs(primitives, materials, points);
+        if inputs == old.inputs {
+            return old;
+        }
+        drop(old);
+        let mut lamps = Self { inputs, ..Self::default() };
+        let mut census = Census { materials, entries: Vec::new(), numbers: 1 };
         if materials.any(Handle::EMITS) {
             lamps.instance_numbers = vec![[0; 4]; primitives.instances.len().max(1)];
             for_each_kind!(|table = primitives| census.add_table(table, primitives, &mut lamps));
@@ -126,7 +146,7 @@ impl Census<'_> {
         let (primitive, detail) = (table.get(index), &self.materials.details[material.index()]);
         let (area, normal) = primitive.face(transform);
         let lamp = Lamp { id: id::new(P::KIND, index as u32), instance, material, number: 0 };
-        // There is no way to aim at a plane.
+        // There is no way to sample a plane.
         let (bounds, power) = match primitive.bounds() {
             Some(bounds) => (bounds.transformed(transform), area * detail.brightness),
             None => (Bounds::EMPTY, 0.0),

@@ -11,12 +11,13 @@ pub use environment::Environment;
 pub use floor::Floor;
 use glam::Vec3;
 pub use lamps::{Lamp, Lamps};
+pub use studio::STUDIO_EDITION;
 pub use tree::{Cluster, Fork};
 use tsuya_scene::{Background, Color, Cone, Falloff, Light, Scene, Sky};
 
 use crate::View;
 use crate::material::Materials;
-use crate::primitive::{Flat, Primitive, Primitives, id};
+use crate::primitive::Primitives;
 
 /// Up to this many point lights each get a shadow ray at every bounce, which leaves no noise. More join the lamps.
 const FEW_POINTS: usize = 8;
@@ -89,7 +90,11 @@ impl Point {
 }
 
 impl Lights {
-    pub(crate) fn new(scene: &Scene, primitives: &Primitives, materials: &Materials) -> Self {
+    /// Takes from `old` what still holds.
+    pub(crate) fn new(scene: &Scene, primitives: &Primitives, materials: &Materials, old: Option<&mut Self>) -> Self {
+        let (old_lamps, old_environment, old_floor) = old
+            .map(|old| (std::mem::take(&mut old.lamps), old.environment.take(), old.floor.take()))
+            .unwrap_or_default();
         let (mut ambient, mut suns, mut points) = (Color::ZERO, Vec::new(), Vec::new());
         for light in &scene.lights {
             match *light {
@@ -106,8 +111,8 @@ impl Lights {
             Sky::Studio { intensity, rotation } => ([Color::ZERO; 2], Some(studio::environment(intensity, rotation))),
         };
         let studio = if let Sky::Studio { intensity, .. } = *sky { Some(intensity) } else { None };
-        let lamps = Lamps::new(primitives, materials, if points.len() > FEW_POINTS { &points } else { &[] });
-        let environment = map.as_ref().map(Environment::new);
+        let lamps = Lamps::new(primitives, materials, if points.len() > FEW_POINTS { &points } else { &[] }, old_lamps);
+        let environment = map.as_ref().map(|map| Environment::new(map, old_environment));
         let mut lights = Self {
             ambient,
             suns,
@@ -121,13 +126,7 @@ impl Lights {
             floor: None,
             studio,
         };
-        lights.floor = floor.map(|floor| Floor {
-            height: floor.height,
-            reach: floor.reach,
-            fade: floor.fade,
-            id: id::new(Flat::KIND, 0),
-            directions: floor::directions(&lights, map.as_ref()),
-        });
+        lights.floor = floor.map(|floor| Floor::new(floor, &lights, map.as_ref(), old_floor));
         lights
     }
 

@@ -1,13 +1,16 @@
 //! The studio that is built in: a neutral dome with three soft boxes, for a camera that looks along -z.
 
 use std::f32::consts::{PI, TAU};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use glam::Vec3;
 use tsuya_scene::{Color, Environment, Image, Texels};
 
 use super::Sun;
 use crate::View;
+
+/// Raise this whenever the studio's light changes, so that whoever resumes an older checkpoint is warned.
+pub const STUDIO_EDITION: u32 = 1;
 
 const WIDTH: u32 = 256;
 
@@ -25,6 +28,11 @@ fn smooth_step(x: f32) -> f32 {
 }
 
 pub(super) fn environment(intensity: Color, rotation: f32) -> Environment {
+    static IMAGE: LazyLock<Arc<Image>> = LazyLock::new(|| Arc::new(image()));
+    Environment { intensity, rotation, ..Environment::new(IMAGE.clone()) }
+}
+
+fn image() -> Image {
     let boxes = SOFT_BOXES.map(|([right, up], halves, radiance)| {
         let (center, side) = (toward(right.to_radians(), up.to_radians()), toward((right + 90.0).to_radians(), 0.0));
         (center, [side, center.cross(side)], halves.map(|half| half.to_radians().sin()), radiance)
@@ -41,8 +49,7 @@ pub(super) fn environment(intensity: Color, rotation: f32) -> Environment {
         };
         dome + boxes.iter().map(glow).sum::<f32>()
     };
-    let image = Image::new(WIDTH, WIDTH / 2, 1, Texels::Floats((0..WIDTH * WIDTH / 2).map(texel).collect()));
-    Environment { intensity, rotation, ..Environment::new(Arc::new(image)) }
+    Image::new(WIDTH, WIDTH / 2, 1, Texels::Floats((0..WIDTH * WIDTH / 2).map(texel).collect()))
 }
 
 /// What the ray caster has in its place: ambient light, and two lights that go with the camera. Ambient light gets a

@@ -6,7 +6,7 @@ use glam::{Vec3, Vec3A};
 
 use super::Lamp;
 use crate::Bounds;
-use crate::tree::PARALLEL_SIZE;
+use crate::bvh::PARALLEL_SIZE;
 
 pub(super) struct Entry {
     pub lamp: Lamp,

@@ -17,7 +17,7 @@ fn shininess(fuzz: f32) -> Input {
 /// Kd, Ks and n.
 pub(super) fn look(bsdf: &Bsdf, color: &Input, textures: &mut Textures) -> [Input; 3] {
     let mut mean = |input: &Input| textures.mean(input, Usage::Number).x;
-    // Facets spread a reflection by about three times their alpha.
+    // Microfacets spread a reflection by about three times their alpha.
     let fuzz_of = |roughness: f32| 3.0 * roughness * roughness;
     let metallic =
         |color: &Input, fuzz| [color.scaled(Vec3::splat(0.6)), color.scaled(Vec3::splat(0.8)), shininess(fuzz)];
@@ -26,16 +26,16 @@ pub(super) fn look(bsdf: &Bsdf, color: &Input, textures: &mut Textures) -> [Inpu
         Bsdf::Diffuse(_) => [color.clone(), 0.0.into(), 1.0.into()],
         Bsdf::Phong { specular, shininess } => [color.clone(), specular.clone(), shininess.clone()],
         Bsdf::Metal { fuzz } => metallic(color, mean(fuzz)),
-        Bsdf::Conductor { index, facets } => {
-            let fuzz = fuzz_of(mean(&facets.roughness));
+        Bsdf::Conductor { index, microfacets } => {
+            let fuzz = fuzz_of(mean(&microfacets.roughness));
             let head_on = index.as_ref().map_or(Vec3::ONE, |index| {
                 let [eta, k] = index.each_ref().map(|input| textures.mean(input, Usage::Data));
                 ((eta - 1.0).powf(2.0) + k * k) / ((eta + 1.0).powf(2.0) + k * k)
             });
             metallic(&color.scaled(head_on), fuzz)
         }
-        Bsdf::Glass { facets, .. } => {
-            let roughness = mean(&facets.roughness);
+        Bsdf::Glass { microfacets, .. } => {
+            let roughness = mean(&microfacets.roughness);
             let shininess = if roughness > 0.0 { shininess(fuzz_of(roughness)) } else { 200.0.into() };
             [color.scaled(GLASS), 1.0.into(), shininess]
         }

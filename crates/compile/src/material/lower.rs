@@ -5,13 +5,21 @@ use std::sync::Arc;
 use bytemuck::Zeroable;
 use glam::Vec3;
 use rustc_hash::FxHashMap;
-use tsuya_scene::{Body, Bsdf, Facets, Fresnel, Glow, Input, Material, Principled, Relief};
+use tsuya_scene::{Body, Bsdf, Fresnel, Glow, Input, Material, Microfacets, Principled, Relief, Scatter};
 
 use super::{Cell, Detail, Handle, Kind, Materials, SHARP_ROUGHNESS, Slot, look};
 use crate::texture::Usage;
 
-/// By a material's address, and whether a shape's colours take the place of its own.
-pub(super) type Known = FxHashMap<(usize, bool), Handle>;
+/// What an object's shape does to its material.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Use {
+    /// Whether its colours take the place of the material's own.
+    pub colored: bool,
+    pub is_shell: bool,
+}
+
+/// By a material's address.
+pub(super) type Known = FxHashMap<(usize, Use), Handle>;
 
 /// One material on its way into the tables.
 struct Lowering<'a> {
@@ -21,27 +29,29 @@ struct Lowering<'a> {
 }
 
 impl Materials {
-    pub(super) fn handle(&mut self, material: &Arc<Material>, colored: bool, known: &mut Known) -> Handle {
-        let key = (Arc::as_ptr(material).addr(), colored);
+    pub(super) fn handle(&mut self, material: &Arc<Material>, used: Use, known: &mut Known) -> Handle {
+        let (key, Use { colored, is_shell }) = ((Arc::as_ptr(material).addr(), used), used);
         if let Some(&handle) = known.get(&key) {
             return handle;
         }
-        let parts: Vec<Handle> = material.parts().iter().map(|part| self.handle(part, colored, known)).collect();
+        let parts: Vec<Handle> = material.parts().iter().map(|part| self.handle(part, used, known)).collect();
         let mut lowering = Lowering { materials: self, flags: 0, detail: Detail::zeroed() };
         let white = Input::from(1.0);
-        let (kind, variant) = lowering.material(
+        let kind = lowering.material(
             material,
             if colored && !material.keeps_color && material.color.texture.is_none() { &white } else { &material.color },
         );
         if let [first, second] = parts[..] {
             lowering.mix([first, second]);
         }
+        lowering.switch(Detail::SHELL, is_shell);
+        lowering.flag(Handle::TRANSPARENT, is_shell);
         let Lowering { flags, detail, .. } = lowering;
         let index = self.details.len() as u32;
-        let handle = Handle((kind as u32) << Handle::KIND_SHIFT | variant << Handle::VARIANT_SHIFT | flags | index);
+        let handle = Handle((kind as u32) << Handle::KIND_SHIFT | flags | index);
         self.details.push(detail);
-        self.flags |= flags;
-        self.any_hides_back |= material.hides_back;
+        self.features.flags |= flags;
+        self.features.switches |= detail.switches;
         if !self.kinds.contains(&kind) {
             self.kinds.push(kind);
         }
@@ -69,6 +79,8 @@ impl Lowering<'_> {
         let cells = &mut self.materials.cells[slot as usize];
         cells.resize(self.materials.details.len(), Cell::zeroed());
         cells.push(Cell { value: input.value, texture });
+        self.materials.features.nonzero |= u64::from(input.value != Vec3::ZERO) << slot as u32;
+        self.materials.features.textured |= u64::from(texture != 0) << slot as u32;
         self.flag(Handle::MAPPED, texture != 0);
     }
 
@@ -84,8 +96,7 @@ impl Lowering<'_> {
         self.detail.switches |= switch * u32::from(on);
     }
 
-    /// Returns the kind and its variant.
-    fn material(&mut self, material: &Material, color: &Input) -> (Kind, u32) {
+    fn material(&mut self, material: &Material, color: &Input) -> Kind {
         self.set(Slot::Color, color);
         let look = look::look(&material.bsdf, color, &mut self.materials.textures);
         for (slot, input) in [Slot::LookDiffuse, Slot::LookSpecular, Slot::LookShininess].into_iter().zip(&look) {
@@ -96,7 +107,7 @@ impl Lowering<'_> {
         }
         if let Some(alpha) = &material.alpha {
             self.set(Slot::Alpha, alpha);
-            self.flag(Handle::VEILED, true);
+            self.flag(Handle::TRANSPARENT, true);
             self.switch(Detail::ALPHA, true);
             self.switch(Detail::MASK, material.alpha_cutoff.is_some());
             self.detail.alpha_cutoff = material.alpha_cutoff.unwrap_or(0.0);
@@ -126,7 +137,7 @@ impl Lowering<'_> {
     fn mix(&mut self, parts: [Handle; 2]) {
         self.detail.parts = parts;
         self.switch(Detail::MIX, true);
-        self.flag(Handle::VEILED, true);
+        self.flag(Handle::TRANSPARENT, true);
         for part in parts {
             let Detail { switches, brightness, .. } = self.materials.details[part.index()];
             self.flags |= part.0 & (Handle::EMITS | Handle::MAPPED);
@@ -135,40 +146,44 @@ impl Lowering<'_> {
         }
     }
 
-    fn bsdf(&mut self, bsdf: &Bsdf) -> (Kind, u32) {
+    fn bsdf(&mut self, bsdf: &Bsdf) -> Kind {
         match bsdf {
-            Bsdf::None => (Kind::None, 0),
-            Bsdf::Phong { .. } => (Kind::Phong, 0),
-            Bsdf::Diffuse(scatter) => (Kind::Diffuse, *scatter as u32),
+            Bsdf::None => Kind::None,
+            Bsdf::Phong { .. } => Kind::Phong,
+            Bsdf::Diffuse(scatter) => {
+                self.switch(Detail::BALL, *scatter == Scatter::Ball);
+                Kind::Diffuse
+            }
             Bsdf::Metal { fuzz } => {
                 self.set(Slot::Roughness, fuzz);
-                (Kind::Metal, 0)
+                Kind::Metal
             }
-            Bsdf::Glass { body, fresnel, facets } => self.glass(body, *fresnel, facets),
-            Bsdf::Conductor { index, facets } => {
+            Bsdf::Glass { body, fresnel, microfacets } => self.glass(body, *fresnel, microfacets),
+            Bsdf::Conductor { index, microfacets } => {
                 for (slot, input) in [Slot::Eta, Slot::Extinction].into_iter().zip(index.iter().flatten()) {
                     self.set(slot, input);
                 }
-                let anisotropy = self.facets(facets);
-                self.detail.sheet = self.materials.sheets.loss(anisotropy);
-                (Kind::Conductor, u32::from(index.is_some()))
+                let anisotropy = self.microfacets(microfacets);
+                self.detail.albedo_table = self.materials.albedo_tables.loss(anisotropy);
+                self.switch(Detail::COMPLEX_IOR, index.is_some());
+                Kind::Conductor
             }
             Bsdf::Principled(principled) => self.principled(principled),
             Bsdf::Mix { amount, .. } => {
                 self.set_as(Slot::Alpha, amount, Usage::Number);
-                (Kind::None, 0)
+                Kind::None
             }
         }
     }
 
     /// Returns the mean anisotropy.
-    fn facets(&mut self, facets: &Facets) -> f32 {
-        let anisotropy = self.mean(&facets.anisotropy);
-        self.set(Slot::Roughness, &facets.roughness);
-        self.switch(Detail::COMPENSATE, facets.compensate);
+    fn microfacets(&mut self, microfacets: &Microfacets) -> f32 {
+        let anisotropy = self.mean(&microfacets.anisotropy);
+        self.set(Slot::Roughness, &microfacets.roughness);
+        self.switch(Detail::COMPENSATE, microfacets.compensate);
         if anisotropy > 0.0 {
-            self.set(Slot::Anisotropy, &facets.anisotropy);
-            self.set(Slot::Rotation, &facets.rotation);
+            self.set(Slot::Anisotropy, &microfacets.anisotropy);
+            self.set(Slot::Rotation, &microfacets.rotation);
             self.switch(Detail::ANISOTROPIC, true);
             self.flag(Handle::MAPPED, true);
         }
@@ -186,19 +201,20 @@ impl Lowering<'_> {
 
     fn pane(&mut self, on: bool) {
         self.switch(Detail::PANE, on);
-        self.flag(Handle::VEILED, on);
+        self.flag(Handle::TRANSPARENT, on);
     }
 
-    fn glass(&mut self, body: &Body, fresnel: Fresnel, facets: &Facets) -> (Kind, u32) {
+    fn glass(&mut self, body: &Body, fresnel: Fresnel, microfacets: &Microfacets) -> Kind {
+        self.detail.switches |= (fresnel as u32) << Detail::FRESNEL_SHIFT;
         // Schlick's curve reflects even at an index of 1.
         let airy = is_like_air(body) && fresnel != Fresnel::Schlick;
         self.body(body, body.thin || airy);
-        if is_sharp(&facets.roughness) || (airy && !body.thin) {
+        if is_sharp(&microfacets.roughness) || (airy && !body.thin) {
             self.pane(body.thin || airy);
-            return (Kind::Glass, fresnel as u32);
+            return Kind::Glass;
         }
         if body.thin {
-            let (roughness, body) = (facets.roughness.clone(), body.clone());
+            let (roughness, body) = (microfacets.roughness.clone(), body.clone());
             let specular = f32::from(fresnel != Fresnel::None).into();
             return self.principled(&Principled {
                 roughness,
@@ -208,12 +224,12 @@ impl Lowering<'_> {
                 ..Default::default()
             });
         }
-        let (anisotropy, ior) = (self.facets(facets), self.mean(&body.ior));
-        self.detail.sheet = self.materials.sheets.glass(anisotropy, ior, fresnel, 1.0);
-        (Kind::RoughGlass, fresnel as u32)
+        let (anisotropy, ior) = (self.microfacets(microfacets), self.mean(&body.ior));
+        self.detail.albedo_table = self.materials.albedo_tables.glass(anisotropy, ior, fresnel, 1.0);
+        Kind::RoughGlass
     }
 
-    fn principled(&mut self, principled: &Principled) -> (Kind, u32) {
+    fn principled(&mut self, principled: &Principled) -> Kind {
         let Principled { roughness, body, transmission, .. } = principled;
         for (slot, input) in [
             (Slot::Metallic, &principled.metallic),
@@ -230,10 +246,10 @@ impl Lowering<'_> {
             self.set(slot, input);
         }
         self.switch(Detail::COMPENSATE, true);
-        self.detail.sheet = self.materials.sheets.loss(0.0);
+        self.detail.albedo_table = self.materials.albedo_tables.loss(0.0);
         if transmission.is_zero() {
             self.set(Slot::Ior, &body.ior);
-            return (Kind::Principled, 0);
+            return Kind::Principled;
         }
         let thin = body.thin || is_like_air(body);
         self.body(body, thin);
@@ -241,8 +257,8 @@ impl Lowering<'_> {
             self.pane(roughness.ends().iter().any(|end| end.x < SHARP_ROUGHNESS));
         } else {
             let (ior, specular) = (self.mean(&body.ior), self.mean(&principled.specular));
-            self.detail.sheet = self.materials.sheets.glass(0.0, ior, Fresnel::Exact, specular);
+            self.detail.albedo_table = self.materials.albedo_tables.glass(0.0, ior, Fresnel::Exact, specular);
         }
-        (Kind::Principled, 0)
+        Kind::Principled
     }
 }

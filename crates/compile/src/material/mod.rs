@@ -1,14 +1,16 @@
 //! Materials as rows: a handle says how one scatters, and a table for each slot holds its inputs.
 
+mod albedo;
 mod look;
 mod lower;
-mod sheet;
 
+pub use albedo::{AlbedoLayout, AlbedoTable};
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
-pub use sheet::{Sheet, Sheets};
+use lower::Use;
 use tsuya_scene::Object;
 
+use crate::shells;
 use crate::texture::{Textures, Usage};
 
 /// The path tracer sorts hits by this, and shades each kind with its own code.
@@ -39,7 +41,7 @@ impl Kind {
     pub const COUNT: usize = Self::ALL.len();
 }
 
-/// From the top: a material's kind, a variant of that kind, flags, and its index in [`Materials`].
+/// From the top: a material's kind in five bits, flags, and its index in [`Materials`]. It holds only what every hit asks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
 #[repr(transparent)]
 pub struct Handle(pub u32);
@@ -47,15 +49,13 @@ pub struct Handle(pub u32);
 impl Handle {
     pub const INDEX_MASK: u32 = (1 << 22) - 1;
     pub const EMITS: u32 = 1 << 22;
-    /// A hit needs a second look before it is shaded: the material is a mix, or some light goes straight through.
-    pub const VEILED: u32 = 1 << 23;
+    /// Some light goes straight through, or it is a mix. Either way a hit is settled before it is shaded.
+    pub const TRANSPARENT: u32 = 1 << 23;
     /// It needs texture coordinates or tangents.
     pub const MAPPED: u32 = 1 << 24;
     pub const BUMPED: u32 = 1 << 25;
     pub const ABSORBS: u32 = 1 << 26;
-    /// Two bits. Diffuse: a `Scatter`. Both kinds of glass: a `Fresnel`. Conductor: 1 with a complex index.
-    pub const VARIANT_SHIFT: u32 = 27;
-    pub const KIND_SHIFT: u32 = 29;
+    pub const KIND_SHIFT: u32 = 27;
 
     pub fn has(self, flags: u32) -> bool {
         self.0 & flags != 0
@@ -125,8 +125,8 @@ pub struct Cell {
 #[repr(C)]
 pub struct Detail {
     pub switches: u32,
-    /// The first layer of its [`Sheet`].
-    pub sheet: u32,
+    /// The first layer of its [`AlbedoTable`].
+    pub albedo_table: u32,
     pub alpha_cutoff: f32,
     /// The mean of what it emits, for choosing among lamps.
     pub brightness: f32,
@@ -150,9 +150,18 @@ impl Detail {
     /// Its relief is a height, not a normal map.
     pub const HEIGHT: u32 = 1 << 10;
     pub const HIDES_BACK: u32 = 1 << 11;
+    /// Of a diffuse material: it scatters as `Scatter::Ball`.
+    pub const BALL: u32 = 1 << 12;
+    /// Of a conductor: it has eta and k.
+    pub const COMPLEX_IOR: u32 = 1 << 13;
+    /// Of glass: two bits hold a `Fresnel`.
+    pub const FRESNEL_SHIFT: u32 = 14;
+    pub const FRESNEL: u32 = 3 << Self::FRESNEL_SHIFT;
+    /// It hides its back, and light comes in through that.
+    pub const SHELL: u32 = 1 << 16;
 }
 
-/// Facets with a lower roughness than this are a mirror: their lobe is too narrow for an `f32` to evaluate.
+/// Microfacets with a lower roughness than this are a mirror: their lobe is too narrow for an `f32` to evaluate.
 pub const SHARP_ROUGHNESS: f32 = 0.02;
 
 pub struct Materials {
@@ -160,23 +169,40 @@ pub struct Materials {
     pub cells: [Vec<Cell>; Slot::COUNT],
     pub details: Vec<Detail>,
     pub textures: Textures,
-    pub sheets: Sheets,
+    pub albedo_tables: AlbedoLayout,
     /// The kinds that occur.
     pub kinds: Vec<Kind>,
+    pub features: Features,
+}
+
+/// What any of a scene's materials has. Rendering skips the rest.
+#[derive(Clone, Copy, Default)]
+pub struct Features {
     flags: u32,
-    pub any_hides_back: bool,
+    pub switches: u32,
+    /// A bit for each slot.
+    nonzero: u64,
+    textured: u64,
 }
 
 impl Materials {
     /// With the handle of each object.
-    pub(crate) fn new(objects: &[&Object]) -> (Self, Vec<Handle>) {
-        let (cells, details, sheets, kinds) = Default::default();
-        let mut materials =
-            Self { cells, details, textures: Textures::new(), sheets, kinds, flags: 0, any_hides_back: false };
+    pub(crate) fn new(objects: &[&Object], textures: Textures) -> (Self, Vec<Handle>) {
+        let (cells, details, albedo_tables, kinds) = Default::default();
+        let mut materials = Self { cells, details, textures, albedo_tables, kinds, features: Features::default() };
         let mut known = lower::Known::default();
-        let handle = |object: &&Object| materials.handle(&object.material, object.shape.has_colors(), &mut known);
-        let handles = objects.iter().map(handle).collect();
+        let handle = |(object, is_shell): (&&Object, bool)| {
+            materials.handle(&object.material, Use { colored: object.shape.has_colors(), is_shell }, &mut known)
+        };
+        let handles = objects.iter().zip(shells::find(objects)).map(handle).collect();
         (materials, handles)
+    }
+
+    /// Whether a camera ray may go through its front.
+    pub(crate) fn is_clear(&self, handle: Handle) -> bool {
+        let Detail { switches, parts, .. } = self.details[handle.index()];
+        switches & (Detail::ALPHA | Detail::PANE) != 0
+            || (switches & Detail::MIX != 0 && parts.into_iter().any(|part| self.is_clear(part)))
     }
 
     /// Never empty.
@@ -189,6 +215,22 @@ impl Materials {
     /// Whether any material has one of these flags of a [`Handle`].
     #[inline(always)]
     pub fn any(&self, flags: u32) -> bool {
-        self.flags & flags != 0
+        self.features.flags & flags != 0
+    }
+
+    /// The same for the switches of a [`Detail`].
+    #[inline(always)]
+    pub fn any_switch(&self, switches: u32) -> bool {
+        self.features.switches & switches != 0
+    }
+
+    #[inline(always)]
+    pub fn any_nonzero(&self, slot: Slot) -> bool {
+        self.features.nonzero >> slot as u32 & 1 != 0
+    }
+
+    #[inline(always)]
+    pub fn any_textured(&self, slot: Slot) -> bool {
+        self.features.textured >> slot as u32 & 1 != 0
     }
 }

@@ -1,15 +1,22 @@
 //! The few kinds of primitive that all shapes come down to, and their tables.
 
+mod bake;
+mod changes;
 mod flat;
 mod instance;
+mod origin;
 mod place;
 mod round;
+mod run;
 mod triangle;
+mod update;
 
 use bytemuck::Pod;
+pub use changes::{Changes, RowChanges};
 pub use flat::Flat;
 use glam::{Affine3A, Vec3, Vec4};
 pub use instance::{Instance, Prototype};
+pub use origin::Origin;
 pub use round::{Cylinder, Sphere};
 pub use triangle::{Face, Triangle, Vertex, Vertices};
 
@@ -62,6 +69,7 @@ pub struct Table<P: Primitive> {
     pub tints: Vec<Vec4>,
     /// Where each object's rows end, and its id.
     pub objects: Vec<[u32; 2]>,
+    runs: Vec<run::Run>,
 }
 
 impl<P: Primitive> Table<P> {
@@ -72,8 +80,8 @@ impl<P: Primitive> Table<P> {
 
 impl<P: Primitive> Default for Table<P> {
     fn default() -> Self {
-        let shared = P::Shared::default();
-        Self { rows: Vec::new(), shared, materials: Vec::new(), tints: Vec::new(), objects: Vec::new() }
+        let (rows, shared, materials, tints, objects, runs) = Default::default();
+        Self { rows, shared, materials, tints, objects, runs }
     }
 }
 
@@ -94,14 +102,6 @@ impl<P: Primitive> Table<P> {
         self.tints.extend(colors);
     }
 
-    /// Makes one object of the rows that were added since the last.
-    fn claim(&mut self, material: Handle, object: u32) {
-        if self.rows.len() > self.placed() {
-            self.materials.resize(self.rows.len(), material);
-            self.objects.push([self.rows.len() as u32, object]);
-        }
-    }
-
     fn object(&self, index: u32) -> u32 {
         self.objects[self.objects.partition_point(|&[end, _]| end <= index)][1]
     }
@@ -116,6 +116,9 @@ pub struct Primitives {
     pub prototypes: Vec<Prototype>,
     /// If there are any, the first is the identity, and stands for no instance.
     pub instances: Vec<Instance>,
+    /// The index of the object that each run of each kind was baked from, and that each real instance stands for.
+    baked: [Vec<u32>; 4],
+    instanced: Vec<u32>,
 }
 
 /// Runs `body` for each kind of primitive, with the named fields of each owner.
@@ -131,12 +134,7 @@ macro_rules! for_each_kind {
 
 impl Primitives {
     pub fn count(&self) -> usize {
-        self.row_counts().iter().sum()
-    }
-
-    /// By kind.
-    fn row_counts(&self) -> [usize; 4] {
-        [self.spheres.rows.len(), self.cylinders.rows.len(), self.flats.rows.len(), self.triangles.rows.len()]
+        self.spheres.rows.len() + self.cylinders.rows.len() + self.flats.rows.len() + self.triangles.rows.len()
     }
 
     /// The id of the object that a hit belongs to; 0 for a miss.

@@ -1,103 +1,94 @@
 //! Objects to rows: a transform is baked into the rows where they can express it, and is an instance otherwise.
 
-use glam::{Affine3A, Mat3A, Vec3, Vec4};
+use glam::{Affine3A, Mat3A, Vec3};
 use rustc_hash::FxHashMap;
-use tsuya_scene::check::MIN_LENGTH;
 use tsuya_scene::{Object, Shape};
 
-use super::{Cylinder, Flat, Instance, Primitives, Prototype, Sphere};
+use super::run::Source;
+use super::update::update;
+use super::{Changes, Instance, Primitives, Prototype, bake};
+use crate::for_each_kind;
 use crate::material::Handle;
 
 impl Primitives {
     /// `materials` has a handle for each object.
-    pub(crate) fn new(objects: &[&Object], materials: &[Handle]) -> Self {
+    pub(crate) fn update<'a>(&mut self, objects: &[&'a Object], materials: &[Handle]) -> Changes {
         let mut users = FxHashMap::<usize, usize>::default();
         for address in objects.iter().filter_map(|object| object.shape.address()) {
             *users.entry(address).or_default() += 1;
         }
-        let (mut primitives, mut instanced) = (Self::default(), Vec::new());
-        for (&object, &material) in objects.iter().zip(materials) {
-            let shared = object.shape.address().is_some_and(|address| users[&address] > 1);
-            if shared || !can_bake(object, material) {
-                instanced.push((object, material));
+        let (mut sources, mut instanced) = (<[Vec<Source>; 4]>::default(), Vec::new());
+        self.baked = Default::default();
+        for ((&object, &material), index) in objects.iter().zip(materials).zip(0..) {
+            let Object { shape, transform, id, .. } = object;
+            if shape.address().is_some_and(|address| users[&address] > 1) || !can_bake(object, material) {
+                instanced.push((object, material, index));
+            } else {
+                sources[bake::kind(shape) as usize].push(Source { shape, transform, owner: Some((material, *id)) });
+                self.baked[bake::kind(shape) as usize].push(index);
+            }
+        }
+        let mut known = FxHashMap::default();
+        let prototype_run = |&(Object { shape, .. }, ..): &(&'a Object, Handle, u32)| {
+            let sources = &mut sources[bake::kind(shape) as usize];
+            let next = sources.len();
+            let run = shape.address().map_or(next, |address| *known.entry(address).or_insert(next));
+            sources.extend((run == next).then_some(Source { shape, transform: &Affine3A::IDENTITY, owner: None }));
+            run
+        };
+        let runs: Vec<usize> = instanced.iter().map(prototype_run).collect();
+        let [spheres, cylinders, flats, triangles] = &sources;
+        let changes = Changes {
+            spheres: update(&mut self.spheres, spheres),
+            cylinders: update(&mut self.cylinders, cylinders),
+            flats: update(&mut self.flats, flats),
+            triangles: update(&mut self.triangles, triangles),
+        };
+        self.set_instances(&instanced, &runs);
+        changes
+    }
+
+    /// `runs` has each object's prototype, as an index among the runs of its kind.
+    fn set_instances(&mut self, objects: &[(&Object, Handle, u32)], runs: &[usize]) {
+        let tables = [&self.spheres.runs, &self.cylinders.runs, &self.flats.runs, &self.triangles.runs];
+        let (mut prototypes, mut instances, mut numbers) = (Vec::new(), Vec::new(), FxHashMap::default());
+        self.instanced.clear();
+        for (&(object, material, index), &run) in objects.iter().zip(runs) {
+            let kind = bake::kind(&object.shape);
+            let rows = tables[kind as usize][run].rows.clone();
+            if rows.is_empty() {
                 continue;
             }
-            primitives.add_rows(&object.shape, &object.transform);
-            primitives.spheres.claim(material, object.id);
-            primitives.cylinders.claim(material, object.id);
-            primitives.flats.claim(material, object.id);
-            primitives.triangles.claim(material, object.id);
+            let prototype = *numbers.entry((kind, run)).or_insert_with(|| {
+                prototypes.push(Prototype { kind, rows });
+                prototypes.len() as u32 - 1
+            });
+            if instances.is_empty() {
+                instances.push(Instance::new(&Affine3A::IDENTITY, material, 0, 0));
+            }
+            instances.push(Instance::new(&object.transform, material, prototype, object.id));
+            self.instanced.push(index);
         }
-        primitives.add_instances(&instanced);
-        primitives
+        (self.prototypes, self.instances) = (prototypes, instances);
     }
 
-    fn add_instances(&mut self, objects: &[(&Object, Handle)]) {
-        let mut known = FxHashMap::default();
-        for &(object, material) in objects {
-            let prototype = match object.shape.address() {
-                Some(address) => *known.entry(address).or_insert_with(|| self.add_prototype(&object.shape)),
-                None => self.add_prototype(&object.shape),
-            };
-            let Some(prototype) = prototype else { continue };
-            if self.instances.is_empty() {
-                self.instances.push(Instance::new(&Affine3A::IDENTITY, material, 0, 0));
-            }
-            self.instances.push(Instance::new(&object.transform, material, prototype, object.id));
+    /// Writes what the rows that emit were made from and where they lie, and returns their materials.
+    pub(crate) fn describe_emitters(&self, bytes: &mut Vec<u8>) -> Vec<Handle> {
+        let (emits, mut materials) = (|material: Handle| material.has(Handle::EMITS), Vec::new());
+        for (number, instance) in self.instances.iter().enumerate().filter(|(_, instance)| emits(instance.material)) {
+            bytes.extend(number.to_le_bytes().iter().chain(bytemuck::bytes_of(instance)));
+            bytes.extend(self.prototypes[instance.prototype as usize].rows.start.to_le_bytes());
+            bytes.push(self.prototypes[instance.prototype as usize].kind as u8);
+            materials.push(instance.material);
         }
-    }
-
-    /// `None` if there is nothing to draw.
-    fn add_prototype(&mut self, shape: &Shape) -> Option<u32> {
-        let before = self.row_counts();
-        self.add_rows(shape, &Affine3A::IDENTITY);
-        let after = self.row_counts();
-        let kind = (0..before.len()).find(|&kind| after[kind] > before[kind])?;
-        self.prototypes.push(Prototype { kind: kind as u32, rows: before[kind]..after[kind] });
-        Some(self.prototypes.len() as u32 - 1)
-    }
-
-    fn add_rows(&mut self, shape: &Shape, transform: &Affine3A) {
-        let scale = transform.matrix3.x_axis.length();
-        let sphere = |center, radius| Sphere { center: transform.transform_point3(center), radius: radius * scale };
-        let cylinder = |[from, to]: [Vec3; 2], radius, caps| {
-            let (Sphere { center, radius }, span) =
-                (sphere(from.midpoint(to), radius), transform.transform_vector3(to - from));
-            let length = span.length();
-            let reach = if caps { 0.5 * length } else { -0.5 * length };
-            (length >= MIN_LENGTH && radius > 0.0).then(|| Cylinder { center, radius, axis: span / length, reach })
-        };
-        match *shape {
-            Shape::Sphere { center, radius } => self.spheres.rows.push(sphere(center, radius)),
-            Shape::Plane { point, normal } => self.flats.rows.push(Flat::plane(point, normal, transform)),
-            Shape::Quad { corner, u, v } => self.flats.rows.push(Flat::quad(corner, u, v, transform)),
-            Shape::Disk { center, normal, radius } => {
-                self.flats.rows.push(Flat::disk(center, normal, radius, transform));
+        let any_instance_emits = !materials.is_empty();
+        for_each_kind!(|table = self| {
+            for run in table.runs.iter().filter(|run| run.material.map_or(any_instance_emits, emits)) {
+                bytes.extend(run.rows.start.to_le_bytes().iter().chain(bytemuck::bytes_of(&run.recipe)));
+                materials.extend(run.material);
             }
-            Shape::Box { min, max } => self.flats.rows.extend(Flat::box_faces(min, max, transform)),
-            Shape::Cylinder { from, to, radius, caps } => {
-                self.cylinders.rows.extend(cylinder([from, to], radius, caps))
-            }
-            Shape::Rods(ref rods) => {
-                let made = rods.ends.iter().map(|&ends| cylinder(ends, rods.radius, true));
-                if shape.has_colors() {
-                    self.cylinders
-                        .tint(made.clone().zip(&rods.colors).filter_map(|(rod, color)| rod.map(|_| color.extend(1.0))));
-                }
-                self.cylinders.rows.extend(made.flatten());
-            }
-            Shape::Particles(ref particles) => {
-                let drawn = |sphere: &Vec4| sphere.w >= MIN_LENGTH;
-                if shape.has_colors() {
-                    let colored = particles.spheres.iter().zip(&particles.colors);
-                    self.spheres.tint(colored.filter(|(sphere, _)| drawn(sphere)).map(|(_, color)| color.extend(1.0)));
-                }
-                let kept = particles.spheres.iter().copied().filter(drawn);
-                self.spheres.rows.reserve(particles.spheres.len());
-                self.spheres.rows.extend(kept.map(|particle| sphere(particle.truncate(), particle.w)));
-            }
-            Shape::Mesh(ref mesh) => self.triangles.add_mesh(mesh, transform),
-        }
+        });
+        materials
     }
 }
 

@@ -3,11 +3,13 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles, Vec4};
 use rayon::prelude::*;
-use tsuya_scene::Mesh;
+use tsuya_scene::{Mesh, Shape};
 
+use super::bake::Bake;
+use super::run::{Move, Run, slide, trim, write};
 use super::{Primitive, Table, flat_face};
 use crate::Bounds;
-use crate::tree::PARALLEL_SIZE;
+use crate::bvh::PARALLEL_SIZE;
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
@@ -81,19 +83,23 @@ fn pack_normal(normal: Vec3) -> u32 {
     x | y << 16
 }
 
-/// Adds the entries of the vertices from `first` on, and gives `flag` if there are any.
-fn append(list: &mut Vec<Vec4>, first: usize, entries: impl ExactSizeIterator<Item = Vec4>, flag: u32) -> u32 {
-    if entries.len() == 0 {
-        return 0;
+/// Those of a mesh's faces.
+pub(super) fn attributes(mesh: &Mesh) -> u32 {
+    (Face::UVS * u32::from(mesh.uvs.iter().any(|set| !set.is_empty())))
+        | (Face::TANGENTS * u32::from(!mesh.tangents.is_empty()))
+        | (Face::COLORS * u32::from(!mesh.colors.is_empty()))
+}
+
+/// Adds the entries of the vertices from `first` on, if there are any.
+fn append(list: &mut Vec<Vec4>, first: usize, entries: impl ExactSizeIterator<Item = Vec4>) {
+    if entries.len() > 0 {
+        list.resize(first, Vec4::ZERO);
+        list.extend(entries);
     }
-    list.resize(first, Vec4::ZERO);
-    list.extend(entries);
-    flag
 }
 
 impl Vertices {
-    /// Returns the attributes of the mesh's faces.
-    fn add(&mut self, mesh: &Mesh, transform: &Affine3A, mirrored: bool) -> u32 {
+    fn add(&mut self, mesh: &Mesh, transform: &Affine3A, mirrored: bool) {
         let (first, wide) = (self.rows.len(), transform.as_daffine3());
         let to_normal = wide.matrix3.inverse().transpose();
         let turned = |normal: &Vec3| pack_normal((to_normal * normal.as_dvec3()).normalize_or_zero().as_vec3());
@@ -111,17 +117,66 @@ impl Vertices {
             let along = wide.transform_vector3(tangent.truncate().as_dvec3()).normalize_or_zero();
             along.as_vec3().extend(if mirrored { -tangent.w } else { tangent.w })
         });
-        append(&mut self.uvs, first, uvs, Face::UVS)
-            | append(&mut self.tangents, first, tangents, Face::TANGENTS)
-            | append(&mut self.colors, first, mesh.colors.iter().copied(), Face::COLORS)
+        append(&mut self.uvs, first, uvs);
+        append(&mut self.tangents, first, tangents);
+        append(&mut self.colors, first, mesh.colors.iter().copied());
+    }
+
+    fn lists_mut(&mut self) -> [(&mut Vec<Vec4>, u32); 3] {
+        [(&mut self.uvs, Face::UVS), (&mut self.tangents, Face::TANGENTS), (&mut self.colors, Face::COLORS)]
+    }
+}
+
+impl Bake for Triangle {
+    fn bake(table: &mut Table<Self>, shape: &Shape, transform: &Affine3A) {
+        if let Shape::Mesh(mesh) = shape {
+            table.add_mesh(mesh, transform);
+        }
+    }
+
+    fn vertex_count(table: &Table<Self>) -> usize {
+        table.shared.rows.len()
+    }
+
+    fn copy_vertices(table: &mut Table<Self>, run: &Run, source: &Table<Self>, start: usize) {
+        let Vertices { rows, uvs, tangents, colors } = &source.shared;
+        write(&mut table.shared.rows, run.vertices.clone(), Some(&rows[start..]), Vertex::zeroed());
+        for ((list, flag), entries) in table.shared.lists_mut().into_iter().zip([uvs, tangents, colors]) {
+            write(list, run.vertices.clone(), (run.attributes & flag != 0).then(|| &entries[start..]), Vec4::ZERO);
+        }
+        table.follow_vertices(run, start);
+    }
+
+    fn slide_vertices(table: &mut Table<Self>, moves: &[Move]) {
+        slide(&mut table.shared.rows, moves, |run| (run.vertices.clone(), true), Vertex::zeroed());
+        for (list, flag) in table.shared.lists_mut() {
+            slide(list, moves, |run| (run.vertices.clone(), run.attributes & flag != 0), Vec4::ZERO);
+        }
+        moves.iter().for_each(|[old, new]| table.follow_vertices(new, old.vertices.start));
+    }
+
+    fn trim_vertices(Table { shared, runs, .. }: &mut Table<Self>) {
+        trim(&mut shared.rows, runs.last().map_or(0, |run| run.vertices.end));
+        for (list, flag) in shared.lists_mut() {
+            trim(list, runs.iter().rfind(|run| run.attributes & flag != 0).map_or(0, |run| run.vertices.end));
+        }
     }
 }
 
 impl Table<Triangle> {
+    /// Points a run's faces at its vertices, which started at `old_start`.
+    fn follow_vertices(&mut self, run: &Run, old_start: usize) {
+        let shift = run.vertices.start.wrapping_sub(old_start) as u32;
+        for Face { corners: [a, b, c], .. } in &mut self.rows[run.rows.clone()] {
+            (*a, *b, *c) = (a.wrapping_add(shift), b.wrapping_add(shift), c.wrapping_add(shift));
+        }
+    }
+
     /// Leaves out the triangles that have no area.
-    pub(super) fn add_mesh(&mut self, mesh: &Mesh, transform: &Affine3A) {
+    fn add_mesh(&mut self, mesh: &Mesh, transform: &Affine3A) {
         let (first, mirrored) = (self.shared.rows.len(), transform.as_daffine3().matrix3.determinant() < 0.0);
-        let attributes = self.shared.add(mesh, transform, mirrored);
+        let attributes = attributes(mesh);
+        self.shared.add(mesh, transform, mirrored);
         if !mesh.face_colors.is_empty() {
             self.tint(std::iter::empty());
         }

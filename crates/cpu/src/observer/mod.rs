@@ -1,20 +1,22 @@
 //! Watches one pixel while the stages run. Without an observer, each stage pays one predictable branch a block.
 
+mod events;
 pub mod record;
 
 use std::sync::{Mutex, MutexGuard};
 
 use glam::{UVec2, Vec3};
-use record::{End, Event, Gift, Hit, Path, Record, Roots, Source, Step};
-use tsuya_compile::material::{Handle, Kind};
+use record::{Path, Record, Roots};
 use tsuya_compile::primitive::{Primitive, Primitives, Sphere, id};
 use tsuya_film::{TILE_PIXELS, TILE_SIDE};
 
-use crate::inputs::Inputs;
-use crate::lanes::*;
-use crate::ray::{Ray, Rays};
-use crate::shape::sphere;
-use crate::wave::{Sums, WAVE, Wave};
+use tsuya_bvh::{Rays, WAVE};
+use tsuya_kernel::ray::Ray;
+use tsuya_kernel::shape::sphere;
+use tsuya_lanes::simd::*;
+use tsuya_lanes::*;
+
+use crate::wave::{Sums, Wave};
 
 const KEPT_PATHS: usize = 3;
 const KEPT_SPHERES: usize = 6;
@@ -26,7 +28,7 @@ pub struct Observer {
 }
 
 #[derive(Default)]
-pub struct Log {
+struct Log {
     record: Record,
     /// By sample, within the wave.
     paths: Vec<Path>,
@@ -36,8 +38,8 @@ pub struct Log {
 
 /// A lane that holds one of the pixel's samples.
 #[derive(Clone, Copy)]
-pub struct Watched {
-    pub lane: usize,
+struct Watched {
+    lane: usize,
     sample: usize,
 }
 
@@ -50,13 +52,12 @@ impl Observer {
         self.log.into_inner().expect("no holder panics").record
     }
 
-    pub fn log(&self) -> MutexGuard<'_, Log> {
+    fn log(&self) -> MutexGuard<'_, Log> {
         self.log.lock().expect("no holder panics")
     }
 
-    #[inline(never)]
-    pub fn watched<S: Simd>(&self, slots: Uint<S>, mask: Mask<S>) -> Vec<Watched> {
-        let ours = set_lanes(mask).filter(|&lane| slots[lane] as usize % TILE_PIXELS == self.place);
+    fn watched(&self, slots: &[u32; LANES], lanes: u32) -> Vec<Watched> {
+        let ours = set_bits(lanes).filter(|&lane| slots[lane] as usize % TILE_PIXELS == self.place);
         ours.map(|lane| Watched { lane, sample: slots[lane] as usize % WAVE / TILE_PIXELS }).collect()
     }
 
@@ -66,52 +67,10 @@ impl Observer {
         *paths =
             (0..wave.samples).map(|sample| Path { sample: wave.first_sample + sample, ..Path::default() }).collect();
         for at in blocks(rays.len) {
-            for Watched { lane, sample } in self.watched(slots.load(simd, at), rays.live(simd, at)) {
+            for Watched { lane, sample } in self.watched(&slots.load(simd, at), rays.live(simd, at).to_bitmask()) {
                 let ray = rays.ray(simd, at);
                 (paths[sample].origin, paths[sample].direction) = (ray.origin.lane(lane), ray.direction.lane(lane));
             }
-        }
-    }
-
-    /// Begins a step.
-    #[inline(never)]
-    pub fn hit<S: Simd>(&self, primitives: &Primitives, slots: Uint<S>, inputs: &Inputs<S>, normal: Vector<S>) {
-        for Watched { lane, sample } in self.watched(slots, inputs.mask) {
-            let (surface, kind) = (inputs.surface, Kind::ALL[(inputs.handles[lane] >> Handle::KIND_SHIFT) as usize]);
-            let (object, point) =
-                (primitives.object(surface.id[lane], surface.instance[lane]), surface.contact.point.lane(lane));
-            let hit = Hit {
-                object,
-                kind,
-                point,
-                normal: normal.lane(lane),
-                front: is_set(surface.contact.front, lane),
-                look: None,
-            };
-            self.log().paths[sample].steps.push(Step {
-                direction: -surface.view.lane(lane),
-                hit: Some(hit),
-                ..Step::default()
-            });
-        }
-    }
-
-    /// Begins a step that leaves the scene.
-    #[inline(never)]
-    pub fn miss<S: Simd>(&self, slots: Uint<S>, direction: Vector<S>, mask: Mask<S>) {
-        for Watched { lane, sample } in self.watched(slots, mask) {
-            self.log().paths[sample].steps.push(Step { direction: direction.lane(lane), ..Step::default() });
-        }
-    }
-
-    /// Light that needs no shadow ray. With no `source`, it is from the object that was hit.
-    #[inline(never)]
-    pub fn give<S: Simd>(&self, slots: Uint<S>, source: Option<Source>, light: Vector<S>, mask: Mask<S>) {
-        for watched in self.watched(slots, mask & light.is_nonzero()) {
-            let (mut log, light) = (self.log(), light.lane(watched.lane));
-            let step = log.step(watched);
-            let source = source.unwrap_or(Source::Object(step.hit.as_ref().map_or(0, |hit| hit.object)));
-            step.gifts.push(Gift { source, offered: light, arrived: light, aim: None, blocker: None, terms: None });
         }
     }
 
@@ -166,37 +125,4 @@ impl Observer {
         record.spheres.sort_by(|a, b| rank(a).0.cmp(&rank(b).0).then(rank(a).1.total_cmp(&rank(b).1)));
         record.spheres.truncate(KEPT_SPHERES);
     }
-}
-
-impl Log {
-    /// The latest.
-    pub fn step(&mut self, watched: Watched) -> &mut Step {
-        self.paths[watched.sample].steps.last_mut().expect("a hit or a miss comes first")
-    }
-
-    /// A gift that is about to be queued, with the lanes of `queued`, behind `queue_length` others.
-    pub fn offer<S: Simd>(&mut self, watched: Watched, mut gift: Gift, (queue_length, queued): (usize, Mask<S>)) {
-        let steps = &self.paths[watched.sample].steps;
-        if is_set(queued, watched.lane) {
-            let place = queue_length + set_lanes(queued).take_while(|&lane| lane < watched.lane).count();
-            self.waiting.push((place, [watched.sample, steps.len() - 1, steps[steps.len() - 1].gifts.len()]));
-        } else if gift.offered != Vec3::ZERO && gift.arrived == Vec3::ZERO {
-            gift.blocker = Some((0, 0.0));
-        }
-        self.step(watched).gifts.push(gift);
-    }
-
-    pub fn scatter(&mut self, watched: Watched, event: Event, [factor, weight]: [Vec3; 2], is_alive: bool) {
-        let step = self.step(watched);
-        step.event = Some((event, factor, weight));
-        step.end = (!is_alive).then_some(if factor != Vec3::ZERO && weight == Vec3::ZERO {
-            End::Roulette
-        } else {
-            End::Absorbed
-        });
-    }
-}
-
-pub fn is_set<S: Simd>(mask: Mask<S>, lane: usize) -> bool {
-    mask.to_bitmask() >> lane & 1 == 1
 }

@@ -22,7 +22,7 @@ pub struct Gift {
     /// What it would add with nothing in the way, and what it did add.
     pub offered: Vec3,
     pub arrived: Vec3,
-    /// The direction and length of the shadow ray, if the light was aimed at.
+    /// The direction and length of the shadow ray, if the light was sampled.
     pub aim: Option<(Vec3, f32)>,
     /// The id of the object in the way, which is 0 for the floor or the surface's own facet, and how far it is.
     pub blocker: Option<(u32, f32)>,

@@ -1,18 +1,22 @@
 //! A film in a file, as `docs/long-renders.md` describes it.
 
+mod format1;
 mod header;
+pub mod spot_check;
+mod subject;
 
 use std::fs::File;
 use std::io::{self, BufReader, Read, Write};
 use std::path::Path;
 
-pub use header::{Header, Source};
+pub use header::Header;
+pub use subject::{Likeness, Source, Subject};
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::{Counts, Film, Plane, output};
 
 const MAGIC: [u8; 8] = *b"TSUYACKP";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 const MAX_HEADER_BYTES: u32 = 64 << 20;
 
 /// Sums what passes through it.
@@ -78,14 +82,19 @@ pub fn load(path: &Path) -> Result<(Header, Film), String> {
     file.take(&mut magic).ok().filter(|()| magic == MAGIC).ok_or_else(not_ours)?;
     file.take_words(&mut start)?;
     let mut text = match start {
-        [VERSION, length @ ..=MAX_HEADER_BYTES] => vec![0; length as usize],
-        [VERSION, _] => return Err(damaged("its header is too long")),
+        [1..=VERSION, length @ ..=MAX_HEADER_BYTES] => vec![0; length as usize],
+        [1..=VERSION, _] => return Err(damaged("its header is too long")),
         [version, _] => {
-            return Err(format!("has format version {version}, and this tsuya reads {VERSION}: get a newer tsuya"));
+            return Err(format!(
+                "has format version {version}, and this tsuya reads up to {VERSION}: get a newer tsuya"
+            ));
         }
     };
     file.take(&mut text)?;
-    let (header, layout): (Header, crate::Layout) = serde_json::from_slice(&text).map_err(damaged)?;
+    let (mut header, layout): (Header, crate::Layout) = serde_json::from_slice(&text).map_err(damaged)?;
+    if start[0] == 1 {
+        header.subject = format1::subject(&text, &header).map_err(damaged)?;
+    }
     header.validate(&layout).map_err(damaged)?;
     let tile_size = size_of::<Counts>() + layout.plane_count() * size_of::<Plane>();
     let expected = (24 + text.len() + layout.owned().count() * tile_size) as u64;

@@ -1,138 +1,98 @@
-//! The default look: a scene file made for a model. That very text is what gets rendered, so the file that
-//! `tsuya new --from` writes gives the same picture.
+//! A model in the default look, as a scene or as the text of a scene file. `tests.rs` holds the two equal.
 
-mod framing;
+mod animated;
+#[cfg(test)]
+mod tests;
 mod text;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::sync::Arc;
 
-use glam::Vec3;
-use tsuya_scene::{Method, named_enum};
+pub use animated::Animated;
+use glam::{DAffine3, Vec3};
+use tsuya_look::{Look, ModelCamera, Stage, Subject};
+use tsuya_scene::check;
 
-use crate::{Error, Loaded, model, scene_file};
+use crate::input::Input;
+use crate::model::{self, Model, choose};
+use crate::{Error, Loaded, Reason, Request, parallel, printable};
 
-named_enum! {
-    /// How much time to spend on a model's picture.
-    #[derive(Default)]
-    #[non_exhaustive]
-    pub enum Quality {
-        /// For previews.
-        Draft = "draft",
-        /// For most uses.
-        #[default]
-        Good = "good",
-        /// For print, and for models with much glass.
-        Final = "final",
+/// A motion is framed by this many of its poses, and its last.
+const FRAMED_POSES: usize = 24;
+
+fn unusable(path: &Path, problem: impl std::fmt::Display) -> Error {
+    Error::in_file(path, format!("can't be shown: {problem}")).because(Reason::Invalid)
+}
+
+/// The one of a model's cameras that is looked through.
+fn own_camera<'a>(model: &'a Model, request: &Request) -> Result<Option<&'a ModelCamera>, String> {
+    let Some(name) = &request.camera else { return Ok(model.cameras.first().filter(|_| !request.look.has_view())) };
+    Ok(Some(&model.cameras[choose(name, model.cameras.iter().map(|camera| &*camera.name), "camera")?]))
+}
+
+fn subject<'a>(model: &'a Model, camera: Option<&'a ModelCamera>) -> Subject<'a> {
+    Subject { scene: &model.scene, camera, upright: model.upright, has_no_up: model.has_no_up }
+}
+
+fn read(input: Input, request: &Request) -> Result<Model, Error> {
+    let mut times = request.model.time.iter().chain(&request.framed_times);
+    times.try_for_each(|&time| check::number("time", time)).map_err(|invalid| unusable(&input.path, invalid))?;
+    model::read(input, &model::Options { keeps_animation: true, ..request.model.clone() })
+}
+
+/// The box around a model at all the times that are to be framed, if there are any.
+fn motion_bounds(model: &Model, Request { look, framed_times, .. }: &Request) -> Result<Option<[Vec3; 2]>, Error> {
+    let Some(last) = framed_times.last() else { return Ok(None) };
+    let Some(mut rig) = model.rig.clone() else { return Ok(subject(model, None).bounds(look)) };
+    let mut boxes = Vec::new();
+    for &time in framed_times.iter().step_by(framed_times.len().div_ceil(FRAMED_POSES)).chain([last]) {
+        boxes.extend(subject(&rig.pose(time)?, None).bounds(look));
     }
+    Ok(boxes.into_iter().reduce(|[min, max], [low, high]| [min.min(low), max.max(high)]))
 }
 
-named_enum! {
-    /// A direction along one of a model's axes.
-    #[non_exhaustive]
-    pub enum Axis {
-        /// +x.
-        X = "x",
-        /// +y.
-        Y = "y",
-        /// +z.
-        Z = "z",
-        /// -x.
-        NegativeX = "-x",
-        /// -y.
-        NegativeY = "-y",
-        /// -z.
-        NegativeZ = "-z",
-    }
+fn stage(path: &Path, model: &Model, request: &Request) -> Result<Stage, Error> {
+    let look = Look { bounds: motion_bounds(model, request)?, ..request.look.clone() };
+    own_camera(model, request)
+        .and_then(|camera| Stage::new(&subject(model, camera), &look))
+        .map_err(|problem| unusable(path, problem))
 }
 
-named_enum! {
-    /// A material to use in place of a model's own.
-    #[non_exhaustive]
-    pub enum Finish {
-        /// Matte.
-        Clay = "clay",
-        /// Satin.
-        Plastic = "plastic",
-        /// Glazed.
-        Ceramic = "ceramic",
-        /// Lightly blasted steel.
-        Metal = "metal",
-        /// Polished gold.
-        Gold = "gold",
-        /// Solid and clear.
-        Glass = "glass",
-    }
-}
-
-named_enum! {
-    /// What lights a model.
-    #[derive(Default)]
-    #[non_exhaustive]
-    pub enum Lighting {
-        /// The studio or environment, and the file's own lights.
-        #[default]
-        Both = "both",
-        /// Only the studio or environment.
-        Studio = "studio",
-        /// Only the file's own lights, and what glows in it.
-        File = "file",
-    }
-}
-
-/// Whatever is `None` is chosen to suit the model.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Look {
-    pub model: model::Options,
-    pub size: Option<[u32; 2]>,
-    pub method: Method,
-    pub quality: Quality,
-    /// In degrees: to the right of the front, and above it.
-    pub angles: Option<[f32; 2]>,
-    pub zoom: Option<f32>,
-    pub orthographic: bool,
-    /// One of the file's, by its name or its number from 1.
-    pub camera: Option<String>,
-    pub up: Option<Axis>,
-    pub environment: Option<PathBuf>,
-    pub lighting: Lighting,
-    pub finish: Option<Finish>,
-    pub color: Option<Vec3>,
-    pub backdrop: Option<Vec3>,
-    pub transparent: bool,
-    pub no_floor: bool,
-    pub occlusion: bool,
-    pub outlines: bool,
-    /// Whether it must fit the frame from every side.
-    pub all_around: bool,
-    /// In the upright world: a box to frame in its place.
-    pub bounds: Option<[Vec3; 2]>,
-}
-
-impl Look {
-    pub const ZOOMS: std::ops::RangeInclusive<f32> = 0.01..=10_000.0;
-
-    /// The colours of vertices and atoms would take the place of one that is asked for.
-    fn options(&self) -> model::Options {
-        model::Options { uncolored: self.color.is_some() || self.finish == Some(Finish::Gold), ..self.model.clone() }
-    }
-}
-
-pub fn load(path: &Path, look: &Look) -> Result<Loaded, Error> {
-    let (model, environment) = rayon::join(
-        || model::load(path, &look.options()),
-        || look.environment.as_deref().map(|image| Ok(crate::load_picture(image)?.image)),
+pub(crate) fn load(input: Input, request: &Request) -> Result<Loaded, Error> {
+    let (path, own) = (&input.path.clone(), input.file.clone());
+    let (model, environment) = parallel::join(
+        || read(input, request),
+        || request.look.environment.as_deref().map(|image| Ok(Arc::new(crate::load_picture(image)?.image))),
     );
-    let (mut model, environment) = (model?, environment.transpose()?);
-    // The text gets what is loaded already, so it needs no real names.
-    let (text, upright) = text::write(path, &mut model, look, &|_| Ok(String::new()))?;
-    let camera_names = model.cameras.iter().map(|camera| camera.name.clone()).collect();
-    let mut loaded = scene_file::parse_supplied(path, &text, model, environment)?;
-    loaded.files.extend(look.environment.clone());
-    Ok(Loaded { upright, camera_names, ..loaded })
+    let (model, environment) = (model?, environment.transpose()?);
+    let stage = stage(path, &model, request)?;
+    let Model { mut scene, cameras, mut warnings, notes, files, rig, has_no_up, .. } = model;
+    warnings.extend(stage.warnings.iter().map(|remark| printable(format!("{}: {remark}", path.display()))));
+    stage.apply(&mut scene, environment);
+    // A node with nothing to draw has a name but no object, and the next object that is added may get its id.
+    scene.names.retain(|id, _| scene.objects.binary_search_by_key(id, |object| object.id).is_ok());
+    let (ids, name) = ([1, scene.next_id() - 1], path.file_stem().unwrap_or_default().to_string_lossy());
+    scene.group(ids, name.into(), None, DAffine3::from_mat3(stage.upright.as_dmat3()));
+    // Only a turn by an odd angle can take a valid model out of range.
+    let checked = if has_no_up { scene.validate() } else { scene.background.validate() };
+    checked.and(stage.settings.validate()).map_err(|invalid| unusable(path, invalid))?;
+    let others = files.into_iter().filter(|file| Some(file) != own.as_ref()).chain(request.look.environment.clone());
+    Ok(Loaded {
+        scene,
+        camera: stage.camera.clone(),
+        settings: stage.settings.clone(),
+        warnings,
+        notes,
+        files: own.iter().cloned().chain(others).collect(),
+        upright: stage.upright,
+        camera_names: cameras.into_iter().map(|camera| camera.name).collect(),
+        animated: rig.map(|rig| Box::new(Animated::new(rig, request, stage))),
+        is_model: true,
+    })
 }
 
 /// The text of a scene file that will lie in `folder`.
-pub fn scene_file(path: &Path, look: &Look, folder: &Path) -> Result<String, Error> {
+pub fn scene_file(path: &Path, request: &Request, folder: &Path) -> Result<String, Error> {
     let name = |file: &Path| {
         let real = |path: &Path| Path::new(".").join(path).canonicalize().ok();
         // A link keeps its own name, which says what format it is.
@@ -150,5 +110,11 @@ pub fn scene_file(path: &Path, look: &Look, folder: &Path) -> Result<String, Err
         text.map(|text| if text.is_empty() { ".".to_owned() } else { text.replace('\\', "/") })
             .ok_or_else(|| Error::in_file(file, "has a name that a scene file can't hold: rename it"))
     };
-    text::write(path, &mut model::load(path, &look.options())?, look, &name).map(|(text, _)| text)
+    let model = read(Input::open(path, &request.model.limits)?, request)?;
+    let files = text::Files {
+        model: name(path)?,
+        root: request.model.root.as_deref().map(name).transpose()?,
+        environment: request.look.environment.as_deref().map(name).transpose()?,
+    };
+    Ok(text::write(&stage(path, &model, request)?, &files, &request.model, !model.scene.lights.is_empty()))
 }

@@ -1,7 +1,10 @@
 //! Model and molecule files. Each reader converts its format's conventions, so that all give the same [`Model`].
 
+mod archive;
 pub(crate) mod claims;
-mod confines;
+mod cloud;
+pub(crate) mod confines;
+mod fit;
 mod gltf;
 mod inflation;
 mod molecule;
@@ -13,17 +16,27 @@ mod text;
 mod three_mf;
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
+pub(crate) use archive::Archive;
+pub(crate) use confines::Home;
+use fit::Fit;
 use glam::{Affine3A, Mat3, Vec3};
-pub use molecule::{Coloring, Style};
+pub use gltf::Rig;
+pub(crate) use inflation::{inflation_limit, is_gzip, unpacked};
+pub(crate) use molecule::is_assembly;
+pub use molecule::{AtomTypes, Coloring, Style};
+pub(crate) use obj::mtl::name as mtl_name;
 pub(crate) use reading::{Encoded, Reading, choose};
-pub(crate) use text::Text;
-use tsuya_scene::{Bsdf, Camera, Color, Light, Material, Principled, Scene, Shape};
+pub(crate) use text::{Text, Words, columns};
+use tsuya_look::{ModelCamera, UNPAINTED, plastic, uncolor};
+use tsuya_scene::{Material, Scene, Shape};
 
-use crate::Error;
+use crate::format::Format;
+use crate::input::Input;
+use crate::{Error, Limits, Reason};
 
-const MAX_BYTES: u64 = 8 << 30;
+pub(crate) const MAX_BYTES: u64 = 8 << 30;
 /// In the warning about a texture that can't be read.
 pub const LOST_TEXTURE: &str = "a plain value stands in for a texture";
 pub const FORMATS: &str = ".gltf, .glb, .obj, .stl, .ply, .3mf, .pdb, .cif, .xyz, .sdf or .mol";
@@ -44,15 +57,23 @@ pub struct Options {
     pub style: Option<Style>,
     pub coloring: Option<Coloring>,
     pub water: bool,
+    pub atom_types: Option<AtomTypes>,
+    /// Whether to centre it on the origin, and scale its longest side to 1.
+    pub normalize: bool,
+    /// Of its points, once it is normalized.
+    pub radius: Option<f32>,
     /// Whether to leave out the colours of vertices, points and atoms.
     pub uncolored: bool,
+    /// Whether a model that has an animation comes with its [`Rig`].
+    pub keeps_animation: bool,
+    pub limits: Limits,
 }
 
 impl Options {
-    /// The flags of those that are set, but mean nothing to a format.
-    fn idle(&self, extension: &str) -> impl Iterator<Item = &'static str> {
-        let (is_gltf, is_mesh) = (extension.starts_with("gl"), ["obj", "stl", "ply", "3mf"].contains(&extension));
-        let is_molecule = !is_gltf && !is_mesh;
+    /// Of those that are set, but mean nothing to a format.
+    fn warn_of_idle(&self, format: Format, reading: &Reading) {
+        let (is_gltf, is_molecule) = (format == Format::Gltf, format.is_molecule());
+        let is_mesh = !is_gltf && !is_molecule;
         [
             ("--time", self.time.is_some() && !is_gltf),
             ("--animation", self.animation.is_some() && !is_gltf),
@@ -61,17 +82,12 @@ impl Options {
             ("--style", self.style.is_some() && !is_molecule),
             ("--color-by", self.coloring.is_some() && !is_molecule),
             ("--water", self.water && !is_molecule),
+            ("--atom-types", self.atom_types.is_some() && !is_molecule),
         ]
         .into_iter()
-        .filter_map(|(flag, is_idle)| is_idle.then_some(flag))
+        .filter(|(_, is_idle)| *is_idle)
+        .for_each(|(flag, _)| reading.warn(format!("{flag} changes nothing in this format")));
     }
-}
-
-pub struct ModelCamera {
-    pub name: String,
-    pub camera: Camera,
-    /// Its width over its height.
-    pub aspect: Option<f32>,
 }
 
 #[derive(Default)]
@@ -84,8 +100,10 @@ pub struct Model {
     /// Whether that only shows it from its broadest side.
     pub has_no_up: bool,
     pub warnings: Vec<String>,
+    pub notes: Vec<String>,
     /// Every file that was read.
     pub files: Vec<PathBuf>,
+    pub rig: Option<Rig>,
 }
 
 const Z_UP: Mat3 = Mat3::from_cols(Vec3::X, Vec3::NEG_Z, Vec3::Y);
@@ -98,90 +116,83 @@ pub(crate) fn extension(path: &Path) -> (String, bool) {
     if of(path) == "gz" { (of(&path.with_extension("")), true) } else { (of(path), false) }
 }
 
-fn reader(path: &Path) -> Option<Reader> {
-    Some(match extension(path).0.as_str() {
-        "gltf" | "glb" => gltf::read,
-        "obj" => obj::read,
-        "stl" => stl::read,
-        "ply" => scan::read,
-        "3mf" => three_mf::read,
-        "pdb" | "ent" | "pdb1" => molecule::read_pdb,
-        "cif" | "mmcif" => molecule::read_cif,
-        "xyz" | "extxyz" => molecule::read_xyz,
-        "sdf" | "sd" | "mol" => molecule::read_sdf,
-        _ => return None,
+fn reader(format: Format) -> Option<Reader> {
+    Some(match format {
+        Format::Gltf => gltf::read,
+        Format::Obj => obj::read,
+        Format::Stl => stl::read,
+        Format::Ply => scan::read,
+        Format::ThreeMf => three_mf::read,
+        Format::Pdb => molecule::read_pdb,
+        Format::Cif => molecule::read_cif,
+        Format::Xyz => molecule::read_xyz,
+        Format::Sdf => molecule::read_sdf,
+        Format::Zip | Format::Pbrt | Format::SceneFile => return None,
     })
 }
 
+/// By its name.
 pub fn is_model(path: &Path) -> bool {
-    reader(path).is_some()
+    Format::of_name(path).is_some_and(Format::is_model)
 }
 
-/// Inflates the bytes of a file whose name ends in `.gz`.
-pub(crate) fn unpacked(path: &Path, bytes: Vec<u8>) -> Result<Vec<u8>, String> {
-    if !extension(path).1 {
-        return Ok(bytes);
-    }
-    inflation::inflate(flate2::read::MultiGzDecoder::new(&bytes[..]), bytes.len() as u64)
-}
-
-pub(crate) fn read_unpacked(path: &Path) -> Result<Vec<u8>, Error> {
-    let unusable = |problem| Error::in_file(path, format!("can't be used: {problem}"));
-    claims::check(path).map_err(unusable)?;
-    unpacked(path, crate::read_input(path, MAX_BYTES)?).map_err(unusable)
+/// It has no signature, but its header gives its size. Some programs add a few bytes.
+pub(crate) fn is_binary_stl(head: &[u8], size: u64) -> bool {
+    let fits = |count| count > 0 && (stl::binary_size(count)..stl::binary_size(count + 1)).contains(&size);
+    stl::claimed(head).is_some_and(fits)
 }
 
 /// Rays find instances more slowly than copies, and a small scene has room for those.
-pub(crate) fn unshare_if_small(scene: &mut Scene) {
+pub(crate) fn has_room_for_copies(scene: &Scene) -> bool {
     const FEW_PRIMITIVES: usize = 200_000;
-    if scene.objects.iter().map(|object| object.shape.primitive_count()).sum::<usize>() > FEW_PRIMITIVES {
-        return;
-    }
-    for object in &mut scene.objects {
-        if let Shape::Mesh(mesh) = &mut object.shape {
-            Arc::make_mut(mesh);
-        }
+    scene.objects.iter().map(|object| object.shape.primitive_count()).sum::<usize>() <= FEW_PRIMITIVES
+}
+
+pub(crate) fn unshare(shape: &mut Shape) {
+    if let Shape::Mesh(mesh) = shape {
+        Arc::make_mut(mesh);
     }
 }
 
-/// Shapes that are shared stay so.
-fn uncolor(scene: &mut Scene) {
-    let mut plain = std::collections::HashMap::new();
-    for shape in scene.objects.iter_mut().map(|object| &mut object.shape) {
-        let Some(address) = shape.address() else { continue };
-        // The old shape is kept, so that no new one takes its address.
-        let (new, _) = plain.entry(address).or_insert_with(|| {
-            let mut new = shape.clone();
-            match &mut new {
-                Shape::Mesh(mesh) if !mesh.colors.is_empty() => Arc::make_mut(mesh).colors = Vec::new(),
-                Shape::Particles(particles) => Arc::make_mut(particles).colors = Vec::new(),
-                Shape::Rods(rods) => Arc::make_mut(rods).colors = Vec::new(),
-                _ => {}
-            }
-            (new, shape.clone())
-        });
-        *shape = new.clone();
+pub(crate) fn unshare_if_small(scene: &mut Scene) {
+    if has_room_for_copies(scene) {
+        scene.objects.iter_mut().for_each(|object| unshare(&mut object.shape));
     }
 }
 
 pub fn load(path: &Path, options: &Options) -> Result<Model, Error> {
-    let read =
-        reader(path).ok_or_else(|| Error::in_file(path, format!("is not a model, whose name ends in {FORMATS}")))?;
-    let bytes = read_unpacked(path)?;
-    let reading = Reading::new(path, options, bytes.len() as u64);
+    read(Input::open(path, &options.limits)?, options)
+}
+
+pub(crate) fn read(Input { path, format, bytes, size, home, file }: Input, options: &Options) -> Result<Model, Error> {
+    let read = reader(format).ok_or_else(|| {
+        Error::in_file(&path, format!("is a scene, not a model ({FORMATS})")).because(Reason::Unsupported)
+    })?;
+    let reading = Reading::new(&path, options, size).at_home(home, file);
     let mut model = read(&reading, bytes)?;
-    model.scene.validate().map_err(|invalid| reading.error(invalid))?;
+    model.scene.validate().map_err(|invalid| reading.error(&invalid).because((&invalid).into()))?;
     if model.scene.objects.iter().all(|object| object.shape.primitive_count() == 0) {
-        return Err(Error::in_file(path, "holds nothing to draw"));
+        return Err(Error::in_file(&path, "holds nothing to draw"));
     }
-    options.idle(&extension(path).0).for_each(|flag| reading.warn(format!("{flag} changes nothing in this format")));
+    options.warn_of_idle(format, &reading);
+    if options.radius.is_some() && !fit::has_points(&model) {
+        reading.warn("--radius changes nothing, as it has no points");
+    }
+    let unfit = |problem: String| Error::in_file(&path, format!("can't be used: {problem}")).because(Reason::Invalid);
+    if let Some(fit) = Fit::new(&model, options).map_err(unfit)? {
+        fit.apply(&mut model);
+        model.scene.validate().map_err(|invalid| unfit(invalid.to_string()))?;
+        model.rig.iter_mut().for_each(|rig| (rig.fit, rig.scene) = (fit, model.scene.clone()));
+    }
     if options.uncolored {
-        uncolor(&mut model.scene);
+        uncolor(model.scene.objects.iter_mut().map(|object| &mut object.shape));
     }
     unshare_if_small(&mut model.scene);
     model.scene.names.retain(|_, name| !name.is_empty());
-    let (warnings, files) = reading.finish()?;
-    Ok(Model { warnings, files, ..model })
+    let names = model.scene.names.values_mut().chain(model.cameras.iter_mut().map(|camera| &mut camera.name));
+    names.filter(|name| !name.is_ascii()).for_each(|name| *name = crate::legacy::spelt(name));
+    let (notes, (warnings, files)) = (reading.harmless(), reading.finish()?);
+    Ok(Model { warnings, notes, files, ..model })
 }
 
 impl Model {
@@ -194,34 +205,4 @@ impl Model {
     fn add(&mut self, shape: Shape, material: &Arc<Material>, transform: Affine3A, id: u32) {
         self.scene.objects.push(tsuya_scene::Object { shape, material: material.clone(), transform, id });
     }
-
-    /// Its lights once it is placed by `transform`, where they light it as before, times `strength`.
-    pub fn lights(&self, transform: Affine3A, strength: f32) -> impl Iterator<Item = Light> {
-        let growth = transform.matrix3.determinant().abs().powf(2.0 / 3.0);
-        self.scene.lights.iter().filter(move |_| strength > 0.0).map(move |light| match *light {
-            Light::Ambient { intensity } => Light::Ambient { intensity: intensity * strength },
-            Light::Directional { direction, intensity, angle } => Light::Directional {
-                direction: transform.transform_vector3(direction),
-                intensity: intensity * strength,
-                angle,
-            },
-            Light::Point { position, intensity, cone } => Light::Point {
-                position: transform.transform_point3(position),
-                intensity: intensity * strength * growth,
-                cone: cone
-                    .map(|cone| tsuya_scene::Cone { direction: transform.transform_vector3(cone.direction), ..cone }),
-            },
-        })
-    }
 }
-
-fn plastic(color: impl Into<tsuya_scene::Input>, roughness: f32) -> Material {
-    Material::new(
-        Bsdf::Principled(Box::new(Principled { roughness: roughness.into(), ..Principled::default() })),
-        color,
-    )
-}
-
-/// For what has no material in its file: a satin slate blue, which shows form and stands out from a pale backdrop.
-pub(crate) static UNPAINTED: LazyLock<Arc<Material>> =
-    LazyLock::new(|| Arc::new(plastic(Color::new(0.26, 0.38, 0.55), 0.4)));

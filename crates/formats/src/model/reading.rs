@@ -7,13 +7,12 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
-use rayon::prelude::*;
 use tsuya_scene::Image;
 
-use super::confines::Confines;
+use super::confines::{Confines, Home, folder_of};
 use super::{MAX_BYTES, Options};
 use crate::message::quoted;
-use crate::{Error, picture, printable};
+use crate::{Clause, Error, Reason, parallel, picture, printable};
 
 const MAX_WARNINGS: usize = 40;
 /// In all of a model's textures: 128 images of 4096x4096.
@@ -27,6 +26,7 @@ pub type Encoded<'a> = (String, Result<Cow<'a, [u8]>, String>);
 pub struct Reading<'a> {
     pub path: &'a Path,
     pub options: &'a Options,
+    home: Home,
     confines: OnceLock<Confines>,
     /// Warnings, files read and files mentioned. In sets, so that threads don't change their order.
     notes: Mutex<(BTreeSet<String>, BTreeSet<PathBuf>, BTreeSet<PathBuf>)>,
@@ -34,33 +34,82 @@ pub struct Reading<'a> {
     packed: AtomicU64,
     expanded: AtomicU64,
     texels: AtomicU64,
+    /// Of the textures, in bytes.
+    decoded: AtomicU64,
+    harmless: Mutex<BTreeSet<String>>,
+    /// The latest failures that went on as mere words.
+    failures: Mutex<Vec<Clause>>,
+    /// That time or memory ran out, which fails the model even where a lost file would be only a warning.
+    exhaustion: OnceLock<Clause>,
 }
 
 impl<'a> Reading<'a> {
     /// `size` is the file's, in bytes.
     pub fn new(path: &'a Path, options: &'a Options, size: u64) -> Self {
-        let (notes, (expanded, texels)) =
-            (Mutex::new((BTreeSet::new(), BTreeSet::from([path.to_owned()]), BTreeSet::new())), Default::default());
-        Self { path, options, confines: OnceLock::new(), notes, packed: size.into(), expanded, texels }
+        let (confines, notes, expanded, texels, decoded, harmless, failures, exhaustion) = Default::default();
+        let (home, packed) = (Home::Nowhere, size.into());
+        Self { path, options, home, confines, notes, packed, expanded, texels, decoded, harmless, failures, exhaustion }
+    }
+
+    /// Lets it read other files. `file` is its own, if it is on disk.
+    pub fn at_home(mut self, home: Home, file: Option<PathBuf>) -> Self {
+        self.notes.get_mut().expect("no holder panics").1.extend(file);
+        Self { home, ..self }
+    }
+
+    /// The words of a failure. If they are in what [`Self::error`] is given, the error has its reason.
+    pub fn fail(&self, clause: Clause) -> String {
+        let mut failures = self.failures.lock().expect("no holder panics");
+        failures.insert(0, clause.clone());
+        failures.truncate(MAX_WARNINGS);
+        clause.1
+    }
+
+    fn exhaust(&self, clause: Clause) -> String {
+        _ = self.exhaustion.set(clause.clone());
+        self.fail(clause)
+    }
+
+    /// Fails if the user's limits leave no time, or no room for so many bytes.
+    fn hold(&self, bytes: u64) -> Result<(), String> {
+        self.options.limits.allow(bytes).map_err(|clause| self.exhaust(clause))
+    }
+
+    /// Gives `error` the reason of the failure that it tells of.
+    pub fn with_reason(&self, error: Error) -> Error {
+        let (text, failures) = (error.to_string(), self.failures.lock().expect("no holder panics"));
+        match failures.iter().find(|clause| text.contains(&printable(clause))) {
+            Some(&Clause(reason, _)) => error.because(reason),
+            None => error,
+        }
     }
 
     /// Counts bytes that are about to be made. A small file can name the same data any number of times.
     pub fn expand(&self, bytes: usize) -> Result<(), String> {
         let bytes = (bytes as u64).min(1 << 40);
+        self.hold(bytes)?;
         self.afford(self.expanded.fetch_add(bytes, Ordering::Relaxed) + bytes)
+    }
+
+    /// The size of the files that were read, in bytes.
+    pub fn size(&self) -> u64 {
+        self.packed.load(Ordering::Relaxed)
     }
 
     /// Whether files of this size may become so many bytes.
     pub fn afford(&self, bytes: u64) -> Result<(), String> {
-        let limit = FREE_BYTES + 100 * self.packed.load(Ordering::Relaxed);
+        let limit = FREE_BYTES + 100 * self.size();
         if bytes <= limit {
             return Ok(());
         }
-        Err(format!("it claims more data than the limit for its size, {} MiB", limit >> 20))
+        Err(self.fail(Clause(
+            Reason::TooLarge,
+            format!("it claims more data than the limit for its size, {} MiB", limit >> 20),
+        )))
     }
 
     pub fn error(&self, problem: impl Display) -> Error {
-        Error::in_file(self.path, format!("can't be used: {problem}"))
+        self.with_reason(Error::in_file(self.path, format!("can't be used: {problem}")))
     }
 
     pub fn warn(&self, remark: impl Display) {
@@ -71,10 +120,33 @@ impl<'a> Reading<'a> {
         }
     }
 
+    /// For what is skipped or changed, but leaves the picture as the file means it.
+    pub fn note(&self, remark: impl Display) {
+        let mut notes = self.harmless.lock().expect("no holder panics");
+        notes.insert(printable(format!("{}: {remark}", self.path.display())));
+        if notes.len() > MAX_WARNINGS {
+            notes.pop_last();
+        }
+    }
+
+    /// What was given to [`Self::note`].
+    pub fn harmless(&self) -> Vec<String> {
+        self.harmless.lock().expect("no holder panics").iter().cloned().collect()
+    }
+
+    /// About a `part` of its text.
+    pub fn warn_at(&self, text: super::Text, part: &str, remark: impl Display) {
+        self.notes.lock().expect("no holder panics").0.insert(text.warning(part, remark));
+    }
+
     /// The warnings, and the files that were read or mentioned.
     pub fn finish(self) -> Result<(Vec<String>, Vec<PathBuf>), Error> {
         if self.texels.load(Ordering::Relaxed) > MAX_TEXELS {
-            return Err(self.error(format!("its textures have more than the limit of {MAX_TEXELS} pixels in all")));
+            return Err(self
+                .error(format!("its textures have more than the limit of {MAX_TEXELS} pixels in all"))
+                .because(Reason::TooLarge));
+        } else if let Some(clause) = self.exhaustion.get().cloned().or(self.options.limits.allow(0).err()) {
+            return Err(Error::unusable(self.path, clause));
         }
         let (warnings, mut files, mentioned) = self.notes.into_inner().expect("no holder panics");
         files.extend(mentioned);
@@ -87,14 +159,14 @@ impl<'a> Reading<'a> {
     }
 
     pub fn folder(&self) -> &Path {
-        self.path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."))
+        folder_of(self.path)
     }
 
     /// Which of `count` scenes, models or frames is wanted, from 0.
     pub fn frame(&self, count: usize, what: &str) -> Result<usize, Error> {
         match self.options.frame {
             Some(frame) if frame as usize > count || frame == 0 => {
-                Err(self.error(format!("it has no {what} {frame}: choose from 1 to {count}")))
+                Err(self.error(format!("it has no {what} {frame}: choose from 1 to {count}")).because(Reason::Invalid))
             }
             Some(frame) => Ok(frame as usize - 1),
             None if count > 1 => {
@@ -106,25 +178,33 @@ impl<'a> Reading<'a> {
     }
 
     fn confines(&self) -> &Confines {
-        self.confines.get_or_init(|| Confines::new(self.folder(), self.options.root.as_deref()))
+        self.confines.get_or_init(|| self.home.confines(self.path, self.options.root.as_deref()))
     }
 
-    /// Counts a file that the model names among its own, so that nothing overwrites it though it is not read.
+    /// Counts a file that the model names among its own though it is not read, so that a checkpoint knows it.
     pub fn mention(&self, folder: &Path, name: &str) {
-        let path = self.confines().find_exactly(folder, name);
+        let path = self.confines().find(folder, name);
         self.notes.lock().expect("no holder panics").2.extend(path);
     }
 
     /// Reads a file that the model names from `folder`. A failure is a whole clause.
     pub fn read(&self, folder: &Path, name: &str) -> Result<(PathBuf, Vec<u8>), String> {
-        let path = self.confines().find(folder, name)?;
+        if let Home::Archive(archive) = &self.home {
+            let is_limit = |clause: &Clause| matches!(clause.0, Reason::TooLarge | Reason::Timeout);
+            let told = |clause| if is_limit(&clause) { self.exhaust(clause) } else { self.fail(clause) };
+            return archive.read(self.path, folder, name).map_err(told);
+        }
+        let path = self.confines().find(folder, name).map_err(|problem| self.fail(Clause(Reason::Io, problem)))?;
         let size = path.metadata().map_or(0, |metadata| metadata.len());
         if self.notes.lock().expect("no holder panics").1.insert(path.clone()) {
             self.packed.fetch_add(size, Ordering::Relaxed);
         }
         self.expand(size as usize)?;
-        let bytes =
-            crate::read(&path, MAX_BYTES).map_err(|error| format!("{} can't be read: {error}", quoted(name)))?;
+        self.hold(self.size())?;
+        let bytes = crate::read(&path, MAX_BYTES).map_err(|error| {
+            let clause = Clause((&error).into(), format!("{} can't be read: {error}", quoted(name)));
+            if error.kind() == std::io::ErrorKind::OutOfMemory { self.exhaust(clause) } else { self.fail(clause) }
+        })?;
         Ok((path, bytes))
     }
 
@@ -133,19 +213,21 @@ impl<'a> Reading<'a> {
     pub fn images(&self, encoded: Vec<Encoded>) -> Vec<Option<Arc<Image>>> {
         let claims = encoded
             .iter()
-            .filter_map(|(name, bytes)| Some(picture::claimed_texels(Path::new(name), bytes.as_deref().ok()?)));
-        let texels: u64 = claims.filter(|&texels| texels <= Image::MAX_TEXELS).sum();
-        if self.texels.fetch_add(texels, Ordering::Relaxed) + texels > MAX_TEXELS {
+            .filter_map(|(name, bytes)| Some(picture::claimed_size(Path::new(name), bytes.as_deref().ok()?)));
+        let [texels, bytes] = claims.fold([0, 0], |sums, claim| [sums[0] + claim[0], sums[1] + claim[1]]);
+        let held = self.decoded.fetch_add(bytes, Ordering::Relaxed) + bytes + self.size();
+        if self.texels.fetch_add(texels, Ordering::Relaxed) + texels > MAX_TEXELS || self.hold(held).is_err() {
             return vec![None; encoded.len()];
         }
         let decode = |(name, bytes): Encoded| {
-            bytes
+            self.hold(0)
+                .and(bytes)
                 .and_then(|bytes| picture::decode(Path::new(&name), &bytes, false).map_err(|error| error.to_string()))
                 .inspect_err(|problem| self.warn(format!("{}: {problem}", super::LOST_TEXTURE)))
                 .ok()
                 .map(|picture| Arc::new(picture.image))
         };
-        encoded.into_par_iter().map(decode).collect()
+        parallel::map(encoded, decode)
     }
 
     pub fn image(&self, encoded: Encoded) -> Option<Arc<Image>> {

@@ -4,11 +4,12 @@ use std::fmt::Display;
 use std::path::Path;
 use std::str::FromStr;
 
-use glam::Vec3;
+use glam::DVec3;
 use serde_json::Value;
 use tsuya_scene::check::MAX_MAGNITUDE;
 
 use crate::Error;
+use crate::flaws::spells_nan;
 use crate::message::Source;
 
 #[derive(Clone, Copy)]
@@ -28,15 +29,24 @@ impl<'a> Text<'a> {
     /// `part` must be a slice of this text.
     #[cold]
     pub fn error(self, part: &str, problem: impl Display, mend: impl Display) -> Error {
-        let start = part.as_ptr().addr().wrapping_sub(self.all.as_ptr().addr()).min(self.all.len());
+        let start = self.offset(part);
         Source { path: self.path, bytes: self.all.as_bytes() }.error(start..start + part.len(), problem, mend)
+    }
+
+    pub fn warning(self, part: &str, remark: impl Display) -> String {
+        Source { path: self.path, bytes: self.all.as_bytes() }.warning(self.offset(part), remark)
+    }
+
+    fn offset(self, part: &str) -> usize {
+        part.as_ptr().addr().wrapping_sub(self.all.as_ptr().addr()).min(self.all.len())
     }
 
     pub fn json<T: serde::de::DeserializeOwned>(self, mend: &str) -> Result<T, Error> {
         let leniently = |error| {
             let mut value = serde_json::from_str(self.all).ok().filter(|_| serde_json::Error::is_data(&error));
             value.iter_mut().for_each(make_whole);
-            value.and_then(|value| serde_json::from_value(value).ok()).ok_or(error)
+            // Through text again, as `from_value` would compile a second reader for every type.
+            value.and_then(|value: Value| serde_json::from_str(&value.to_string()).ok()).ok_or(error)
         };
         serde_json::from_str(self.all).or_else(leniently).map_err(|error| {
             let line = self.all.split('\n').nth(error.line().saturating_sub(1)).unwrap_or(self.all);
@@ -54,6 +64,32 @@ impl<'a> Text<'a> {
         number.ok_or_else(|| self.expected(word, "a number", "write it like -1.5, between -1e12 and 1e12"))
     }
 
+    /// In double precision. It may be NaN, or of any size.
+    #[inline]
+    pub fn real(self, word: &str) -> Result<f64, Error> {
+        /// The bits that an `f32` lacks, and their value half way between two.
+        const TIE: [u64; 2] = [(1 << 29) - 1, 1 << 28];
+        let Ok(real) = word.parse::<f64>() else {
+            let other = word.replace(['D', 'd'], "e").parse().ok().or_else(|| spells_nan(word).then_some(f64::NAN));
+            return other.ok_or_else(|| self.expected(word, "a number", "write it like -1.5"));
+        };
+        if real.to_bits() & TIE[0] != TIE[1] {
+            return Ok(real);
+        }
+        // Rounding it once more must give the `f32` that is nearest to the text.
+        Ok(if word.parse().is_ok_and(|single: f32| f64::from(single) < real) {
+            real.next_down()
+        } else {
+            real.next_up()
+        })
+    }
+
+    /// Three of them.
+    #[inline]
+    pub fn reals(self, words: &mut Words) -> Result<DVec3, Error> {
+        Ok(DVec3::new(self.real(words.word())?, self.real(words.word())?, self.real(words.word())?))
+    }
+
     #[inline]
     pub fn whole<T: FromStr>(self, word: &str) -> Result<T, Error> {
         word.parse().map_err(|_| self.expected(word, "a whole number", "write it like 12"))
@@ -65,11 +101,6 @@ impl<'a> Text<'a> {
             return self.error(word, format!("{what} is missing here"), "complete the line; the file may be cut off");
         }
         self.error(word, format!("this is not {what}"), mend)
-    }
-
-    #[inline]
-    pub fn point(self, words: &mut Words) -> Result<Vec3, Error> {
-        Ok(Vec3::new(self.number(words.word())?, self.number(words.word())?, self.number(words.word())?))
     }
 }
 

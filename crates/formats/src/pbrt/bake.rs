@@ -1,7 +1,5 @@
 //! Functions of textures, as single textures. Each texture here says whether it is sRGB.
 
-use std::cell::RefCell;
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use glam::{Affine2, UVec2, Vec2, Vec3};
@@ -10,16 +8,13 @@ use rayon::prelude::*;
 use tsuya_scene::color::to_byte;
 use tsuya_scene::{Channel, Image, Input, Texels, Texture, Transfer, Wrap};
 
-use super::Version;
+use super::context::Context;
 use super::spectrum::LUMINANCE;
-use super::world::World;
+use super::version::Version;
 use crate::Error;
 
 /// Of an image that is made from textures which are placed differently.
 const MAX_SIDE: f32 = 2048.0;
-
-/// Each keeps alive the images whose addresses are in its key.
-pub type Baked = RefCell<HashMap<String, (Input, Vec<Arc<Image>>)>>;
 
 /// `place` is in the image's own coordinates.
 pub fn texel(texture: &Texture, place: Vec2) -> Vec3 {
@@ -48,7 +43,7 @@ pub fn mean(input: &Input) -> Vec3 {
 }
 
 /// `color` takes a texel's centre, with v running up. Without `is_wide` it is kept from 0 to 1, in sRGB bytes.
-pub fn paint(size: UVec2, is_wide: bool, color: impl Fn(Vec2) -> Vec3 + Sync) -> Texture {
+pub fn paint(size: UVec2, is_wide: bool, color: &(dyn Fn(Vec2) -> Vec3 + Sync)) -> Texture {
     let values = (0..size.x * size.y).into_par_iter().flat_map_iter(|at| {
         let place = (UVec2::new(at % size.x, size.y - 1 - at / size.x).as_vec2() + 0.5) / size.as_vec2();
         color(place).to_array()
@@ -61,7 +56,7 @@ pub fn paint(size: UVec2, is_wide: bool, color: impl Fn(Vec2) -> Vec3 + Sync) ->
     Texture { srgb: Some(true), ..Texture::new(Arc::new(Image::new(size.x, size.y, 3, texels))) }
 }
 
-impl World<'_> {
+impl Context<'_> {
     /// For a `function` that is linear in each input, and treats the channels alike. It makes no image unless it must.
     #[track_caller]
     pub fn blend<const N: usize>(
@@ -80,6 +75,16 @@ impl World<'_> {
         &self,
         inputs: [&Input; N],
         function: impl Fn([Vec3; N]) -> Vec3 + Sync,
+    ) -> Result<Input, Error> {
+        self.bake_any(inputs, &function)
+    }
+
+    /// Is compiled once for each count of inputs, and not for each function.
+    #[track_caller]
+    fn bake_any<const N: usize>(
+        &self,
+        inputs: [&Input; N],
+        function: &(dyn Fn([Vec3; N]) -> Vec3 + Sync),
     ) -> Result<Input, Error> {
         let textures: Vec<_> = inputs.iter().flat_map(|input| &input.texture).collect();
         let Some(&first) = textures.first() else { return Ok(function(inputs.map(|input| input.value)).into()) };
@@ -112,7 +117,7 @@ impl World<'_> {
             let of = |texture: &Arc<Texture>| texel(texture, to_image(texture).transform_point2(place));
             input.value * input.texture.as_ref().map_or(Vec3::ONE, of)
         };
-        let painted = paint(size, is_wide, |place| function(inputs.map(|input| at(input, place))));
+        let painted = paint(size, is_wide, &|place| function(inputs.map(|input| at(input, place))));
         let (transform, wrap) =
             if is_alike { (first.transform, first.wrap) } else { (Affine2::IDENTITY, painted.wrap) };
         let made = Input::from(Texture {

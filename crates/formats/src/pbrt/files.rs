@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use rayon::prelude::*;
 use tsuya_scene::{Image, Mesh};
 use typed_arena::Arena;
 
@@ -13,7 +12,7 @@ use super::parameters::Parameter;
 use super::statement::{Statement, split};
 use crate::message::{Source, quoted};
 use crate::model::{Reading, Text, unpacked};
-use crate::{Error, picture, ply};
+use crate::{Error, parallel, picture, ply};
 
 const MAX_NESTING: usize = 64;
 pub const PATH_MEND: &str = "a path starts from the folder of the main file";
@@ -22,7 +21,8 @@ pub type Texts = Arena<(PathBuf, String)>;
 
 pub fn read(reading: &Reading, name: &str) -> Result<(PathBuf, Vec<u8>), String> {
     let (path, bytes) = reading.read(reading.folder(), name)?;
-    let bytes = unpacked(&path, bytes).map_err(|problem| format!("{} can't be used: {problem}", quoted(name)))?;
+    let bytes = unpacked(bytes, &reading.options.limits)
+        .map_err(|clause| format!("{} can't be used: {}", quoted(name), reading.fail(clause)))?;
     Ok((path, bytes))
 }
 
@@ -47,7 +47,7 @@ pub const IMPORT_END: &str = "Import End";
 
 impl<'a> Includer<'a> {
     fn parse(&self, path: PathBuf, bytes: Vec<u8>) -> Result<Rc<[Statement<'a>]>, Error> {
-        let (path, all) = self.texts.alloc((path, encoding_rs::UTF_8.decode(&bytes).0.into_owned()));
+        let (path, all) = self.texts.alloc((path, crate::legacy::decode(&bytes).into_owned()));
         split(Text { path, all }).map(Rc::from)
     }
 
@@ -102,9 +102,10 @@ pub struct Assets {
 /// `None` if the file is not to be had.
 fn mesh(reading: &Reading, name: &str) -> Result<Result<Mesh, Error>, String> {
     let (_, bytes) = read(reading, name)?;
-    let mesh = ply::mesh(Source { path: &reading.path.with_file_name(name), bytes: &bytes });
+    let file = ply::read(Source { path: &reading.path.with_file_name(name), bytes: &bytes });
+    file.iter().flat_map(|file| &file.flawed).for_each(|remark| reading.warn(format!("in `{name}`, {remark}")));
     // To pbrt, a file's colours mean nothing.
-    Ok(mesh.map(|mesh| Mesh { colors: Vec::new(), face_colors: Vec::new(), ..mesh.unwrap_or_default() }))
+    Ok(file.map(|file| Mesh { colors: Vec::new(), face_colors: Vec::new(), ..file.mesh.unwrap_or_default() }))
 }
 
 impl Assets {
@@ -117,11 +118,15 @@ impl Assets {
             statements.iter().copied().filter(|statement| statement.keyword == keyword).filter_map(name).collect()
         };
         let (meshes, images) = (names("Shape", 0, "\"plymesh\""), names("Texture", 2, "\"imagemap\""));
-        let (meshes, decoded) = rayon::join(
-            || meshes.into_par_iter().filter_map(|name| Some((name.clone(), mesh(reading, &name).ok()?))).collect(),
+        let (meshes, decoded) = parallel::join(
+            || parallel::map(meshes, |name| Some((name.clone(), mesh(reading, &name).ok()?))),
             || reading.images(images.iter().map(|name| reading.encoded(reading.folder(), name)).collect()),
         );
-        Self { meshes, images: images.into_iter().zip(decoded).collect(), needed: HashMap::new() }
+        Self {
+            meshes: meshes.into_iter().flatten().collect(),
+            images: images.into_iter().zip(decoded).collect(),
+            needed: HashMap::new(),
+        }
     }
 
     pub fn mesh(&mut self, reading: &Reading, filename: &Parameter) -> Result<Mesh, Error> {

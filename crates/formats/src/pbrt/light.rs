@@ -2,28 +2,20 @@
 
 use std::f32::consts::{PI, TAU};
 
-use glam::Vec3;
+use glam::{DAffine3, Vec3};
 use tsuya_scene::{Cone, Falloff, Input, Light, Texture};
 
-use super::Version;
+use super::context::Context;
 use super::parameters::Parameters;
-use super::world::World;
+use super::state::Glowing;
+use super::version::Version;
 use crate::Error;
 
-/// What an `AreaLightSource` gives to the shapes after it.
-pub struct Glowing {
-    pub radiance: Input,
-    pub is_two_sided: bool,
-    /// Of each shape, in all.
-    pub power: Option<f32>,
-}
-
-impl World<'_> {
+impl Context<'_> {
     pub fn glowing(&mut self, given: &Parameters) -> Result<Glowing, Error> {
         if !["diffuse", "area"].contains(&given.kind()) {
             return Err(given.unknown_kind(&["diffuse"]));
         }
-        given.ignore(&["nsamples", "samples"]);
         let image =
             given.find("filename").map(|filename| self.assets.needed_image(self.reading, filename)).transpose()?;
         let picture =
@@ -34,12 +26,9 @@ impl World<'_> {
         Ok(Glowing { radiance, is_two_sided: given.flag("twosided", false)?, power: (power > 0.0).then_some(power) })
     }
 
-    pub fn light(&mut self, given: &Parameters) -> Result<(), Error> {
-        given.ignore(&["nsamples", "samples"]);
-        if ["infinite", "exinfinite"].contains(&given.kind()) {
-            return self.infinite_light(given);
-        }
-        let place = |point: Vec3| self.state.transform.transform_point3(point.as_dvec3());
+    /// Of any kind but an infinite one.
+    pub fn light(&mut self, given: &Parameters, transform: &DAffine3) -> Result<Light, Error> {
+        let place = |point: Vec3| transform.transform_point3(point.as_dvec3());
         let (from, to) = (place(given.point("from", Vec3::ZERO)?), place(given.point("to", Vec3::Z)?));
         let (position, direction) = (from.as_vec3(), (to - from).normalize_or_zero().as_vec3());
         let scale =
@@ -74,6 +63,6 @@ impl World<'_> {
             let intensity = self.light_color(given, "I")? * scale("power", TAU * cone.map_or(2.0, lit))? / PI;
             Light::Point { position, intensity, cone }
         };
-        given.check(light.validate()).map(|()| self.scene.lights.push(light))
+        given.check(light.validate()).map(|()| light)
     }
 }

@@ -4,32 +4,20 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use glam::Vec3;
-use tsuya_scene::{Body, Bsdf, Facets, Fresnel, Input, Material, Principled, Relief, Scatter, Texture};
+use tsuya_scene::{Body, Bsdf, Fresnel, Input, Material, Microfacets, Principled, Relief, Scatter, Texture};
 
 use super::bake::mean;
-use super::names::{Definition, Space};
+use super::context::Context;
+use super::names::{Definition, Space, Surface};
 use super::parameters::Parameters;
-use super::world::World;
-use super::{Version, spectrum};
+use super::spectrum;
+use super::version::Version;
 use crate::Error;
 
 const KINDS: &str = "diffuse coateddiffuse conductor coatedconductor dielectric thindielectric diffusetransmission \
     mix interface matte plastic substrate metal mirror glass uber translucent disney";
 /// Head-on, at an index of 1.5.
 const PLASTIC_REFLECTANCE: f32 = 0.04;
-
-pub struct Surface<'a> {
-    /// `None` where it only bounds a medium.
-    pub material: Option<Arc<Material>>,
-    /// In version 3 a shape may override them.
-    pub given: Option<Parameters<'a>>,
-}
-
-impl Default for Surface<'_> {
-    fn default() -> Self {
-        Self { material: Some(Arc::new(Material::new(Bsdf::Diffuse(Scatter::Lambert), 0.5))), given: None }
-    }
-}
 
 /// GGX's alpha for a roughness, where that is to be remapped. The fit of version 3 is that of its book, section 8.4.2.
 fn remapped(roughness: f32, version: Version) -> f32 {
@@ -44,7 +32,7 @@ fn principled(color: Input, principled: Principled) -> Material {
     Material::new(Bsdf::Principled(Box::new(principled)), color)
 }
 
-impl<'a> World<'a> {
+impl<'a> Context<'a> {
     pub fn surface(&mut self, given: &Parameters<'a>) -> Result<Rc<Surface<'a>>, Error> {
         if ["", "none", "interface"].contains(&given.kind()) {
             return Ok(Rc::new(Surface { material: None, given: None }));
@@ -73,7 +61,13 @@ impl<'a> World<'a> {
     }
 
     /// `prefix` picks a layer. Our roughness is the root of alpha.
-    fn facets(&mut self, given: &Parameters, prefix: &str, default: f32, version: Version) -> Result<Facets, Error> {
+    fn microfacets(
+        &mut self,
+        given: &Parameters,
+        prefix: &str,
+        default: f32,
+        version: Version,
+    ) -> Result<Microfacets, Error> {
         let both = self.input(given, &format!("{prefix}roughness"), default, Space::Numbers)?;
         let mut along = |axis| self.given_input(given, &format!("{prefix}{axis}roughness"), Space::Numbers);
         let [along_u, along_v] = [along("u")?, along("v")?].map(|own| own.unwrap_or(both.clone()));
@@ -85,12 +79,12 @@ impl<'a> World<'a> {
         })?;
         let [u, v] = [along_u, along_v].map(|input| alpha(mean(&input)).max(1e-4));
         let (anisotropy, rotation) = (1.0 - u.min(v) / u.max(v), if u < v { 90.0 } else { 0.0 });
-        Ok(Facets { roughness, anisotropy: anisotropy.into(), rotation: rotation.into(), compensate: false })
+        Ok(Microfacets { roughness, anisotropy: anisotropy.into(), rotation: rotation.into(), compensate: false })
     }
 
     /// A gloss with one roughness.
     fn gloss(&mut self, given: &Parameters, prefix: &str, default: f32, version: Version) -> Result<Input, Error> {
-        let Facets { roughness, anisotropy, .. } = self.facets(given, prefix, default, version)?;
+        let Microfacets { roughness, anisotropy, .. } = self.microfacets(given, prefix, default, version)?;
         Ok(roughness.scaled(Vec3::splat((1.0 - anisotropy.value.x).powf(0.25))))
     }
 
@@ -111,8 +105,8 @@ impl<'a> World<'a> {
             "conductor" => self.conductor(given, "", 0.0, Version::V4)?,
             "dielectric" | "thindielectric" => {
                 let body = Body { thin: kind == "thindielectric", ..self.body(given, "eta")? };
-                let facets = self.facets(given, "", 0.0, Version::V4)?;
-                Material::new(Bsdf::Glass { body, fresnel: Fresnel::Exact, facets }, 1.0)
+                let microfacets = self.microfacets(given, "", 0.0, Version::V4)?;
+                Material::new(Bsdf::Glass { body, fresnel: Fresnel::Exact, microfacets }, 1.0)
             }
             "glass" => self.glass(given)?,
             "coateddiffuse" => self.coated_diffuse(given)?,
@@ -138,10 +132,10 @@ impl<'a> World<'a> {
         roughness: f32,
         version: Version,
     ) -> Result<Material, Error> {
-        let facets = self.facets(given, prefix, roughness, version)?;
+        let microfacets = self.microfacets(given, prefix, roughness, version)?;
         let index = match self.given_input(given, "reflectance", Space::Colors)? {
             Some(color) if color.texture.is_some() => {
-                return Ok(Material::new(Bsdf::Conductor { index: None, facets }, self.clamped(color)?));
+                return Ok(Material::new(Bsdf::Conductor { index: None, microfacets }, self.clamped(color)?));
             }
             // With a real part of 1, this is the index that reflects as much head-on.
             Some(color) => {
@@ -156,22 +150,22 @@ impl<'a> World<'a> {
                 [part("eta", eta)?, part("k", k)?]
             }
         };
-        Ok(Material::new(Bsdf::Conductor { index: Some(index), facets }, 1.0))
+        Ok(Material::new(Bsdf::Conductor { index: Some(index), microfacets }, 1.0))
     }
 
     fn glass(&mut self, given: &Parameters) -> Result<Material, Error> {
         let (reflected, passed) = (self.tint(given, "Kr", 1.0)?, self.tint(given, "Kt", 1.0)?);
         // Our colour is what is left after both crossings.
         let (color, body) = (self.bake([&passed], |[once]| once * once)?, self.body(given, "eta|index")?);
-        let mut facets = self.facets(given, "", 0.0, Version::V3)?;
+        let mut microfacets = self.microfacets(given, "", 0.0, Version::V3)?;
         let mut is_zero = |name| self.input(given, name, 0.0, Space::Numbers).map(|input| input.is_zero());
         if is_zero("uroughness")? && is_zero("vroughness")? {
-            facets = Facets::default();
+            microfacets = Microfacets::default();
         }
         if reflected.constant() == Some(Vec3::ONE) {
-            return Ok(Material::new(Bsdf::Glass { body, fresnel: Fresnel::Exact, facets }, color));
+            return Ok(Material::new(Bsdf::Glass { body, fresnel: Fresnel::Exact, microfacets }, color));
         }
-        let (roughness, transmission) = (facets.roughness, 1.0.into());
+        let (roughness, transmission) = (microfacets.roughness, 1.0.into());
         Ok(principled(
             color,
             Principled { roughness, body, transmission, specular_color: reflected, ..Default::default() },

@@ -2,18 +2,31 @@
 
 use std::collections::HashMap;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use glam::Vec3;
-use tsuya_scene::Input;
+use tsuya_scene::{Bsdf, Input, Material, Scatter};
 
-use super::material::Surface;
+use super::parameters::Parameters;
 use super::statement::Statement;
-use super::world::World;
 use crate::Error;
-use crate::message::{quoted, suggest};
+use crate::message::suggest;
 
 /// Definitions that wait on later ones, which wait on later ones.
 const MAX_WAITING: usize = 64;
+
+pub struct Surface<'a> {
+    /// `None` where it only bounds a medium.
+    pub material: Option<Arc<Material>>,
+    /// In version 3 a shape may override them.
+    pub given: Option<Parameters<'a>>,
+}
+
+impl Default for Surface<'_> {
+    fn default() -> Self {
+        Self { material: Some(Arc::new(Material::new(Bsdf::Diffuse(Scatter::Lambert), 0.5))), given: None }
+    }
+}
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Space {
@@ -35,14 +48,16 @@ pub type Key = (Space, String);
 
 #[derive(Default)]
 pub struct Names<'a> {
-    pub defined: HashMap<Key, Definition<'a>>,
+    defined: HashMap<Key, Definition<'a>>,
     /// Version 4 lets a name be used before it is defined.
     later: HashMap<Key, Statement<'a>>,
     waiting: usize,
+    /// For each open block, the definitions that were replaced within it.
+    shadowed: Vec<Vec<(Key, Definition<'a>)>>,
 }
 
 /// Takes the name from a statement that defines one.
-fn key(statement: &mut Statement) -> Result<Option<Key>, Error> {
+pub fn key(statement: &mut Statement) -> Result<Option<Key>, Error> {
     let space = match statement.keyword {
         "Texture" => None,
         "MakeNamedMaterial" => Some(Space::Materials),
@@ -63,58 +78,52 @@ impl<'a> Names<'a> {
         let later = statements.iter().rev().filter_map(|&whole| Some((key(&mut { whole }).ok()??, whole)));
         Self { later: later.collect(), ..Self::default() }
     }
-}
 
-impl<'a> World<'a> {
-    /// Whether the statement was a definition.
-    pub fn define(&mut self, statement: &mut Statement<'a>) -> Result<bool, Error> {
-        let Some(key) = key(statement)? else { return Ok(false) };
-        self.names.later.remove(&key);
-        let (own, target) = match key.0 {
-            Space::Numbers | Space::Colors => (statement.thing()?, "texture"),
-            Space::Materials => (statement.parameters("")?, "material"),
-            Space::Media => (statement.parameters("")?, "medium"),
-        };
-        let mut parameters = self.with_defaults(own, target)?;
-        let definition = match key.0 {
-            Space::Materials => {
-                parameters.take_kind().and_then(|()| self.surface(&parameters)).map(Definition::Material)
-            }
-            Space::Media => parameters.take_kind().and_then(|()| self.medium(&parameters)).map(Definition::Medium),
-            space => self.texture(&parameters, space).map(Definition::Texture),
-        }?;
-        self.warn_of_unused(&parameters);
-        // In version 3 a definition lasts until its block ends.
-        if let (Some(old), Some(block)) = (self.names.defined.insert(key.clone(), definition), self.blocks.last_mut()) {
-            block.shadowed.push((key, old));
-        }
-        Ok(true)
+    pub fn get(&self, key: &Key) -> Option<&Definition<'a>> {
+        self.defined.get(key)
     }
 
-    /// From the first of `spaces` that has it. `fault` makes an error from a problem and its mend.
-    pub fn look_up(
-        &mut self,
-        spaces: &[Space],
-        name: &str,
-        fault: impl Fn(&str, String) -> Error,
-    ) -> Result<Definition<'a>, Error> {
-        for key in spaces.iter().map(|&space| (space, name.to_owned())) {
-            if !self.names.defined.contains_key(&key)
-                && self.names.waiting < MAX_WAITING
-                && let Some(mut statement) = self.names.later.remove(&key)
-            {
-                self.names.waiting += 1;
-                self.define(&mut statement)?;
-                self.names.waiting -= 1;
-            }
-            if let Some(definition) = self.names.defined.get(&key) {
-                return Ok(definition.clone());
-            }
+    /// A definition can't wait on itself.
+    pub fn begin_definition(&mut self, key: &Key) {
+        self.later.remove(key);
+    }
+
+    /// In version 3 a definition lasts until its block ends.
+    pub fn insert(&mut self, key: Key, definition: Definition<'a>) {
+        if let (Some(old), Some(shadowed)) = (self.defined.insert(key.clone(), definition), self.shadowed.last_mut()) {
+            shadowed.push((key, old));
         }
-        let known = self.names.defined.keys().filter(|(space, _)| spaces.contains(space));
+    }
+
+    /// The later statement that defines `key`, if no earlier one has. Call [`Self::end_waiting`] after it.
+    pub fn wait_for(&mut self, key: &Key) -> Option<Statement<'a>> {
+        let can_wait = !self.defined.contains_key(key) && self.waiting < MAX_WAITING;
+        can_wait.then(|| self.later.remove(key)).flatten().inspect(|_| self.waiting += 1)
+    }
+
+    pub fn end_waiting(&mut self) {
+        self.waiting -= 1;
+    }
+
+    pub fn open_block(&mut self) {
+        self.shadowed.push(Vec::new());
+    }
+
+    /// A block that `restores` nothing leaves that to the one around it.
+    pub fn close_block(&mut self, restores: bool) {
+        let shadowed = self.shadowed.pop().unwrap_or_default();
+        if restores {
+            self.defined.extend(shadowed.into_iter().rev());
+        } else if let Some(outer) = self.shadowed.last_mut() {
+            outer.extend(shadowed);
+        }
+    }
+
+    /// How to mend a `name` that none of `spaces` has.
+    pub fn suggest(&self, spaces: &[Space], name: &str) -> String {
+        let known = self.defined.keys().filter(|(space, _)| spaces.contains(space));
         let mut known: Vec<&str> = known.map(|(_, name)| &**name).collect();
         known.sort_unstable();
-        let mend = if known.is_empty() { "define it first".to_owned() } else { suggest(name, &known) };
-        Err(fault(&format!("names {}, which is not defined", quoted(name)), mend))
+        if known.is_empty() { "define it first".to_owned() } else { suggest(name, &known) }
     }
 }

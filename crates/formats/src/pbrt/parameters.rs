@@ -62,6 +62,19 @@ pub struct Parameters<'a> {
     list: Vec<Parameter<'a>>,
 }
 
+impl<'a> Statement<'a> {
+    /// All that is left. `kind` is the token that says what they are for.
+    pub fn parameters(&mut self, kind: &'a str) -> Result<Parameters<'a>, Error> {
+        Parameters::parse(Self { rest: std::mem::take(&mut self.rest), ..*self }, kind)
+    }
+
+    /// A string that names the kind of thing, and its parameters.
+    pub fn thing(&mut self) -> Result<Parameters<'a>, Error> {
+        let kind = self.string()?.1;
+        self.parameters(kind)
+    }
+}
+
 impl<'a> Parameters<'a> {
     pub fn parse(statement: Statement<'a>, kind: &'a str) -> Result<Self, Error> {
         let (text, mut tokens, mut list) = (statement.text, Tokens(statement.rest), Vec::new());

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use glam::{DAffine3, UVec2, Vec2, Vec3};
-use tsuya_scene::{Bsdf, Camera, Filter, Projection, Settings};
+use tsuya_scene::{Bsdf, Camera, Filter, Projection, Scene, Settings};
 
-use super::Version;
+use super::context::Context;
 use super::parameters::Parameters;
-use super::world::World;
+use super::version::Version;
 use crate::Error;
 use crate::message::quoted;
 
@@ -25,9 +25,27 @@ struct Frame {
     corners: [Vec2; 2],
 }
 
-impl World<'_> {
-    pub fn camera_and_settings(&self, size: Option<[u32; 2]>) -> Result<(Camera, Settings), Error> {
-        let filter = if self.version == Version::V3 { Filter::Box } else { Filter::Gaussian };
+/// What the camera and the settings are made from.
+struct Finished<'a, 'b> {
+    setup: &'a Setup<'b>,
+    context: &'a Context<'b>,
+    scene: &'a Scene,
+}
+
+impl<'a> Setup<'a> {
+    pub fn finish(
+        &self,
+        context: &Context<'a>,
+        scene: &Scene,
+        size: Option<[u32; 2]>,
+    ) -> Result<(Camera, Settings), Error> {
+        Finished { setup: self, context, scene }.camera_and_settings(size)
+    }
+}
+
+impl Finished<'_, '_> {
+    fn camera_and_settings(&self, size: Option<[u32; 2]>) -> Result<(Camera, Settings), Error> {
+        let filter = if self.context.version == Version::V3 { Filter::Box } else { Filter::Gaussian };
         let mut settings =
             Settings { filter, samples: Some(16), max_depth: 6, terminator_fix: false, ..Settings::default() };
         let whole = UVec2::from(size.unwrap_or([1280, 720])).as_vec2();
@@ -51,7 +69,7 @@ impl World<'_> {
                 Camera { fov: 2.0 * whole.atan().to_degrees(), mirrored: true, ..Camera::look_at(Vec3::ZERO, Vec3::Z) }
             }
         };
-        self.setup.given.values().for_each(|given| self.warn_of_unused(given));
+        self.setup.given.values().for_each(|given| self.context.warn_of_unused(given));
         Ok((camera, settings))
     }
 
@@ -67,7 +85,7 @@ impl World<'_> {
         // A bell has next to nothing beyond its default radius.
         let is_same = |radius: f32| radius == filter.radius() || (filter == Filter::Gaussian && radius > 1.5);
         if default == 0.0 || !radii.into_iter().all(is_same) {
-            self.reading.warn(format!("a {filter} filter of radius {} stands in for its own", filter.radius()));
+            self.context.reading.note(format!("a {filter} filter of radius {} stands in for its own", filter.radius()));
         }
         Ok(filter)
     }
@@ -77,7 +95,7 @@ impl World<'_> {
         given.ignore(&["lightsamplestrategy", "lightsampler", "rrthreshold", "strategy"]);
         let (kind, depth) = (given.kind(), given.count("maxdepth", 5)?.min(Settings::MAX_DEPTH - 1) + 1);
         if !["path", "volpath", "simplepath", "simplevolpath", "randomwalk"].contains(&kind) {
-            self.reading.warn(format!("path tracing stands in for the integrator {}", quoted(kind)));
+            self.context.reading.warn(format!("path tracing stands in for the integrator {}", quoted(kind)));
         }
         // These follow only mirrors and glass.
         let bounces = |bsdf: &Bsdf| matches!(bsdf, Bsdf::Glass { .. } | Bsdf::Metal { .. } | Bsdf::Principled(_));
@@ -89,12 +107,12 @@ impl World<'_> {
         match given.kind() {
             "perspective" | "orthographic" => {}
             kind @ ("realistic" | "spherical" | "environment") => {
-                self.reading.warn(format!("a perspective camera stands in for the `{kind}` one"));
+                self.context.reading.warn(format!("a perspective camera stands in for the `{kind}` one"));
             }
             _ => return Err(given.unknown_kind(&["perspective", "orthographic"])),
         }
         let open = given.number("shutterclose", 1.0)? - given.number("shutteropen", 0.0)?;
-        if self.version == Version::V4 && open > 0.0 {
+        if self.context.version == Version::V4 && open > 0.0 {
             settings.exposure += open.log2();
         }
         // The screen runs from -1 to 1 along the image's shorter side, with y up.
@@ -108,15 +126,17 @@ impl World<'_> {
         if !self.setup.placement.is_finite() {
             return Err(given.statement.error("the transform before it flattens space", "give every axis a size"));
         }
-        let (from, axes) = (translation.as_vec3(), [0, 1, 2].map(|axis| matrix3.col(axis).as_vec3()));
+        let (from, axes) =
+            ((translation - self.scene.anchor).as_vec3(), [0, 1, 2].map(|axis| matrix3.col(axis).as_vec3()));
         let ([x, y, z], scale) = (axes.map(Vec3::normalize), Vec3::from(axes.map(Vec3::length)));
         if x.dot(y).abs().max(y.dot(z).abs()).max(z.dot(x).abs()) > 1e-2 {
-            self.reading.warn("the shear of its camera is left out");
+            self.context.reading.warn("the shear of its camera is left out");
         }
         // The target is where a user would orbit, and far enough for rounding not to turn the camera.
         let middle = self.scene.bounds().map_or(0.0, |[min, max]| (min.midpoint(max) - from).dot(z));
         let (aperture, span) = (2.0 * given.number("lensradius", 0.0)?, pixel.y.abs() * (last - first).y * scale.y);
         let mut camera = Camera {
+            anchor: self.scene.anchor,
             up: y * pixel.y.signum(),
             aperture: aperture * scale.y,
             focus: Some(given.limit("focaldistance")?.unwrap_or(1e6) * scale.z).filter(|_| aperture > 0.0),

@@ -2,13 +2,13 @@
 
 use std::f32::consts::{FRAC_2_PI, PI, TAU};
 
-use glam::{Mat3, UVec2, Vec2, Vec3};
+use glam::{DAffine3, Mat3, UVec2, Vec2, Vec3};
 use tsuya_scene::{Environment, Sky, Texture, Wrap};
 
 use super::bake;
+use super::context::Context;
 use super::parameters::Parameters;
 use super::spectrum::LUMINANCE;
-use super::world::World;
 use crate::Error;
 
 const MAX_MAPS: usize = 16;
@@ -56,17 +56,23 @@ impl Map {
     }
 }
 
-impl World<'_> {
-    pub fn infinite_light(&mut self, given: &Parameters) -> Result<(), Error> {
+impl Context<'_> {
+    /// `others` are the infinite lights so far.
+    pub fn infinite_light(
+        &mut self,
+        given: &Parameters,
+        transform: &DAffine3,
+        others: &[Layer],
+    ) -> Result<Layer, Error> {
         let (mut scale, mut map) = (self.light_color(given, "L")?, None);
         if let Some(file) =
             given.find("filename|mapname").filter(|file| file.string().ok().is_none_or(|name| !name.is_empty()))
         {
-            if self.skies.iter().filter(|layer| layer.map.is_some()).count() == MAX_MAPS {
+            if others.iter().filter(|layer| layer.map.is_some()).count() == MAX_MAPS {
                 return Err(given.statement.error("there are too many maps", format!("use at most {MAX_MAPS}")));
             }
             let (image, from_world) =
-                (self.assets.needed_image(self.reading, file)?, self.state.transform.matrix3.inverse().as_mat3());
+                (self.assets.needed_image(self.reading, file)?, transform.matrix3.inverse().as_mat3());
             let is_equal_area = file.name == "filename" && image.width == image.height;
             let wrap = [if is_equal_area { Wrap::Clamp } else { Wrap::Repeat }, Wrap::Clamp];
             map = Some(Map {
@@ -79,7 +85,7 @@ impl World<'_> {
         if illuminance > 0.0 {
             scale *= illuminance / map.as_ref().map_or(PI, Map::illuminance).max(1e-12);
         }
-        given.check(tsuya_scene::check::radiance("L", scale)).map(|()| self.skies.push(Layer { scale, map }))
+        given.check(tsuya_scene::check::radiance("L", scale)).map(|()| Layer { scale, map })
     }
 }
 
@@ -91,7 +97,7 @@ pub fn sum(layers: &[Layer]) -> Sky {
     let means = maps.iter().map(|(scale, map)| scale * bake::mean(&map.texture.clone().into()));
     let unit = ((even + means.sum::<Vec3>()).max_element() * 32.0).clamp(1e-12, 1e12);
     let size = UVec2::new(2, 1) * height.clamp(256, MAX_HEIGHT);
-    let painted = bake::paint(size, true, |place| {
+    let painted = bake::paint(size, true, &|place| {
         let ((sin, cos), (level, upward)) = (((place.x - 0.5) * TAU).sin_cos(), ((1.0 - place.y) * PI).sin_cos());
         let direction = Vec3::new(level * sin, upward, -level * cos);
         (even + maps.iter().map(|(scale, map)| scale * map.toward(direction)).sum::<Vec3>()) / unit

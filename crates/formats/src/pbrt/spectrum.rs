@@ -2,11 +2,11 @@
 
 use glam::{Mat3, Vec3};
 
-use super::Version;
+use super::context::Context;
 use super::files::{self, PATH_MEND};
 use super::parameters::{Parameter, Parameters, grouped};
 use super::statement::Tokens;
-use super::world::World;
+use super::version::Version;
 use crate::Error;
 use crate::model::Text;
 
@@ -108,7 +108,7 @@ fn of_unit_luminance(color: Vec3) -> Vec3 {
     color / color.dot(LUMINANCE).max(1e-30)
 }
 
-impl World<'_> {
+impl Context<'_> {
     /// Version 4 gives the spectrum of a light a luminance of 1. That of a surface is grey if it is flat.
     pub fn color(&self, parameter: &Parameter, is_light: bool) -> Result<Vec3, Error> {
         let spectral = |color: Vec3| match (is_light, self.version) {
@@ -118,7 +118,7 @@ impl World<'_> {
         };
         let color = match (parameter.kind, parameter.string()) {
             ("float" | "integer", _) => return Ok(Vec3::splat(parameter.exactly::<1>()?[0])),
-            ("rgb" | "color", _) => self.state.primaries * Vec3::from(parameter.exactly()?),
+            ("rgb" | "color", _) => self.inherited.primaries * Vec3::from(parameter.exactly()?),
             ("xyz", _) => FROM_XYZ * Vec3::from(parameter.exactly()?),
             ("blackbody", _) => match parameter.numbers()?[..] {
                 [kelvin, scale] => blackbody(kelvin) * scale,

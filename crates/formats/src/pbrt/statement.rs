@@ -1,6 +1,5 @@
 //! pbrt's grammar: a keyword, some strings or numbers, and parameters.
 
-use super::parameters::Parameters;
 use crate::Error;
 use crate::model::Text;
 
@@ -113,17 +112,6 @@ impl<'a> Statement<'a> {
         numbers.try_into().map_err(|numbers: Vec<f64>| {
             self.error(format!("`{}` has {} numbers", self.keyword, numbers.len()), format!("give it {N}"))
         })
-    }
-
-    /// All that is left. `kind` is the token that says what they are for.
-    pub fn parameters(&mut self, kind: &'a str) -> Result<Parameters<'a>, Error> {
-        Parameters::parse(Self { rest: std::mem::take(&mut self.rest), ..*self }, kind)
-    }
-
-    /// A string that names the kind of thing, and its parameters.
-    pub fn thing(&mut self) -> Result<Parameters<'a>, Error> {
-        let kind = self.string()?.1;
-        self.parameters(kind)
     }
 
     pub fn end(mut self) -> Result<(), Error> {

@@ -4,7 +4,6 @@ use std::path::Path;
 
 use tsuya_scene::Shape;
 
-use crate::look::Look;
 use crate::{Error, Loaded};
 
 /// Every token is set apart by a space, and a `~` is one within a string.
@@ -24,7 +23,7 @@ Shape "cylinder" "float~phimax" 90"#;
 
 fn load(folder: &Path, text: &str) -> Result<Loaded, Error> {
     std::fs::write(folder.join("a.pbrt"), text.replace('~', " ")).unwrap();
-    super::load(&folder.join("a.pbrt"), &Look::default())
+    crate::load(&folder.join("a.pbrt"), &crate::Request::default())
 }
 
 fn contents(Loaded { scene, camera, settings, warnings, .. }: Loaded) -> String {

@@ -5,10 +5,11 @@ use std::sync::LazyLock;
 use glam::{Affine2, UVec2, Vec2, Vec3};
 use tsuya_scene::{Channel, Image, Input, Texture, Wrap};
 
+use super::bake;
+use super::context::Context;
 use super::names::{Definition, Space};
 use super::parameters::Parameters;
-use super::world::World;
-use super::{Version, bake};
+use super::version::Version;
 use crate::Error;
 
 const KINDS: [&str; 7] = ["imagemap", "checkerboard", "scale", "mix", "constant", "bilerp", "dots"];
@@ -16,9 +17,9 @@ const KINDS: [&str; 7] = ["imagemap", "checkerboard", "scale", "mix", "constant"
 const DOT_CELLS: f32 = 16.0;
 
 static DOTS: LazyLock<Texture> = LazyLock::new(dots);
-static COORDINATES: LazyLock<Texture> = LazyLock::new(|| bake::paint(UVec2::splat(256), true, |at| at.extend(0.0)));
+static COORDINATES: LazyLock<Texture> = LazyLock::new(|| bake::paint(UVec2::splat(256), true, &|at| at.extend(0.0)));
 
-impl<'a> World<'a> {
+impl Context<'_> {
     pub fn given_input(&mut self, given: &Parameters, names: &str, space: Space) -> Result<Option<Input>, Error> {
         let Some(parameter) = given.find(names) else { return Ok(None) };
         let input = if parameter.kind == "texture" {
@@ -78,7 +79,7 @@ impl<'a> World<'a> {
                 }
                 let across = |row: usize, u: f32| corners[2 * row].lerp(corners[2 * row + 1], u);
                 self.charge(64 * 64 * 6)?;
-                let painted = bake::paint(UVec2::splat(64), true, |at| across(0, at.x).lerp(across(1, at.x), at.y));
+                let painted = bake::paint(UVec2::splat(64), true, &|at| across(0, at.x).lerp(across(1, at.x), at.y));
                 self.placed(given, Texture { wrap: [Wrap::Clamp; 2], ..painted }, 1.0)?
             }
             "uv" => self.placed(given, COORDINATES.clone(), 1.0)?,
@@ -151,7 +152,7 @@ fn gamma(given: &Parameters) -> Result<Option<f32>, Error> {
 
 /// About half of the cells have a dot, a little off centre.
 fn dots() -> Texture {
-    let painted = bake::paint(UVec2::splat(1024), false, |place| {
+    let painted = bake::paint(UVec2::splat(1024), false, &|place| {
         let (cell, within) = ((place * DOT_CELLS + 0.5).floor() % DOT_CELLS, (place * DOT_CELLS + 0.5).fract() - 0.5);
         let mut random = fastrand::Rng::with_seed((cell.y * DOT_CELLS + cell.x) as u64);
         let center = (Vec2::new(random.f32(), random.f32()) - 0.5) * 0.15;

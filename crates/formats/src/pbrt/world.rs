@@ -3,65 +3,45 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use glam::{DAffine3, Mat3, Vec3};
-use tsuya_scene::{Camera, Scene, Settings};
+use glam::{DAffine3, Vec3};
+use tsuya_scene::{Camera, Light, Scene, Settings};
 
-use super::files::{Assets, IMPORT_END};
-use super::light::Glowing;
-use super::material::Surface;
-use super::names::{Definition, Key, Names, Space};
+use super::context::{Context, Inherited};
+use super::definition::define;
+use super::files::IMPORT_END;
+use super::names::{Definition, Space};
 use super::parameters::Parameters;
 use super::setup::Setup;
-use super::shape::Shapes;
-use super::sky::Layer;
+use super::shape::{Adder, Shapes};
+use super::sky::{self, Layer};
+use super::state::State;
 use super::statement::Statement;
-use super::{Version, spectrum, transform};
+use super::version::Version;
+use super::{spectrum, transform};
 use crate::Error;
-use crate::message::{quoted, suggest};
+use crate::message::suggest;
 use crate::model::{Reading, unshare_if_small};
 
 const MAX_BLOCKS: usize = 10_000;
-const TARGETS: [&str; 5] = ["shape", "light", "material", "medium", "texture"];
 const KEYWORDS: &str = "Accelerator ActiveTransform AreaLightSource Attribute AttributeBegin AttributeEnd Camera \
     ColorSpace ConcatTransform CoordSysTransform CoordinateSystem Film Identity Import Include Integrator LightSource \
     LookAt MakeNamedMaterial MakeNamedMedium Material MediumInterface NamedMaterial ObjectBegin ObjectEnd \
     ObjectInstance Option PixelFilter ReverseOrientation Rotate Sampler Scale Shape Texture Transform TransformBegin \
     TransformEnd TransformTimes Translate WorldBegin WorldEnd";
 
-#[derive(Clone, Default)]
-pub struct State<'a> {
-    pub transform: DAffine3,
-    /// Whether transforms now apply only to the end of a motion, which is left out.
-    is_frozen: bool,
-    pub is_reversed: bool,
-    pub surface: Rc<Surface<'a>>,
-    pub glowing: Option<Rc<Glowing>>,
-    /// Of the medium within shapes.
-    pub absorption: Vec3,
-    /// From the file's RGB to ours.
-    pub primaries: Mat3,
-    /// By target.
-    pub defaults: [Option<Rc<Parameters<'a>>>; TARGETS.len()],
-}
-
-pub struct Block<'a> {
+struct Block<'a> {
     opening: Statement<'a>,
-    before: State<'a>,
-    pub shadowed: Vec<(Key, Definition<'a>)>,
+    before: (State<'a>, Inherited<'a>),
 }
 
 pub struct World<'a> {
-    pub reading: &'a Reading<'a>,
-    pub version: Version,
-    pub state: State<'a>,
-    pub blocks: Vec<Block<'a>>,
-    pub names: Names<'a>,
-    pub assets: Assets,
-    pub baked: super::bake::Baked,
-    pub shapes: Shapes<'a>,
-    pub scene: Scene,
-    pub skies: Vec<Layer>,
-    pub setup: Setup<'a>,
+    context: Context<'a>,
+    state: State<'a>,
+    blocks: Vec<Block<'a>>,
+    shapes: Shapes<'a>,
+    lights: Vec<Light>,
+    skies: Vec<Layer>,
+    setup: Setup<'a>,
     systems: HashMap<String, DAffine3>,
     has_begun: bool,
     has_ended: bool,
@@ -69,50 +49,18 @@ pub struct World<'a> {
 
 impl<'a> World<'a> {
     pub fn new(reading: &'a Reading<'a>, version: Version, statements: &[Statement<'a>]) -> Self {
-        let (names, assets) = (Names::new(statements), Assets::preload(reading, statements));
-        let (baked, state, blocks, shapes, scene, skies, setup, systems, has_begun, has_ended) = Default::default();
-        Self {
-            reading,
-            version,
-            state,
-            blocks,
-            names,
-            assets,
-            baked,
-            shapes,
-            scene,
-            skies,
-            setup,
-            systems,
-            has_begun,
-            has_ended,
-        }
-    }
-
-    pub fn warn_of_unused(&self, parameters: &Parameters) {
-        for parameter in parameters.unused() {
-            let owner = format!("{} {}", parameters.statement.keyword, parameters.kind());
-            self.reading.warn(format!("{} of {} is left out", quoted(parameter.name), quoted(owner.trim())));
-        }
-    }
-
-    pub fn with_defaults(&self, parameters: Parameters<'a>, target: &str) -> Result<Parameters<'a>, Error> {
-        let defaults = TARGETS.iter().zip(&self.state.defaults).find(|(name, _)| **name == target);
-        let Some((_, Some(defaults))) = defaults else { return Ok(parameters) };
-        self.charge(defaults.bytes()).map(|()| parameters.or(defaults))
-    }
-
-    pub fn charge(&self, bytes: usize) -> Result<(), Error> {
-        self.reading.expand(bytes).map_err(|problem| self.reading.error(problem))
+        let context = Context::new(reading, version, statements, define);
+        let (state, blocks, shapes, lights, skies, setup, systems, has_begun, has_ended) = Default::default();
+        Self { context, state, blocks, shapes, lights, skies, setup, systems, has_begun, has_ended }
     }
 
     pub fn carry_out(&mut self, mut statement: Statement<'a>) -> Result<(), Error> {
         if self.has_ended {
-            self.reading.warn("what follows the first `WorldEnd` is left out");
+            self.context.reading.warn("what follows the first `WorldEnd` is left out");
             return Ok(());
         } else if let Some(transform) = transform::apply(&mut statement, self.state.transform)? {
             self.set_transform(transform);
-        } else if !self.define(&mut statement)? {
+        } else if !define(&mut self.context, &mut statement)? {
             self.other(&mut statement)?;
         }
         statement.end()
@@ -120,7 +68,7 @@ impl<'a> World<'a> {
 
     fn set_transform(&mut self, transform: DAffine3) {
         if self.state.is_frozen {
-            self.reading.warn("motion blur is left out: everything stands where it starts");
+            self.context.reading.warn("motion blur is left out: everything stands where it starts");
         } else {
             self.state.transform = transform;
         }
@@ -164,38 +112,49 @@ impl<'a> World<'a> {
             "Option" => {
                 let options = statement.parameters("")?;
                 options.ignore(&["rendercoordsys", "wavefront", "disabletexturefiltering", "disablewavelengthjitter"]);
-                self.warn_of_unused(&options);
+                self.context.warn_of_unused(&options);
             }
             "ReverseOrientation" => self.state.is_reversed ^= true,
-            "ColorSpace" => self.state.primaries = spectrum::primaries(&statement.thing()?)?,
-            "Attribute" => {
-                let given = statement.thing()?;
-                let target = TARGETS.iter().position(|&target| target == given.kind());
-                let (target, name) = (target.ok_or_else(|| given.unknown_kind(&TARGETS))?, given.kind());
-                self.state.defaults[target] = Some(Rc::new(self.with_defaults(given, name)?));
-            }
+            "ColorSpace" => self.context.inherited.primaries = spectrum::primaries(&statement.thing()?)?,
+            "Attribute" => self.context.add_defaults(statement.thing()?)?,
             "NamedMaterial" => self.choose(statement, Space::Materials)?,
             "MediumInterface" => {
                 self.state.absorption = Vec3::ZERO;
                 self.choose(statement, Space::Media)?;
                 _ = statement.token();
             }
-            "ObjectInstance" => self.instance(statement)?,
-            "Shape" => self.shape(statement)?,
+            "ObjectInstance" => self.adder().instance(statement)?,
+            "Shape" => self.adder().shape(statement)?,
             "Material" | "LightSource" | "AreaLightSource" => {
-                let given =
-                    self.with_defaults(statement.thing()?, if keyword == "Material" { "material" } else { "light" })?;
-                match keyword {
-                    "Material" => self.state.surface = self.surface(&given)?,
-                    "LightSource" => self.light(&given)?,
-                    _ => self.state.glowing = Some(Rc::new(self.glowing(&given)?)),
+                let given = self
+                    .context
+                    .with_defaults(statement.thing()?, if keyword == "Material" { "material" } else { "light" })?;
+                if keyword == "Material" {
+                    self.state.surface = self.context.surface(&given)?;
+                } else {
+                    self.light(keyword, &given)?;
                 }
-                self.warn_of_unused(&given);
+                self.context.warn_of_unused(&given);
             }
             _ => {
                 let known: Vec<&str> = KEYWORDS.split_whitespace().collect();
                 return Err(statement.error("this is not a statement of pbrt-v3 or pbrt-v4", suggest(keyword, &known)));
             }
+        }
+        Ok(())
+    }
+
+    fn adder(&mut self) -> Adder<'a, '_> {
+        Adder { context: &mut self.context, state: &self.state, shapes: &mut self.shapes }
+    }
+
+    fn light(&mut self, keyword: &str, given: &Parameters) -> Result<(), Error> {
+        given.ignore(&["nsamples", "samples"]);
+        let (context, transform) = (&mut self.context, &self.state.transform);
+        match (keyword, given.kind()) {
+            ("AreaLightSource", _) => self.state.glowing = Some(Rc::new(context.glowing(given)?)),
+            (_, "infinite" | "exinfinite") => self.skies.push(context.infinite_light(given, transform, &self.skies)?),
+            _ => self.lights.push(context.light(given, transform)?),
         }
         Ok(())
     }
@@ -206,6 +165,7 @@ impl<'a> World<'a> {
             return Ok(());
         }
         match self
+            .context
             .look_up(&[space], &name, |problem, mend| statement.text.error(token, format!("this {problem}"), mend))?
         {
             Definition::Material(surface) => self.state.surface = surface,
@@ -221,14 +181,15 @@ impl<'a> World<'a> {
         } else if statement.keyword == "ObjectBegin" {
             self.shapes.begin_object(statement)?;
         }
-        self.blocks.push(Block { opening: *statement, before: self.state.clone(), shadowed: Vec::new() });
+        self.context.names.open_block();
+        self.blocks.push(Block { opening: *statement, before: (self.state.clone(), self.context.inherited.clone()) });
         Ok(())
     }
 
     fn close(&mut self, statement: &Statement<'a>) -> Result<(), Error> {
-        let Some(Block { opening, before, shadowed }) = self.blocks.pop() else {
-            if self.version == Version::V3 {
-                self.reading.warn(format!("an `{}` that ends no block is left out", statement.keyword));
+        let Some(Block { opening, before: (before, inherited) }) = self.blocks.pop() else {
+            if self.context.version == Version::V3 {
+                self.context.reading.note(format!("an `{}` that ends no block is left out", statement.keyword));
                 return Ok(());
             }
             return Err(statement.error("this ends no block", "remove it, or add its beginning"));
@@ -240,13 +201,9 @@ impl<'a> World<'a> {
                 return Err(opening.error(problem, "end the inner block first"));
             }
             "Transform" => (self.state.transform, self.state.is_frozen) = (before.transform, before.is_frozen),
-            _ => self.state = before,
+            _ => (self.state, self.context.inherited) = (before, inherited),
         }
-        match (kind, self.blocks.last_mut()) {
-            ("Attribute" | "Object", _) => self.names.defined.extend(shadowed.into_iter().rev()),
-            (_, Some(outer)) => outer.shadowed.extend(shadowed),
-            _ => {}
-        }
+        self.context.names.close_block(matches!(kind, "Attribute" | "Object"));
         if kind == "Object" {
             self.shapes.end_object();
         }
@@ -255,18 +212,19 @@ impl<'a> World<'a> {
 
     pub fn finish(mut self, size: Option<[u32; 2]>) -> Result<(Scene, Camera, Settings), Error> {
         if !self.has_begun {
-            return Err(self.reading.error("it has no `WorldBegin`, so it is not a whole pbrt scene"));
+            return Err(self.context.reading.error("it has no `WorldBegin`, so it is not a whole pbrt scene"));
         } else if let Some(Block { opening, .. }) = self.blocks.last() {
-            self.reading.warn(format!("an `{}` is not closed: the file may be cut off", opening.keyword));
-        } else if self.version == Version::V3 && !self.has_ended {
-            self.reading.warn("it has no `WorldEnd`: the file may be cut off");
+            self.context.reading.warn(format!("an `{}` is not closed: the file may be cut off", opening.keyword));
+        } else if self.context.version == Version::V3 && !self.has_ended {
+            self.context.reading.warn("it has no `WorldEnd`: the file may be cut off");
         }
-        self.place_late_instances()?;
-        self.scene.background.sky = super::sky::sum(&self.skies);
-        self.scene.validate().map_err(|invalid| self.reading.error(invalid))?;
-        let (camera, settings) = self.camera_and_settings(size)?;
-        drop(self.shapes);
-        unshare_if_small(&mut self.scene);
-        Ok((self.scene, camera, settings))
+        self.adder().place_late_instances()?;
+        let mut scene = self.shapes.into_scene();
+        scene.lights = self.lights.into_iter().map(|light| light.anchored_at(scene.anchor)).collect();
+        scene.background.sky = sky::sum(&self.skies);
+        scene.validate().map_err(|invalid| self.context.reading.error(&invalid).because((&invalid).into()))?;
+        let (camera, settings) = self.setup.finish(&self.context, &scene, size)?;
+        unshare_if_small(&mut scene);
+        Ok((scene, camera, settings))
     }
 }

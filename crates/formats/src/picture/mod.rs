@@ -2,6 +2,8 @@
 
 mod openexr;
 mod pfm;
+mod primaries;
+mod tiff;
 
 use std::io::Cursor;
 use std::path::Path;
@@ -10,10 +12,10 @@ use image::metadata::Orientation;
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 use tsuya_scene::{Image, Texels};
 
-use crate::Error;
+use crate::{Error, Reason};
 
 pub const MAX_BYTES: u64 = 4 << 30;
-const FORMATS: &str = "PNG, JPEG, WebP, TGA, HDR, PFM or EXR";
+const FORMATS: &str = "PNG, JPEG, WebP, TGA, BMP, TIFF, HDR, PFM or EXR";
 
 pub struct Picture {
     pub image: Image,
@@ -29,7 +31,8 @@ pub fn has_extension(name: &str) -> bool {
 fn format(path: &Path, bytes: &[u8]) -> Option<ImageFormat> {
     // TGA has no signature, so only its name tells.
     let by_name = || ImageFormat::from_path(path).ok().filter(|&format| format == ImageFormat::Tga);
-    image::guess_format(bytes).ok().filter(|&format| format != ImageFormat::Ico).or_else(by_name)
+    let big_tiff = (bytes.starts_with(b"II+\0") || bytes.starts_with(b"MM\0+")).then_some(ImageFormat::Tiff);
+    image::guess_format(bytes).ok().filter(|&format| format != ImageFormat::Ico).or(big_tiff).or_else(by_name)
 }
 
 /// Viewers turn a photograph `upright` by its metadata, and the formats of models say not to.
@@ -37,22 +40,41 @@ pub fn decode(path: &Path, bytes: &[u8], upright: bool) -> Result<Picture, Error
     let decoded = match format(path, bytes) {
         _ if pfm::is_one(bytes) => pfm::decode(bytes),
         Some(ImageFormat::OpenExr) => openexr::decode(bytes),
+        Some(ImageFormat::Tiff) => tiff::decode(bytes, upright),
         Some(ImageFormat::Jpeg) if is_cut_off_jpeg(bytes) => Err(damaged("it has no end marker")),
         Some(format) if format.reading_enabled() => {
             decode_as(bytes, format, upright).map(|image| Picture { image, mended: 0 })
         }
-        _ => Err(format!("is not a {FORMATS} image: save it as one of those")),
+        _ => {
+            let problem = format!("is not a {FORMATS} image: save it as one of those");
+            return Err(Error::in_file(path, problem).because(Reason::Unsupported));
+        }
     };
-    decoded.map_err(|problem| Error::in_file(path, problem))
+    decoded.map_err(|problem| {
+        let is_too_large = header(path, bytes)
+            .is_some_and(|((width, height), _)| width.min(height) > 0 && check_size(width, height).is_err());
+        Error::in_file(path, problem).because(if is_too_large { Reason::TooLarge } else { Reason::Damaged })
+    })
 }
 
-/// By its header; 0 if that doesn't say.
-pub fn claimed_texels(path: &Path, bytes: &[u8]) -> u64 {
-    let size = format(path, bytes).and_then(|format| match format {
-        ImageFormat::OpenExr => openexr::sizes(bytes).ok()?.next(),
-        _ => ImageReader::with_format(Cursor::new(bytes), format).into_dimensions().ok(),
-    });
-    size.map_or(0, |(width, height)| u64::from(width) * u64::from(height))
+/// The width and height, and the bytes of a texel as it is decoded.
+fn header(path: &Path, bytes: &[u8]) -> Option<((u32, u32), u8)> {
+    match format(path, bytes)? {
+        // Most hold three halves.
+        ImageFormat::OpenExr => Some((openexr::sizes(bytes).ok()?.next()?, 6)),
+        ImageFormat::Tiff => tiff::header(bytes),
+        format => {
+            let decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder().ok()?;
+            Some((decoder.dimensions(), decoder.color_type().bytes_per_pixel()))
+        }
+    }
+}
+
+/// The texels and bytes that it decodes to, by its header. Both are 0 if that doesn't say, or says too many.
+pub fn claimed_size(path: &Path, bytes: &[u8]) -> [u64; 2] {
+    let claim = header(path, bytes).map(|((width, height), size)| (u64::from(width) * u64::from(height), size));
+    let claim = claim.filter(|&(texels, _)| texels <= Image::MAX_TEXELS);
+    claim.map_or([0; 2], |(texels, size)| [texels, texels * u64::from(size)])
 }
 
 fn damaged(cause: impl std::fmt::Display) -> String {

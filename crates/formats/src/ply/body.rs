@@ -6,6 +6,7 @@ use std::ops::Range;
 use super::header::{Element, Encoding, Header, Scalar};
 use super::words::Words;
 use crate::Error;
+use crate::flaws::spells_nan;
 use crate::message::Source;
 
 /// The values of one vertex, face or other element.
@@ -57,7 +58,7 @@ impl<'a> Body<'a> {
     }
 
     /// Passes each row of the next element to `take`.
-    pub fn read(&mut self, element: &Element, mut take: impl FnMut(&Row) -> Result<(), Fault>) -> Result<(), Error> {
+    pub fn read(&mut self, element: &Element, take: &mut impl FnMut(&Row) -> Result<(), Fault>) -> Result<(), Error> {
         let mut row = Row::default();
         for index in 0..if element.properties.is_empty() { 0 } else { element.count } {
             if self.encoding == Encoding::Ascii {
@@ -120,7 +121,7 @@ impl<'a> Body<'a> {
             return Ok(decode(bytes, scalar, self.encoding));
         }
         let word = self.words.next().ok_or_else(|| self.ended(element, index))?;
-        word.parse().ok_or_else(|| {
+        word.parse().or_else(|| spells_nan(&word.lower_case()).then_some(f64::NAN)).ok_or_else(|| {
             self.error(word.span(), "this is not a number", "write numbers like -1.5, with spaces between")
         })
     }

@@ -1,65 +1,50 @@
 //! What the usual properties mean.
 
 use glam::{Vec3, Vec4};
-use tsuya_scene::check::MAX_MAGNITUDE;
+use tsuya_scene::Scene;
 use tsuya_scene::color::srgb_to_linear;
-use tsuya_scene::{Color, Scene};
 
 use super::body::{Fault, Row};
-use super::header::{Element, Header, Scalar};
+use super::header::{Element, Scalar};
 use crate::Error;
+use crate::flaws::{Flaw, Flaws};
 use crate::message::Source;
 
-/// The vertices, and the places of x, y and z among their properties.
-pub fn position_columns<'a>(source: Source, header: &'a Header) -> Result<(&'a Element, [usize; 3]), Error> {
-    let vertices = header.elements.iter().find(|element| element.name == "vertex");
-    let vertices = vertices
-        .ok_or_else(|| source.error(0..3, "the file has no vertices", "the header needs an `element vertex`"))?;
-    if vertices.count > Scene::MAX_PRIMITIVES {
-        let mend = format!("the limit is {}", Scene::MAX_PRIMITIVES);
-        return Err(source.error(vertices.span.clone(), "there are too many vertices", mend));
+const CHANNEL_NAMES: [[&str; 3]; 3] =
+    [["red", "diffuse_red", "r"], ["green", "diffuse_green", "g"], ["blue", "diffuse_blue", "b"]];
+
+pub fn check_count(source: Source, element: &Element, what: &str) -> Result<(), Error> {
+    if element.count <= Scene::MAX_PRIMITIVES {
+        return Ok(());
     }
-    let column = |name| {
-        let mend = format!("the header needs a `property float {name}`");
-        vertices
-            .find(&[name])
-            .ok_or_else(|| source.error(vertices.span.clone(), format!("the vertices have no `{name}`"), mend))
-    };
-    Ok((vertices, [column("x")?, column("y")?, column("z")?]))
+    let mend = format!("the limit is {}", Scene::MAX_PRIMITIVES);
+    Err(source.error(element.span.clone(), format!("there are too many {what}"), mend).because(crate::Reason::TooLarge))
 }
 
+/// Of one of `count` vertices.
 #[inline]
-pub fn coordinate(row: &Row, column: usize) -> Result<f32, Fault> {
-    let value = row.number(column) as f32;
-    let fault = || Fault(column, format!("is {value:e}"), "give finite numbers between -1e12 and 1e12");
-    (value.abs() <= MAX_MAGNITUDE).then_some(value).ok_or_else(fault)
-}
-
-#[inline]
-pub fn position(row: &Row, [x, y, z]: [usize; 3]) -> Result<Vec3, Fault> {
-    Ok(Vec3::new(coordinate(row, x)?, coordinate(row, y)?, coordinate(row, z)?))
-}
-
-#[inline]
-pub fn non_negative(value: f32, column: usize) -> Result<f32, Fault> {
-    (value >= 0.0).then_some(value).ok_or_else(|| Fault(column, "is negative".to_owned(), "give a positive number"))
+pub fn index(value: f64, count: usize, column: usize) -> Result<u32, Fault> {
+    let fault =
+        || Fault(column, format!("has the index {value}, but there are {count} vertices"), "count vertices from 0");
+    (f64::from(value as u32) == value && (value as usize) < count).then_some(value as u32).ok_or_else(fault)
 }
 
 /// Gathers an element's colours, if it has any. They are sRGB, as scanners and viewers take them to be.
-pub struct Colors {
+pub struct Colors<'a> {
     /// The places of red, green and blue, and their type.
     columns: Option<([usize; 3], Scalar)>,
-    encoded: Vec<Color>,
     alpha_column: Option<(usize, Scalar)>,
-    alphas: Vec<f32>,
+    /// NaN where they can't be used.
+    encoded: Vec<Vec4>,
+    flaws: &'a Flaws,
 }
 
-impl Colors {
-    pub fn new(source: Source, element: &Element) -> Result<Self, Error> {
-        let found = [["red", "diffuse_red", "r"], ["green", "diffuse_green", "g"], ["blue", "diffuse_blue", "b"]]
-            .map(|names| element.find(&names));
+impl<'a> Colors<'a> {
+    pub fn new(source: Source, element: &Element, flaws: &'a Flaws) -> Result<Self, Error> {
+        let has = |names: &[&str; 3]| element.properties.iter().any(|own| names.contains(&own.name.as_str()));
+        let found = CHANNEL_NAMES.iter().all(has).then(|| CHANNEL_NAMES.map(|names| element.find(&names)));
         let columns = match found {
-            [Some(red), Some(green), Some(blue)] => Some(([red, green, blue], element.properties[red].scalar)),
+            Some([Some(red), Some(green), Some(blue)]) => Some(([red, green, blue], element.properties[red].scalar)),
             // A lone `r` or `b` is some other quantity.
             _ if element.find(&["red", "green", "blue"]).is_none() => None,
             _ => {
@@ -70,46 +55,35 @@ impl Colors {
                 ));
             }
         };
-        Ok(Self { columns, encoded: Vec::new(), alpha_column: None, alphas: Vec::new() })
-    }
-
-    pub fn with_alpha(source: Source, element: &Element) -> Result<Self, Error> {
-        let alpha_column =
-            element.find(&["alpha", "diffuse_alpha", "a"]).map(|column| (column, element.properties[column].scalar));
-        Ok(Self { alpha_column, ..Self::new(source, element)? })
+        let alpha_column = columns.and_then(|_| element.find(&["alpha", "diffuse_alpha", "a"]));
+        let alpha_column = alpha_column.map(|column| (column, element.properties[column].scalar));
+        Ok(Self { columns, alpha_column, encoded: Vec::new(), flaws })
     }
 
     #[inline]
-    pub fn take(&mut self, row: &Row) -> Result<(), Fault> {
-        let Some((columns, scalar)) = self.columns else { return Ok(()) };
+    pub fn take(&mut self, row: &Row) {
+        let Some((columns, scalar)) = self.columns else { return };
         let limit = if scalar == Scalar::U16 { 65_535.0 } else { 255.0 };
         // Some programs write the bytes 128 to 255 under the name `char`.
         let unsigned = |value: f64| if scalar == Scalar::I8 && value < 0.0 { value + 256.0 } else { value };
-        let channels = columns.map(|column| unsigned(row.number(column)) as f32);
-        if let Some(bad) = channels.iter().position(|channel| !(0.0..=limit).contains(channel)) {
-            return Err(Fault(
-                columns[bad],
-                format!("is {}", channels[bad]),
-                "give colours as bytes, or as floats from 0 to 1",
-            ));
+        let channel = |column: usize| unsigned(row.number(column)) as f32;
+        let (color, alpha) = (Vec3::from(columns.map(channel)), self.alpha_column.map_or(1.0, |(own, _)| channel(own)));
+        let is_usable = color.abs().cmple(Vec3::splat(limit)).all() && alpha.is_finite();
+        if is_usable && color.min_element() < 0.0 {
+            self.flaws.note(Flaw::Color);
         }
-        self.encoded.push(Color::from_array(channels));
-        self.alphas.extend(self.alpha_column.map(|(column, _)| (unsigned(row.number(column)) as f32).max(0.0)));
-        Ok(())
+        self.encoded.push(if is_usable { color.extend(alpha).max(Vec4::ZERO) } else { Vec4::NAN });
     }
 
-    pub fn into_linear(self) -> Vec<Color> {
-        let largest = self.encoded.iter().fold(0.0, |largest, color| color.max_element().max(largest));
-        let white = self.columns.map_or(1.0, |(_, scalar)| full_scale(scalar, largest));
-        self.encoded.into_iter().map(|color| (color / white).min(Color::ONE).map(srgb_to_linear)).collect()
-    }
-
-    pub fn into_linear_with_alpha(mut self) -> Vec<Vec4> {
-        let alphas = std::mem::take(&mut self.alphas);
-        let opaque =
-            self.alpha_column.map_or(1.0, |(_, scalar)| full_scale(scalar, alphas.iter().copied().fold(0.0, f32::max)));
-        let alphas = alphas.into_iter().map(|alpha| (alpha / opaque).min(1.0)).chain(std::iter::repeat(1.0));
-        self.into_linear().into_iter().zip(alphas).map(|(color, alpha)| color.extend(alpha)).collect()
+    pub fn into_linear(mut self) -> Vec<Vec4> {
+        self.flaws.fill_colors(&mut self.encoded);
+        let largest = self.encoded.iter().copied().fold(Vec4::ZERO, Vec4::max);
+        let white = self.columns.map_or(1.0, |(_, scalar)| full_scale(scalar, largest.truncate().max_element()));
+        let opaque = self.alpha_column.map_or(1.0, |(_, scalar)| full_scale(scalar, largest.w));
+        let linear = |color: Vec4| {
+            (color.truncate() / white).min(Vec3::ONE).map(srgb_to_linear).extend((color.w / opaque).min(1.0))
+        };
+        self.encoded.into_iter().map(linear).collect()
     }
 }
 

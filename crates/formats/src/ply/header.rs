@@ -1,10 +1,11 @@
 //! A PLY file's header: the elements, how many there are of each, and their properties.
 
+use std::cell::Cell;
 use std::ops::Range;
 
 use super::words::{Word, Words};
-use crate::Error;
 use crate::message::{Source, quoted, suggest};
+use crate::{Error, legacy};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Encoding {
@@ -71,6 +72,8 @@ pub struct Property {
     pub scalar: Scalar,
     /// For a list, the type of its length.
     pub length: Option<Scalar>,
+    /// Whether it has been asked for.
+    is_used: Cell<bool>,
 }
 
 pub struct Element {
@@ -83,20 +86,34 @@ pub struct Element {
 }
 
 impl Element {
+    fn place(&self, name: &str, is_list: bool) -> Option<usize> {
+        self.properties.iter().position(|property| property.name == name && property.length.is_some() == is_list)
+    }
+
+    fn used(&self, place: usize) -> usize {
+        self.properties[place].is_used.set(true);
+        place
+    }
+
     /// The place of the first of `names` that is a single number.
     pub fn find(&self, names: &[&str]) -> Option<usize> {
-        let place =
-            |name| self.properties.iter().position(|property| property.name == name && property.length.is_none());
-        names.iter().copied().find_map(place)
+        names.iter().find_map(|name| self.place(name, false)).map(|place| self.used(place))
     }
 
     /// The places of all of `names`, if it has them all.
     pub fn find_all<const N: usize>(&self, names: [&str; N]) -> Option<[usize; N]> {
-        names.iter().map(|name| self.find(&[name])).collect::<Option<Vec<_>>>()?.try_into().ok()
+        let places = names.iter().map(|name| self.place(name, false)).collect::<Option<Vec<_>>>()?;
+        Some(std::array::from_fn(|index| self.used(places[index])))
     }
 
     pub fn find_list(&self, names: &[&str]) -> Option<usize> {
-        self.properties.iter().position(|property| names.contains(&property.name.as_str()) && property.length.is_some())
+        names.iter().find_map(|name| self.place(name, true)).map(|place| self.used(place))
+    }
+
+    /// The names of the properties that were never asked for, but for those that no picture misses.
+    pub fn unused(&self) -> impl Iterator<Item = &str> {
+        let unused = self.properties.iter().filter(|property| !property.is_used.get());
+        unused.map(|property| property.name.as_str()).filter(|name| !["nx", "ny", "nz", "flags"].contains(name))
     }
 }
 
@@ -126,7 +143,7 @@ pub fn parse(source: Source) -> Result<Header, Error> {
             "comment" if line.words.next().is_some_and(|word| word.is("TextureFile")) => {
                 let start = words.place();
                 let end = words.by_ref().last().map_or(start, |word| word.span().end);
-                textures.push(String::from_utf8_lossy(source.bytes[start..end].trim_ascii()).into_owned());
+                textures.push(legacy::decode_part(source.bytes[start..end].trim_ascii()).into_owned());
             }
             "comment" | "obj_info" => {}
             "format" => encoding = Some(line.one_of("format", &ENCODINGS)?),
@@ -142,12 +159,20 @@ pub fn parse(source: Source) -> Result<Header, Error> {
                 words.end_line();
                 return Ok(Header { encoding: encoding.ok_or_else(missing)?, elements, textures, end: words.place() });
             }
+            // Old programs write remarks with no `comment` before them.
+            other if is_remark(other) => {}
             other => {
                 let mend = suggest(other, &["format", "comment", "element", "property", "end_header"]);
                 return Err(source.error(keyword.span(), format!("unknown header line {}", quoted(other)), mend));
             }
         }
     }
+}
+
+/// Whether a line that starts with this word is neither data nor a misspelt line that says how to read data.
+fn is_remark(word: &str) -> bool {
+    let is_like = |keyword: &&str| word.len() < 20 && strsim::osa_distance(word, keyword) <= 2;
+    word.parse::<f64>().is_err() && !["element", "property", "end_header"].iter().any(is_like)
 }
 
 struct Line<'a, 'b> {
@@ -186,6 +211,7 @@ impl<'a> Line<'a, '_> {
             scalar: self.one_of("type", &SCALARS)?,
             name: self.word("the property's name")?.lower_case(),
             length,
+            is_used: Cell::new(false),
         })
     }
 }

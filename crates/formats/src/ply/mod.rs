@@ -2,47 +2,120 @@
 
 mod body;
 mod columns;
+mod edges;
+mod faces;
 mod header;
-mod mesh;
+mod vertices;
 mod words;
 
+use std::sync::Arc;
+
 use body::Body;
-use columns::{Colors, coordinate, position, position_columns};
-pub use mesh::mesh;
-use tsuya_scene::Particles;
+use edges::Edges;
+use faces::Faces;
+use glam::DVec3;
+use header::Element;
+use tsuya_scene::{Mesh, Particles, Rods, Shape};
+use vertices::Vertices;
 
 use crate::Error;
-use crate::message::Source;
+use crate::flaws::Flaws;
+use crate::message::{Source, listed};
 
 pub const MAX_BYTES: u64 = 8 << 30;
 
-/// The vertices as spheres. `None` if neither the file nor `default_radius` gives them a size.
-pub fn particles(source: Source, default_radius: Option<f32>) -> Result<Option<Particles>, Error> {
-    let header = header::parse(source)?;
-    let mut body = Body::new(source, &header)?;
-    let (vertices, xyz) = position_columns(source, &header)?;
-    let radius_column = vertices.find(&["radius"]);
-    if radius_column.is_none() && default_radius.is_none() {
-        return Ok(None);
-    }
-    let (mut spheres, mut colors) = (Vec::with_capacity(vertices.count), Colors::new(source, vertices)?);
-    for element in &header.elements {
-        let wanted = std::ptr::eq(element, vertices);
-        body.read(element, |row| {
-            if wanted {
-                let radius = radius_column.map(|column| columns::non_negative(coordinate(row, column)?, column));
-                spheres.push(position(row, xyz)?.extend(radius.transpose()?.or(default_radius).unwrap_or_default()));
-                colors.take(row)?;
-            }
-            Ok(())
-        })?;
-    }
-    body.finish()?;
-    Ok(Some(Particles { spheres, colors: colors.into_linear() }))
+/// What a file holds, measured from its anchor.
+pub struct Ply {
+    pub anchor: DVec3,
+    /// If it has faces.
+    pub mesh: Option<Mesh>,
+    pub lines: Option<Rods>,
+    /// If it has no faces: the vertices that are on no edge.
+    pub points: Option<Particles>,
+    /// Whether the file gives those a radius, which is otherwise 0.
+    pub has_radii: bool,
+    /// What MeshLab's `comment TextureFile` lines name.
+    pub textures: Vec<String>,
+    /// Clauses about the numbers that can't be used, and about the elements and properties that are not drawn.
+    pub flawed: Option<String>,
+    pub skipped: Vec<String>,
 }
 
-pub fn texture_names(source: Source) -> Result<Vec<String>, Error> {
-    Ok(header::parse(source)?.textures)
+pub fn read(source: Source) -> Result<Ply, Error> {
+    read_elements(source, true)
+}
+
+/// Takes every vertex as a point, whatever joins them.
+pub fn read_points(source: Source) -> Result<Ply, Error> {
+    read_elements(source, false)
+}
+
+fn read_elements(source: Source, joins: bool) -> Result<Ply, Error> {
+    let (header, flaws) = (header::parse(source)?, Flaws::default());
+    let mut body = Body::new(source, &header)?;
+    let named = |names: &[&str]| {
+        header.elements.iter().find(|element| joins && element.count > 0 && names.contains(&element.name.as_str()))
+    };
+    let face_element = named(&["face", "tristrips"]);
+    let mut vertices = Vertices::new(source, &header, face_element.is_some(), &flaws)?;
+    let count = vertices.element.count;
+    let mut faces = face_element.map(|element| Faces::new(source, element, count, &flaws)).transpose()?;
+    let mut edges = named(&["edge"]).and_then(|element| Edges::new(source, element, count, &flaws)).transpose()?;
+    let (mut skipped, mut unread) = (Vec::new(), Vec::new());
+    for element in &header.elements {
+        let is = |other: &Element| std::ptr::eq(element, other);
+        if is(vertices.element) {
+            body.read(element, &mut |row| {
+                vertices.take(row);
+                Ok(())
+            })?;
+        } else if let Some(faces) = faces.as_mut().filter(|_| face_element.is_some_and(is)) {
+            body.read(element, &mut |row| faces.take(row))?;
+        } else if let Some(edges) = edges.as_mut().filter(|edges| is(edges.element)) {
+            body.read(element, &mut |row| edges.take(row))?;
+        } else {
+            let is_declined = !joins && ["face", "tristrips", "edge"].contains(&element.name.as_str());
+            unread.extend((element.count > 0 && !is_declined).then_some(element.name.as_str()));
+            body.read(element, &mut |_| Ok(()))?;
+            continue;
+        }
+        skipped.extend(
+            listed(element.unused()).map(|names| format!("of each {}, these are left out: {names}", element.name)),
+        );
+    }
+    body.finish()?;
+    skipped.extend(listed(unread.into_iter()).map(|names| format!("these elements are left out: {names}")));
+    let (mesh, radii) = vertices.finish();
+    let (anchor, has_radii) = (mesh.anchor, !radii.is_empty());
+    let mut is_loose = vec![true; count];
+    let lines = edges.map(|edges| edges.complete(&mesh, &mut is_loose));
+    let (mesh, points) = match faces {
+        Some(faces) => (Some(faces.complete(mesh)), None),
+        None => (None, Some(vertices::points(&mesh, &radii, &is_loose))),
+    };
+    let points =
+        points.filter(|(points, _)| lines.is_none() || !points.spheres.is_empty()).map(|(points, is_clear)| {
+            skipped.extend(is_clear.then(|| "the alpha of its points is left out".to_owned()));
+            points
+        });
+    Ok(Ply { anchor, mesh, lines, points, has_radii, textures: header.textures, flawed: flaws.remark(), skipped })
+}
+
+impl Ply {
+    pub fn remarks(&self) -> impl Iterator<Item = &String> {
+        self.flawed.iter().chain(&self.skipped)
+    }
+
+    /// Points that have no size are made to touch.
+    pub fn into_shapes(mut self, smooth: Option<bool>) -> Vec<Shape> {
+        self.mesh.iter_mut().for_each(|mesh| mesh.shade(smooth));
+        if let Some(points) = self.points.as_mut().filter(|points| points.spheres.iter().all(|own| own.w == 0.0)) {
+            let radius = points.touching_radius().max(self.lines.as_ref().map_or(0.0, |lines| lines.radius));
+            points.spheres.iter_mut().for_each(|sphere| sphere.w = radius);
+        }
+        let (mesh, lines, points) = (self.mesh.map(Arc::new), self.lines.map(Arc::new), self.points.map(Arc::new));
+        [mesh.map(Shape::Mesh), lines.map(Shape::Rods), points.map(Shape::Particles)].into_iter().flatten().collect()
+    }
 }
 
 /// The count of its vertices or of its faces, whichever is larger.

@@ -3,10 +3,10 @@
 use glam::{Vec2, Vec3};
 use tsuya_scene::{Input, Texture, Wrap};
 
-use super::Builder;
-use super::schema::Form;
-use super::table::{Table, Value};
-use super::value::{FromValue, Pair, Rgb, choice, one_or_two};
+use super::builder::Builder;
+use super::form::Form;
+use super::table::Table;
+use super::value::{FromValue, Pair, Rgb, Value, choice, one_or_two};
 use crate::{Error, picture};
 
 impl Builder<'_> {
@@ -34,7 +34,7 @@ impl Builder<'_> {
     ) -> Result<Option<Input>, Error> {
         let Some(value) = value else { return Ok(None) };
         Ok(Some(match value.toml.get_ref() {
-            toml if toml.as_str().is_some_and(picture::has_extension) => Texture::new(self.image(value)?).into(),
+            toml if toml.as_str().is_some_and(picture::has_extension) => Texture::new(self.assets.image(value)?).into(),
             toml if toml.is_table() => self.texture(Table::read(value)?)?,
             _ => constant(value)?.into(),
         }))
@@ -54,9 +54,9 @@ impl Builder<'_> {
         let Rgb(strength) = table.or("strength", Rgb(Vec3::ONE))?;
         table.finish()?;
         let base = match (file, checker, range) {
-            (Some(file), None, None) => Texture::new(self.image(file)?),
+            (Some(file), None, None) => Texture::new(self.assets.image(file)?),
             (Some(file), None, Some(Pair([low, high]))) => {
-                Texture { range: [low.0, high.0], ..Texture::new(self.image(file)?) }
+                Texture { range: [low.0, high.0], ..Texture::new(self.assets.image(file)?) }
             }
             (None, Some(Pair([first, second])), None) => Texture::checker(first.0, second.0),
             (None, None, _) => {

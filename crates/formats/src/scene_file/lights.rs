@@ -1,9 +1,10 @@
 //! `[[lights]]` and `[background]`.
 
+use glam::DVec3;
 use tsuya_scene::{Background, Color, Cone, Environment, Floor, Light, Sky, named_enum};
 
-use super::Builder;
-use super::schema::Form;
+use super::assets::Assets;
+use super::form::Form;
 use super::table::Table;
 use super::value::Rgb;
 use crate::Error;
@@ -17,17 +18,18 @@ named_enum! {
     }
 }
 
-pub fn light(mut table: Table) -> Result<Light, Error> {
+pub fn light(mut table: Table, anchor: DVec3) -> Result<Light, Error> {
     let kind = table.kind()?;
     let Rgb(intensity) = table.required("intensity")?;
+    let position = |table: &mut Table| table.required::<DVec3>("position").map(|point| (point - anchor).as_vec3());
     let light = match kind {
         Kind::Ambient => Light::Ambient { intensity },
         Kind::Directional => {
             Light::Directional { direction: table.required("direction")?, intensity, angle: table.or("angle", 0.0)? }
         }
-        Kind::Point => Light::Point { position: table.required("position")?, intensity, cone: None },
+        Kind::Point => Light::Point { position: position(&mut table)?, intensity, cone: None },
         Kind::Spot => {
-            let (position, direction) = (table.required("position")?, table.required("direction")?);
+            let (position, direction) = (position(&mut table)?, table.required("direction")?);
             let cone = Cone {
                 direction,
                 inner_angle: table.or("inner_angle", 0.0)?,
@@ -40,20 +42,22 @@ pub fn light(mut table: Table) -> Result<Light, Error> {
     table.check(light.validate()).map(|()| light)
 }
 
-pub fn background(mut table: Table, builder: &mut Builder) -> Result<Background, Error> {
+pub fn background(mut table: Table, assets: &mut Assets, anchor: DVec3) -> Result<Background, Error> {
     let color = table.optional("color")?.map(|Rgb(color)| Sky::Color(color));
     let gradient = table.optional("gradient")?.map(gradient).transpose()?;
     let image = table
         .value("image", Form::Defined("text"))
-        .map(|name| environment(Environment::new(builder.image(name)?), &mut table))
+        .map(|name| environment(Environment::new(assets.image(name)?), &mut table))
         .transpose()?;
     let studio = table
         .or("studio", false)?
         .then(|| brightness_and_turn(&mut table))
         .transpose()?
         .map(|(intensity, rotation)| Sky::Studio { intensity, rotation });
-    let (backdrop, floor) =
-        (table.optional("backdrop")?.map(|Rgb(color)| color), table.optional("floor")?.map(floor).transpose()?);
+    let (backdrop, floor) = (
+        table.optional("backdrop")?.map(|Rgb(color)| color),
+        table.optional("floor")?.map(|table| floor(table, anchor)).transpose()?,
+    );
     let mut skies = [color, gradient, image, studio].into_iter().flatten();
     let background = Background {
         sky: skies.next().unwrap_or_default(),
@@ -83,8 +87,8 @@ fn brightness_and_turn(table: &mut Table) -> Result<(Color, f32), Error> {
     Ok((table.or("intensity", Rgb(Color::ONE))?.0, table.or("rotation", 0.0)?))
 }
 
-fn floor(mut table: Table) -> Result<Floor, Error> {
-    let floor =
-        Floor { height: table.or("height", 0.0)?, reach: table.or("reach", 1e12)?, fade: table.or("fade", 0.0)? };
+fn floor(mut table: Table, anchor: DVec3) -> Result<Floor, Error> {
+    let height = (table.or("height", 0.0)? - anchor.y) as f32;
+    let floor = Floor { height, reach: table.or("reach", 1e12)?, fade: table.or("fade", 0.0)? };
     table.check(floor.validate()).map(|()| floor)
 }

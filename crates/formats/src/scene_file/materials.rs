@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use glam::Vec3;
-use tsuya_scene::{Body, Bsdf, Facets, Glow, Material, Principled, Relief, check, named_enum};
+use tsuya_scene::{Body, Bsdf, Glow, Material, Microfacets, Principled, Relief, check, named_enum};
 
-use super::Builder;
-use super::table::{Table, Value};
-use super::value::{FromValue, Pair, Rgb};
+use super::builder::{Builder, Named};
+use super::table::Table;
+use super::value::{FromValue, Pair, Rgb, Value};
+use super::vocabulary;
 use crate::Error;
 use crate::message::{quoted, suggest};
 
@@ -24,12 +25,6 @@ named_enum! {
     }
 }
 
-/// One of `[materials]`. It is read when it is first needed, so that a mix may name those below it.
-pub enum Named<'a> {
-    Unread(Value<'a>),
-    Read(Arc<Material>),
-}
-
 impl<'a> Builder<'a> {
     /// A material that is given by name or in place, within `depth` mixes.
     pub(super) fn material_reference(&mut self, value: Value<'a>, depth: usize) -> Result<Arc<Material>, Error> {
@@ -42,7 +37,9 @@ impl<'a> Builder<'a> {
             let names: Vec<&str> = self.named_materials.keys().copied().collect();
             let define =
                 "define it in a `[materials.NAME]` table, or in place like `{ type = \"diffuse\", color = 0.5 }`";
-            let mend = match <Kind as tsuya_scene::Named>::from_name(name) {
+            let kinds = <Kind as tsuya_scene::Named>::names();
+            let translated = vocabulary::translate(name, &kinds).filter(|_| names.is_empty()).map(|(kind, _)| kind);
+            let mend = match kinds.iter().copied().find(|&kind| kind == name).or(translated) {
                 Some(kind) => format!("that is a type: write `{{ type = \"{kind}\" }}`"),
                 None if names.is_empty() => define.to_owned(),
                 None => suggest(name, &names),
@@ -95,7 +92,7 @@ impl<'a> Builder<'a> {
             Kind::Glass => Bsdf::Glass {
                 body: self.body(table)?,
                 fresnel: table.choice("fresnel")?.unwrap_or_default(),
-                facets: self.facets(table)?,
+                microfacets: self.microfacets(table)?,
             },
             Kind::Conductor => self.conductor(table)?,
             Kind::Principled => Bsdf::Principled(Box::new(self.principled(table)?)),
@@ -129,8 +126,8 @@ impl<'a> Builder<'a> {
         Ok(Material { glow, alpha, alpha_cutoff, relief, ..material })
     }
 
-    fn facets(&mut self, table: &mut Table) -> Result<Facets, Error> {
-        Ok(Facets {
+    fn microfacets(&mut self, table: &mut Table) -> Result<Microfacets, Error> {
+        Ok(Microfacets {
             roughness: self.number(table, "roughness", 0.0)?,
             anisotropy: self.number(table, "anisotropy", 0.0)?,
             rotation: self.number(table, "rotation", 0.0)?,
@@ -155,7 +152,7 @@ impl<'a> Builder<'a> {
                 .zip(table.demand("k", k, "[3.98, 2.39, 1.6]"))
                 .map(Into::into),
         };
-        Ok(Bsdf::Conductor { index, facets: self.facets(table)? })
+        Ok(Bsdf::Conductor { index, microfacets: self.microfacets(table)? })
     }
 
     fn principled(&mut self, table: &mut Table) -> Result<Principled, Error> {

@@ -2,19 +2,34 @@
 
 use std::sync::Arc;
 
-use glam::Affine3A;
+use tsuya_look::placed_lights;
 use tsuya_scene::{Material, Object, check};
 
-use super::Builder;
-use super::assets::resolve;
+use super::builder::Builder;
+use super::form::Form;
 use super::table::Table;
+use super::value::{FromValue, Value};
 use crate::Error;
-use crate::model::{Model, Options};
+use crate::anchor::Placement;
+use crate::model::{AtomTypes, Model, Options};
+
+/// As the flag has them, or as a list.
+impl FromValue<'_> for AtomTypes {
+    const EXAMPLE: &'static str = "[\"Si\", \"O\"]";
+    const FORM: Form = Form::Own;
+
+    fn read(value: Value) -> Result<Self, Error> {
+        let items = value.toml.get_ref().as_array().map_or(std::slice::from_ref(value.toml), |items| items);
+        let words: Option<Vec<&str>> = items.iter().map(|item| item.get_ref().as_str()).collect();
+        let words = words.ok_or_else(|| value.mismatch("a list of elements", Self::EXAMPLE))?;
+        words.join(",").parse().map_err(|mend| value.error("`atom_types` can't be used", mend))
+    }
+}
 
 impl<'a> Builder<'a> {
     /// With what its lights are multiplied by.
     pub(super) fn model(&mut self, table: &mut Table<'a>) -> Result<(Arc<Model>, f32), Error> {
-        let own_root = table.optional::<&str>("root")?.map(|root| resolve(table.place().0.path, root));
+        let own_root = table.value("root", <&str>::FORM).map(|root| self.assets.path(root)).transpose()?;
         let options = Options {
             root: own_root.or_else(|| self.root.clone()),
             time: table.optional("time")?,
@@ -25,14 +40,18 @@ impl<'a> Builder<'a> {
             style: table.choice("style")?,
             coloring: table.choice("color_by")?,
             water: table.or("water", false)?,
+            atom_types: table.optional("atom_types")?,
+            normalize: table.or("normalize", false)?,
+            radius: table.optional("radius")?,
             uncolored: !table.or("colors", true)?,
+            keeps_animation: false,
+            limits: self.assets.limits,
         };
         let lights = table.or("lights", 1.0)?;
-        let file = super::objects::file(
-            table,
-            check::non_negative("lights", lights).and(check::number("time", options.time.unwrap_or(0.0))),
-        )?;
-        Ok((self.model_file(file, options)?, lights))
+        table.check_now(options.radius.map_or(Ok(()), |radius| check::positive("radius", radius)))?;
+        let file = table
+            .file(check::non_negative("lights", lights).and(check::number("time", options.time.unwrap_or(0.0))))?;
+        Ok((self.assets.model_file(file, options)?, lights))
     }
 
     /// `material` takes the place of all the model's own.
@@ -41,8 +60,9 @@ impl<'a> Builder<'a> {
         table: &Table,
         ((model, lights), name): (&(Arc<Model>, f32), Option<&str>),
         material: Option<&Arc<Material>>,
-        transform: Affine3A,
+        placement: Placement,
     ) -> Result<(), Error> {
+        let transform = placement.between(model.scene.anchor, self.scene.anchor);
         let ids_before = self.scene.next_id() - 1;
         for object in &model.scene.objects {
             let (material, id) = (material.unwrap_or(&object.material).clone(), ids_before + object.id);
@@ -54,7 +74,7 @@ impl<'a> Builder<'a> {
                 Object { shape: object.shape.clone(), material, transform: transform * object.transform, id },
             )?;
         }
-        self.scene.lights.extend(model.lights(transform, *lights));
+        self.scene.lights.extend(placed_lights(&model.scene.lights, transform, *lights));
         Ok(())
     }
 }

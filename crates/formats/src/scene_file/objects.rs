@@ -1,17 +1,20 @@
 //! `[[objects]]`.
 
+use std::path::Path;
 use std::sync::Arc;
 
-use glam::Affine3A;
-use tsuya_scene::object::{check_reach, check_transform};
-use tsuya_scene::{Material, Object, Scene, Shape, check, named_enum};
+use glam::DVec3;
+use tsuya_scene::{Material, Object, Shape, check, named_enum};
 
-use super::assets::is_other_model;
-use super::schema::Form;
-use super::table::{Table, Value};
-use super::value::Tables;
-use super::{Builder, placement};
+use super::assets::Shapes;
+use super::builder::Builder;
+use super::form::Form;
+use super::placement;
+use super::table::{Table, Tables};
+use super::value::FromValue;
 use crate::Error;
+use crate::anchor::Placement;
+use crate::flaws::is_in_range;
 use crate::model::Model;
 
 named_enum! {
@@ -30,9 +33,18 @@ named_enum! {
 
 /// What an object's table describes.
 enum Content {
-    Shape(Shape),
+    Shapes(Shapes),
     /// With what its lights are multiplied by.
     Model((Arc<Model>, f32)),
+}
+
+/// What labels call an object.
+#[derive(Clone)]
+struct Title<'a> {
+    name: Option<&'a str>,
+    /// Its file's name without the extension.
+    stem: Option<Arc<str>>,
+    category: Option<u32>,
 }
 
 impl<'a> Builder<'a> {
@@ -40,13 +52,14 @@ impl<'a> Builder<'a> {
         let (kind, material, name) =
             (table.kind()?, table.value("material", Form::Defined("material")), table.optional("name")?);
         let (transform, instances) = (placement::transform(&mut table)?, table.optional("instances")?);
-        let names_model = kind == Kind::Mesh
-            && table
-                .entries()
-                .any(|value| value.key == "file" && value.toml.get_ref().as_str().is_some_and(is_other_model));
+        let file = table.entries().find(|value| value.key == "file").and_then(|file| <&str>::read(file).ok());
+        let stem = file.and_then(|file| Path::new(file).file_stem()?.to_str()).map(Arc::from);
+        let title = Title { name, stem, category: table.optional("category")? };
+        let names_model =
+            kind == Kind::Mesh && table.entries().any(|value| value.key == "file" && self.assets.is_other_model(value));
         let content = self.content(if names_model { Kind::Model } else { kind }, &mut table)?;
         let mut material = material.map(|material| self.material_reference(material, 0)).transpose()?;
-        if let Content::Shape(shape) = &content {
+        for shape in if let Content::Shapes(own) = &content { &own.parts[..] } else { &[] } {
             // A reader has checked its own shape, which many objects may share.
             table.check(if shape.address().is_some() { Ok(()) } else { shape.validate() })?;
             remark(shape, material.get_or_insert_default())
@@ -54,7 +67,7 @@ impl<'a> Builder<'a> {
                 .for_each(|remark| self.warn_about(&table, remark));
         }
         let Some(Tables(instances)) = instances else {
-            return self.place_content(&table, (&content, name), material, transform);
+            return self.place_content(&table, (&content, title), material, transform);
         };
         let parts = if let Content::Model((model, _)) = &content { model.scene.objects.len() } else { 1 };
         self.make_room(&table, instances.len() * parts)?;
@@ -66,108 +79,94 @@ impl<'a> Builder<'a> {
                 (instance.value("material", Form::Defined("material")), placement::transform(&mut instance)?);
             let own = own.map(|own| self.material_reference(own, 0)).transpose()?;
             let name = instance.optional("name")?.or(name);
-            self.place_content(&instance, (&content, name), own.or_else(|| material.clone()), outer * transform)
+            let title = Title { name, category: instance.optional("category")?.or(title.category), ..title.clone() };
+            self.place_content(&instance, (&content, title), own.or_else(|| material.clone()), outer * transform)
         })
     }
 
     fn place_content(
         &mut self,
         table: &Table,
-        (content, name): (&Content, Option<&str>),
+        (content, Title { name, stem, category }): (&Content, Title),
         material: Option<Arc<Material>>,
-        transform: Affine3A,
+        placement: Placement,
     ) -> Result<(), Error> {
         table.finish()?;
-        self.scene.names.extend(name.map(|name| (self.scene.next_id(), name.to_owned())));
+        let id = self.scene.next_id();
+        self.scene.names.extend(name.map(|name| (id, name.to_owned())));
         match content {
-            Content::Model(model) => self.place_model(table, (model, name), material.as_ref(), transform),
-            Content::Shape(shape) => self.place(
-                table,
-                Object {
-                    shape: shape.clone(),
-                    material: material.unwrap_or_default(),
-                    transform,
-                    id: self.scene.next_id(),
-                },
-            ),
+            Content::Model(model) => self.place_model(table, (model, name), material.as_ref(), placement),
+            Content::Shapes(Shapes { parts, anchor }) => {
+                let material = material.unwrap_or_default();
+                let transform = placement.between(*anchor, self.scene.anchor);
+                parts.iter().try_for_each(|shape| {
+                    self.place(table, Object { shape: shape.clone(), material: material.clone(), transform, id })
+                })
+            }
+        }?;
+        // A bare shape is a group as it is, unless an anchor hides where its origin lies.
+        if stem.is_some() || category.is_some() || self.scene.anchor != DVec3::ZERO {
+            let kind = self.scene.objects.last().map_or("", |object| object.shape.kind());
+            let name = name.map(Arc::from).or(stem).unwrap_or_else(|| kind.into());
+            self.scene.group([id, self.scene.next_id() - 1], name, category, placement.exact);
         }
-    }
-
-    pub(super) fn place(&mut self, table: &Table, object: Object) -> Result<(), Error> {
-        let extent = match object.shape.address() {
-            Some(address) => *self.extents.entry(address).or_insert_with(|| object.shape.extent()),
-            None => object.shape.extent(),
-        };
-        table.check_now(check_transform("scale", &object.transform).and(check_reach(&object.transform, extent)))?;
-        self.make_room(table, 1)?;
-        self.scene.objects.push(object);
-        Ok(())
-    }
-
-    fn make_room(&mut self, table: &Table, objects: usize) -> Result<(), Error> {
-        if self.scene.objects.len() + objects > Scene::MAX_OBJECTS {
-            let mend = format!("a scene holds at most {}", Scene::MAX_OBJECTS);
-            return Err(table.error("there are too many objects", mend));
-        }
-        self.scene.objects.reserve(objects);
         Ok(())
     }
 
     fn content(&mut self, kind: Kind, table: &mut Table<'a>) -> Result<Content, Error> {
-        Ok(Content::Shape(match kind {
-            Kind::Sphere => Shape::Sphere { center: table.required("center")?, radius: table.required("radius")? },
-            Kind::Plane => Shape::Plane { point: table.required("point")?, normal: table.required("normal")? },
+        // In a scene that has an anchor, a shape's first point is its own.
+        let (mut anchor, is_anchored) = (None, self.scene.anchor != DVec3::ZERO);
+        let mut point = |table: &mut Table, key| {
+            let point: DVec3 = table.required(key)?;
+            let own = if is_anchored && is_in_range(point) { point } else { DVec3::ZERO };
+            Ok::<_, Error>((point - *anchor.get_or_insert(own)).as_vec3())
+        };
+        let shape = match kind {
+            Kind::Sphere => Shape::Sphere { center: point(table, "center")?, radius: table.required("radius")? },
+            Kind::Plane => Shape::Plane { point: point(table, "point")?, normal: table.required("normal")? },
             Kind::Cylinder => Shape::Cylinder {
-                from: table.required("from")?,
-                to: table.required("to")?,
+                from: point(table, "from")?,
+                to: point(table, "to")?,
                 radius: table.required("radius")?,
                 caps: table.or("caps", true)?,
             },
             Kind::Quad => {
-                Shape::Quad { corner: table.required("corner")?, u: table.required("u")?, v: table.required("v")? }
+                Shape::Quad { corner: point(table, "corner")?, u: table.required("u")?, v: table.required("v")? }
             }
             Kind::Disk => Shape::Disk {
-                center: table.required("center")?,
+                center: point(table, "center")?,
                 normal: table.required("normal")?,
                 radius: table.required("radius")?,
             },
-            Kind::Box => Shape::Box { min: table.required("min")?, max: table.required("max")? },
-            Kind::Particles => self.particles(table)?,
-            Kind::Mesh => self.mesh(table)?,
+            Kind::Box => Shape::Box { min: point(table, "min")?, max: point(table, "max")? },
+            Kind::Particles => return self.particles(table).map(Content::Shapes),
+            Kind::Mesh => return self.mesh(table).map(Content::Shapes),
             Kind::Model => return self.model(table).map(Content::Model),
-        }))
+        };
+        Ok(Content::Shapes(Shapes { parts: vec![shape], anchor: anchor.unwrap_or_default() }))
     }
 
-    fn particles(&mut self, table: &mut Table<'a>) -> Result<Shape, Error> {
+    fn particles(&mut self, table: &mut Table<'a>) -> Result<Shapes, Error> {
         let radius = table.optional("radius")?;
-        let file = file(table, radius.map_or(Ok(()), |radius| check::positive("radius", radius)))?;
-        let particles = self.particles_file(file, radius)?;
-        particles
-            .map(Shape::Particles)
-            .ok_or_else(|| file.error("the points in this file have no radius", "add one, like `radius = 0.01`"))
-    }
-
-    fn mesh(&mut self, table: &mut Table<'a>) -> Result<Shape, Error> {
-        let smooth = table.optional("smooth")?;
-        let file = file(table, Ok(()))?;
-        if let Some(mesh) = self.mesh_file(file, smooth)? {
-            return Ok(Shape::Mesh(mesh));
+        let file = table.file(radius.map_or(Ok(()), |radius| check::positive("radius", radius)))?;
+        let shapes = self.assets.particles_file(file, radius)?;
+        if shapes.parts.is_empty() {
+            return Err(file.error("the points in this file have no radius", "add one, like `radius = 0.01`"));
         }
-        self.warn_about(
-            table,
-            "this file has no faces, so its points are drawn; `type = \"particles\"` lets you size them",
-        );
-        let points = self.particles_file(file, Some(0.0))?.unwrap_or_default();
-        let sized = self.particles_file(file, Some(points.touching_radius()))?;
-        Ok(Shape::Particles(sized.unwrap_or_default()))
+        Ok(shapes)
     }
-}
 
-/// The last key of its table: faults in the others are reported before a large file is read.
-pub(super) fn file<'a>(table: &mut Table<'a>, checked: check::Checked) -> Result<Value<'a>, Error> {
-    let file = table.value("file", Form::Defined("text"));
-    table.check(checked)?;
-    file.ok_or_else(|| table.error("`file` is missing", "add it, like `file = \"model.ply\"`"))
+    fn mesh(&mut self, table: &mut Table<'a>) -> Result<Shapes, Error> {
+        let smooth = table.optional("smooth")?;
+        let shapes = self.assets.mesh_file(table.file(Ok(()))?, smooth)?;
+        if let [Shape::Particles(_)] = shapes.parts[..] {
+            self.warn_about(
+                table,
+                "this file has no faces, so its points are drawn; `type = \"particles\"` lets you size them",
+            );
+        }
+        Ok(shapes)
+    }
 }
 
 /// Why an object will not look as its user expects.

@@ -1,37 +1,15 @@
 //! A JSON Schema of the scene file. Its keys come from the reader itself, which is shown each kind of table with a key
 //! that it doesn't know, and lists those that it does.
 
-use std::cell::RefCell;
 use std::path::Path;
 
 use serde_json::{Map, Value, json};
-use tsuya_scene::{Image, Named, Texels, Wrap};
+use tsuya_scene::{Named, Wrap};
 
 use super::assets::Assets;
+use super::document::{VERSION, build};
+use super::form::{Form, KNOWN, Key};
 use super::{lights, materials, objects};
-
-/// What a key's value may be.
-#[derive(Clone, Copy)]
-pub enum Form {
-    /// One of the schema's definitions.
-    Defined(&'static str),
-    /// The definition that has the key's own name.
-    Own,
-    Pair(&'static Form),
-    Choice(fn() -> Vec<&'static str>),
-}
-
-#[derive(Clone, Copy)]
-pub struct Key {
-    pub name: &'static str,
-    pub form: Form,
-    pub required: bool,
-}
-
-thread_local! {
-    /// Of the last table that had an unknown key.
-    pub static KNOWN: RefCell<Vec<Key>> = const { RefCell::new(Vec::new()) };
-}
 
 fn defined(name: &str) -> Value {
     json!({ "$ref": format!("#/definitions/{name}") })
@@ -57,12 +35,11 @@ fn table(texts: &[&str]) -> Value {
     let (mut properties, mut required) = (Map::new(), Vec::new());
     for text in texts {
         let camera = if text.starts_with("camera") { "" } else { "camera = { from = [0, 0, 1], at = [0, 0, 0] }" };
-        let assets = Assets::supplied(Default::default(), Some(Image::new(1, 1, 1, Texels::Bytes(vec![0]))));
-        drop(super::build(
+        drop(build(
             Path::new(""),
             &format!("version = 1\n{camera}\n{}", text.replace('?', "'?' = 0")),
-            None,
-            Some(assets),
+            &Default::default(),
+            Some(Assets::blank()),
         ));
         for Key { name, form, required: is_required } in KNOWN.take() {
             properties.insert(name.to_owned(), form.schema(name));
@@ -88,7 +65,7 @@ pub fn schema() -> String {
     (root["$schema"], root["title"]) = (json!("http://json-schema.org/draft-07/schema#"), json!("tsuya scene file"));
     root["required"] = json!(["version", "camera"]);
     root["definitions"] = json!({
-        "version": { "const": super::VERSION },
+        "version": { "const": VERSION },
         "number": { "type": "number" },
         "count": { "type": "integer", "minimum": 0 },
         "switch": { "type": "boolean" },
@@ -100,6 +77,8 @@ pub fn schema() -> String {
         "scale": any(&["number", "vector"]),
         "texture-scale": { "anyOf": [defined("number"), list(defined("number"), 2, 2)] },
         "wrap": { "anyOf": [wrap.clone(), list(wrap, 2, 2)] },
+        "atom_types": { "anyOf": [defined("text"), { "type": "array", "items": defined("text") }] },
+        "distortion": list(defined("number"), 0, 14),
         "matrix": list(list(defined("number"), 4, 4), 3, 4),
         "image": table(&["image = { ? }"]),
         "render": table(&["render = { ? }"]),

@@ -1,10 +1,12 @@
 //! `[image]`, `[render]` and `[camera]`.
 
-use tsuya_scene::{Camera, Projection, Settings};
+use glam::DVec3;
+use tsuya_scene::{Camera, Projection, Settings, check};
 
+use super::form::Form;
 use super::table::Table;
-use super::value::Pair;
-use crate::Error;
+use super::value::{FromValue, Pair, Value};
+use crate::{Error, anchor};
 
 pub fn image(mut table: Table, settings: &mut Settings) -> Result<(), Error> {
     settings.width = table.or("width", settings.width)?;
@@ -27,19 +29,45 @@ pub fn render(mut table: Table, settings: &mut Settings) -> Result<(), Error> {
     settings.occlusion = table.optional("occlusion")?;
     settings.outlines = table.or("outlines", settings.outlines)?;
     settings.shadows = table.or("shadows", settings.shadows)?;
+    settings.alpha_threshold = table.or("alpha_threshold", settings.alpha_threshold)?;
     settings.visibility = table.choice("visibility")?;
     table.check(settings.validate())
 }
 
+/// Of distortion.
+#[derive(Default)]
+struct Terms(Vec<f32>);
+
+impl FromValue<'_> for Terms {
+    const EXAMPLE: &'static str = "[-0.2, 0.05, 0, 0]";
+    const FORM: Form = Form::Own;
+
+    fn read(value: Value) -> Result<Self, Error> {
+        let items =
+            value.toml.get_ref().as_array().ok_or_else(|| value.mismatch("a list of numbers", Self::EXAMPLE))?;
+        items.iter().map(|item| f32::read(value.part(item))).collect::<Result<_, _>>().map(Self)
+    }
+}
+
+/// Its anchor becomes the scene's.
 pub fn camera(mut table: Table) -> Result<Camera, Error> {
-    let default = Camera::look_at(table.required("from")?, table.required("at")?);
+    let points: [DVec3; 2] = [table.required("from")?, table.required("at")?];
+    // A camera's `at` may be a mere step ahead of it, which tells little of the scene's size.
+    let own = || Some(anchor::of(2, &|index| points[index])).filter(|anchor| anchor.length() > anchor::FAR);
+    let anchor = table.optional("anchor")?.or_else(own).unwrap_or_default();
+    table.check_now(check::vector("anchor", anchor.as_vec3()))?;
+    let [from, at] = points.map(|point| (point - anchor).as_vec3());
+    let default = Camera { anchor, ..Camera::look_at(from, at) };
     let camera = Camera {
         up: table.or("up", default.up)?,
         projection: table.choice("projection")?.unwrap_or_default(),
         fov: table.or("fov", default.fov)?,
+        distortion: table.or("distortion", Terms::default())?.0,
         height: table.optional("height")?,
         aperture: table.or("aperture", default.aperture)?,
         focus: table.optional("focus")?,
+        near: table.or("near", default.near)?,
+        far: table.optional("far")?,
         shift: table.optional("shift")?.map_or(default.shift, |Pair(shift)| shift.into()),
         pixel_aspect: table.or("pixel_aspect", default.pixel_aspect)?,
         mirrored: table.or("mirrored", default.mirrored)?,
@@ -51,14 +79,20 @@ pub fn camera(mut table: Table) -> Result<Camera, Error> {
 /// A `[camera]` table that reads back as the same camera.
 pub fn camera_text(camera: &Camera) -> String {
     // Adding zero turns -0 into 0. The debug form never writes an integer too long for TOML.
-    let [from, at, up] = [camera.from, camera.at, camera.up].map(|vector| (vector + 0.0).to_array());
-    let is_parallel = camera.projection == Projection::Orthographic;
+    let [from, at, up] = [camera.from, camera.at, camera.up].map(|vector| format!("{:?}", (vector + 0.0).to_array()));
+    let is_anchored = camera.anchor != DVec3::ZERO;
+    let [from, at] =
+        if is_anchored { camera.points().map(|point| format!("{:?}", point.to_array())) } else { [from, at] };
     let lines = [
-        Some(format!("[camera]\nfrom = {from:?}\nat = {at:?}\nup = {up:?}")),
-        is_parallel.then(|| format!("projection = \"{}\"", camera.projection)),
+        Some(format!("[camera]\nfrom = {from}\nat = {at}\nup = {up}")),
+        is_anchored.then(|| format!("anchor = {:?}", camera.anchor.to_array())),
+        (camera.projection != Projection::Perspective).then(|| format!("projection = \"{}\"", camera.projection)),
         Some(camera.height.map_or(format!("fov = {:?}", camera.fov), |height| format!("height = {height:?}"))),
+        (!camera.distortion.is_empty()).then(|| format!("distortion = {:?}", camera.distortion)),
         (camera.aperture > 0.0).then(|| format!("aperture = {:?}", camera.aperture)),
         camera.focus.map(|focus| format!("focus = {focus:?}")),
+        (camera.near > 0.0).then(|| format!("near = {:?}", camera.near)),
+        camera.far.map(|far| format!("far = {far:?}")),
         (camera.shift != glam::Vec2::ZERO).then(|| format!("shift = {:?}", camera.shift.to_array())),
         (camera.pixel_aspect != 1.0).then(|| format!("pixel_aspect = {:?}", camera.pixel_aspect)),
         camera.mirrored.then(|| "mirrored = true".to_owned()),

@@ -3,49 +3,14 @@
 use std::ops::Range;
 
 use toml::Spanned;
-use toml::de::{DeTable, DeValue};
+use toml::de::DeTable;
 use tsuya_scene::{Invalid, Named};
 
-use super::schema::{self, Form, Key};
-use super::value::{FromValue, choice};
+use super::form::{Form, KNOWN, Key};
+use super::value::{FromValue, Value, choice};
+use super::vocabulary;
 use crate::Error;
-use crate::message::{Source, quoted, suggest};
-
-/// What other programs call some keys.
-const SYNONYMS: [(&str, &str); 9] = [
-    ("position", "from"),
-    ("position", "center"),
-    ("position", "translate"),
-    ("eye", "from"),
-    ("target", "at"),
-    ("look_at", "at"),
-    ("color", "intensity"),
-    ("color", "radiance"),
-    ("spp", "samples"),
-];
-
-/// A value and where it stands.
-#[derive(Clone, Copy)]
-pub struct Value<'a> {
-    pub source: Source<'a>,
-    pub key: &'a str,
-    pub toml: &'a Spanned<DeValue<'a>>,
-}
-
-impl<'a> Value<'a> {
-    pub fn error(&self, problem: impl std::fmt::Display, mend: impl std::fmt::Display) -> Error {
-        self.source.error(self.toml.span(), problem, mend)
-    }
-
-    pub fn mismatch(&self, expected: &str, example: &str) -> Error {
-        self.error(format!("{} must be {expected}", quoted(self.key)), format!("write it like {example}"))
-    }
-
-    /// A part of this value.
-    pub fn part(&self, toml: &'a Spanned<DeValue<'a>>) -> Self {
-        Self { toml, ..*self }
-    }
-}
+use crate::message::{Source, quoted};
 
 pub struct Table<'a> {
     source: Source<'a>,
@@ -126,11 +91,15 @@ impl<'a> Table<'a> {
 
     /// Reports the first unknown key, else the first missing one.
     pub fn finish(&self) -> Result<(), Error> {
-        if let Some(key) = self.entries.keys().find(|key| self.known.iter().all(|known| known.name != key.get_ref())) {
+        let mut unknown = self.entries.keys().filter(|key| self.known.iter().all(|known| known.name != key.get_ref()));
+        if let Some(key) = unknown.next() {
             let (word, names): (_, Vec<&str>) = (key.get_ref(), self.known.iter().map(|known| known.name).collect());
-            schema::KNOWN.set(self.known.clone());
-            let meant = SYNONYMS.iter().find(|(other, own)| word.eq_ignore_ascii_case(other) && names.contains(own));
-            let mend = suggest(meant.map_or(word, |(_, own)| own), &names);
+            KNOWN.set(self.known.clone());
+            let translate =
+                |word: &str| Some(format!("{} is `{}`", quoted(word), vocabulary::translate(word, &names)?.0));
+            let others: Vec<String> = unknown.take(8).filter_map(|key| translate(key.get_ref())).collect();
+            let others = if others.is_empty() { String::new() } else { format!(" (Also, {}.)", others.join(", ")) };
+            let mend = vocabulary::mend(word, &names) + &others;
             return Err(self.source.error(key.span(), format!("unknown key {}", quoted(word)), mend));
         }
         self.missing.map_or(Ok(()), |(key, example)| {
@@ -143,11 +112,48 @@ impl<'a> Table<'a> {
         self.finish().and_then(|()| self.check_now(checked))
     }
 
+    /// The `file`, as the last key: faults in the others are reported before a large file is read.
+    pub fn file(&mut self, checked: Result<(), Invalid>) -> Result<Value<'a>, Error> {
+        let file = self.value("file", Form::Defined("text"));
+        self.check(checked)?;
+        file.ok_or_else(|| self.error("`file` is missing", "add it, like `file = \"model.ply\"`"))
+    }
+
     /// For a table that has keys left to read.
     pub fn check_now(&self, checked: Result<(), Invalid>) -> Result<(), Error> {
         checked.map_err(|Invalid { key, problem, mend, .. }| {
             let span = self.entries.get(key).map_or(self.span.clone(), Spanned::span);
             self.source.error(span, format!("`{key}` {problem}"), mend)
         })
+    }
+}
+
+impl<'a> FromValue<'a> for Table<'a> {
+    const EXAMPLE: &'static str = "{ ... }";
+    const FORM: Form = Form::Own;
+
+    fn read(value: Value<'a>) -> Result<Self, Error> {
+        let example = match value.key {
+            "floor" => "`floor = { height = 0 }`".to_owned(),
+            "gradient" => "`gradient = { bottom = 1, top = [0.5, 0.7, 1] }`".to_owned(),
+            key => format!("`[{key}]` on a line of its own, or `{key} = {{ ... }}`"),
+        };
+        let entries = value.toml.get_ref().as_table().ok_or_else(|| value.mismatch("a table", &example))?;
+        Ok(Table::new(value.source, value.toml.span(), entries))
+    }
+}
+
+/// The tables of a `[[list]]`.
+#[derive(Default)]
+pub struct Tables<'a>(pub Vec<Table<'a>>);
+
+impl<'a> FromValue<'a> for Tables<'a> {
+    const EXAMPLE: &'static str = "[{ ... }]";
+    const FORM: Form = Form::Own;
+
+    fn read(value: Value<'a>) -> Result<Self, Error> {
+        let example = format!("`[[{}]]`, with double brackets, above each one", value.key);
+        let items = value.toml.get_ref().as_array().ok_or_else(|| value.mismatch("a list of tables", &example))?;
+        items.iter().map(|item| Table::read(value.part(item))).collect::<Result<_, _>>().map(Tables)
     }
 }

@@ -1,14 +1,38 @@
 //! TOML values as the scene's types.
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
+use toml::Spanned;
 use toml::de::DeValue;
 use tsuya_scene::color::parse_hexadecimal;
 use tsuya_scene::{Color, Named};
 
-use super::schema::Form;
-use super::table::{Table, Value};
+use super::form::Form;
+use super::vocabulary;
 use crate::Error;
-use crate::message::{quoted, suggest};
+use crate::message::{Source, quoted};
+
+/// A value and where it stands.
+#[derive(Clone, Copy)]
+pub struct Value<'a> {
+    pub source: Source<'a>,
+    pub key: &'a str,
+    pub toml: &'a Spanned<DeValue<'a>>,
+}
+
+impl<'a> Value<'a> {
+    pub fn error(&self, problem: impl std::fmt::Display, mend: impl std::fmt::Display) -> Error {
+        self.source.error(self.toml.span(), problem, mend)
+    }
+
+    pub fn mismatch(&self, expected: &str, example: &str) -> Error {
+        self.error(format!("{} must be {expected}", quoted(self.key)), format!("write it like {example}"))
+    }
+
+    /// A part of this value.
+    pub fn part(&self, toml: &'a Spanned<DeValue<'a>>) -> Self {
+        Self { toml, ..*self }
+    }
+}
 
 pub trait FromValue<'a>: Sized {
     /// A value of this type as a user would write it.
@@ -29,12 +53,21 @@ fn number(value: Value) -> Option<f64> {
     }
 }
 
+impl FromValue<'_> for f64 {
+    const EXAMPLE: &'static str = "1.5";
+    const FORM: Form = Form::Defined("number");
+
+    fn read(value: Value) -> Result<Self, Error> {
+        number(value).ok_or_else(|| value.mismatch("a number", "1.5, without quotes"))
+    }
+}
+
 impl FromValue<'_> for f32 {
     const EXAMPLE: &'static str = "1.5";
     const FORM: Form = Form::Defined("number");
 
     fn read(value: Value) -> Result<Self, Error> {
-        number(value).map(|number| number as f32).ok_or_else(|| value.mismatch("a number", "1.5, without quotes"))
+        f64::read(value).map(|number| number as f32)
     }
 }
 
@@ -70,7 +103,7 @@ impl<'a> FromValue<'a> for &'a str {
 }
 
 /// A point or direction. A colour is an [`Rgb`].
-impl FromValue<'_> for Vec3 {
+impl FromValue<'_> for DVec3 {
     const EXAMPLE: &'static str = "[0, 1, 0]";
     const FORM: Form = Form::Defined("vector");
 
@@ -80,9 +113,18 @@ impl FromValue<'_> for Vec3 {
     }
 }
 
-fn three_numbers(value: Value) -> Option<Vec3> {
+impl FromValue<'_> for Vec3 {
+    const EXAMPLE: &'static str = DVec3::EXAMPLE;
+    const FORM: Form = DVec3::FORM;
+
+    fn read(value: Value) -> Result<Self, Error> {
+        DVec3::read(value).map(DVec3::as_vec3)
+    }
+}
+
+fn three_numbers(value: Value) -> Option<DVec3> {
     let [x, y, z] = &value.toml.get_ref().as_array()?[..] else { return None };
-    Some(glam::DVec3::new(number(value.part(x))?, number(value.part(y))?, number(value.part(z))?).as_vec3())
+    Some(DVec3::new(number(value.part(x))?, number(value.part(y))?, number(value.part(z))?))
 }
 
 #[derive(Default)]
@@ -94,7 +136,10 @@ impl FromValue<'_> for Rgb {
 
     fn read(value: Value) -> Result<Self, Error> {
         let grey = || number(value).map(|grey| Color::splat(grey as f32));
-        let color = three_numbers(value).or_else(grey).or_else(|| parse_hexadecimal(value.toml.get_ref().as_str()?));
+        let color = three_numbers(value)
+            .map(DVec3::as_vec3)
+            .or_else(grey)
+            .or_else(|| parse_hexadecimal(value.toml.get_ref().as_str()?));
         color.map(Rgb).ok_or_else(|| value.mismatch("a colour", "[0.8, 0.4, 0.1], 0.5 for grey, or \"#e7aa59\""))
     }
 }
@@ -104,7 +149,7 @@ pub fn choice<T: Named>(value: Value) -> Result<T, Error> {
     let word = <&str>::read(value)?;
     T::from_name(word).ok_or_else(|| {
         let names = T::names();
-        value.error(format!("unknown {} {}", value.key, quoted(word)), suggest(word, &names))
+        value.error(format!("unknown {} {}", value.key, quoted(word)), vocabulary::mend(word, &names))
     })
 }
 
@@ -136,34 +181,4 @@ impl<'a, T: FromValue<'a>> FromValue<'a> for Pair<T> {
 pub fn one_or_two<'a, T: Copy>(value: Value<'a>, read: fn(Value<'a>) -> Result<T, Error>) -> Result<[T; 2], Error> {
     let Pair([first, second]) = if value.toml.get_ref().is_array() { Pair::read(value)? } else { Pair([value; 2]) };
     Ok([read(first)?, read(second)?])
-}
-
-impl<'a> FromValue<'a> for Table<'a> {
-    const EXAMPLE: &'static str = "{ ... }";
-    const FORM: Form = Form::Own;
-
-    fn read(value: Value<'a>) -> Result<Self, Error> {
-        let example = match value.key {
-            "floor" => "`floor = { height = 0 }`".to_owned(),
-            "gradient" => "`gradient = { bottom = 1, top = [0.5, 0.7, 1] }`".to_owned(),
-            key => format!("`[{key}]` on a line of its own, or `{key} = {{ ... }}`"),
-        };
-        let entries = value.toml.get_ref().as_table().ok_or_else(|| value.mismatch("a table", &example))?;
-        Ok(Table::new(value.source, value.toml.span(), entries))
-    }
-}
-
-/// The tables of a `[[list]]`.
-#[derive(Default)]
-pub struct Tables<'a>(pub Vec<Table<'a>>);
-
-impl<'a> FromValue<'a> for Tables<'a> {
-    const EXAMPLE: &'static str = "[{ ... }]";
-    const FORM: Form = Form::Own;
-
-    fn read(value: Value<'a>) -> Result<Self, Error> {
-        let example = format!("`[[{}]]`, with double brackets, above each one", value.key);
-        let items = value.toml.get_ref().as_array().ok_or_else(|| value.mismatch("a list of tables", &example))?;
-        items.iter().map(|item| Table::read(value.part(item))).collect::<Result<_, _>>().map(Tables)
-    }
 }

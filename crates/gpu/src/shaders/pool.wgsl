@@ -1,13 +1,8 @@
-// Pooling: for the denoiser, a sample counts toward all the pixels of its tile whose tents cover it.
+// Pooling: for the denoiser, a sample counts toward all the pixels of its tile whose tents cover it. `pooled_offset`
+// is recorded.
 
 fn pools() -> bool {
     return job.weight_plane != ID_NONE;
-}
-
-// By axis, whether a sample lies toward the outside of its tile from its pixel's centre.
-fn leans_outward(within: vec2f, pixel: vec2u) -> vec2<bool> {
-    let is_last = (pixel % TILE_SIDE == vec2u(TILE_SIDE - 1u)) | (pixel + 1u == job.size);
-    return select(is_last, pixel % TILE_SIDE == vec2u(0u), within < vec2f(0.5));
 }
 
 fn fold_pooled(pixel: Pixel, sample: u32, own: Values) {
@@ -21,8 +16,7 @@ fn fold_pooled(pixel: Pixel, sample: u32, own: Values) {
         if any(place.pixel / TILE_SIDE != pixel.place.pixel / TILE_SIDE) || !is_in_image(place) || !is_valid(slot) {
             continue;
         }
-        let within = draw(random_at(place, 0u), DIMENSION_PIXEL);
-        let offset = select(within - 0.5, vec2f(0.0), leans_outward(within, place.pixel));
+        let offset = bitcast<vec2f>(pooled_offset(slot).xy);
         let tents = max(1.0 - abs(vec2f(step) + offset), vec2f(0.0));
         let weight = tents.x * tents.y;
         if weight > 0.0 {

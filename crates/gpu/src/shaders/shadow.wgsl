@@ -1,60 +1,42 @@
-// The shadow stage: light that counts only as far as nothing is in its way.
+// The shadow stage: light that counts only as far as nothing is in its way. `visibility` is recorded.
 
-// The share of the light along a ray that arrives.
-fn clear_share(start: Ray, whole_reach: f32) -> vec3f {
-    var ray = start;
-    var reach = whole_reach;
-    var share = WHITE;
-    for (var layer = 0u; layer <= MAX_LAYERS; layer++) {
-        let hit = trace(ray, reach, !HAS_VEILS);
-        if hit.id == ID_NONE {
-            return share;
-        }
-        let material = material_of(hit);
-        if !is_veiled(material) {
-            break;
-        }
-        let surface = surface_at(ray, hit, material);
-        share *= light_through(surface, material);
-        if !is_nonzero(share) {
-            break;
-        }
-        reach = max(reach - hit.distance - surface.contact.clearance * 4.0, 0.0);
-        ray = go_on(surface);
+// The shadow rays that this thread has left, and the field of the sum that they are for.
+var<private> left_shadows: vec2u;
+
+// `light` has the ray's reach in its last word.
+fn add_visible(field: u32, slot: u32, origin: vec4u, direction: vec4u, light: vec4u) {
+    let share = bitcast<vec4f>(visibility(origin, direction, bitcast<f32>(light.w)));
+    if any(share.xyz != vec3f(0.0)) {
+        add(field, slot, bitcast<vec4u>(vec4f(bitcast<vec3f>(light.xyz) * share.xyz, 0.0)));
     }
-    return BLACK;
 }
 
-// Leaves a path's shadow ray of this number for the stage.
-fn leave_shadow(slot: u32, number: u32, ray: Ray, reach: f32, light: vec3f) {
-    let first = FIELD_SHADOWS + number * SHADOW_FIELDS;
-    store_ray(first, slot, ray);
-    store(first + 2u, slot, vec4f(light, reach));
+// The same, by way of the stage.
+fn leave_shadow(field: u32, slot: u32, origin: vec4u, direction: vec4u, light: vec4u) {
+    let first = FIELD_SHADOWS + left_shadows.x * SHADOW_FIELDS;
+    store(first, slot, origin);
+    store(first + 1u, slot, direction);
+    store(first + 2u, slot, light);
+    left_shadows = vec2u(left_shadows.x + 1u, field);
 }
 
-// Their count takes the place of the path's hit. A count of 0 stands for one ray from the floor.
-fn queue_shadows(slot: u32, count: u32) {
-    paths[FIELD_HIT * job.capacity + slot] = vec4u(count);
-    push(QUEUE_SHADOWS, slot);
+// Their count takes the place of the path's hit.
+fn queue_shadows(slot: u32) {
+    if left_shadows.x > 0u {
+        store(FIELD_HIT, slot, left_shadows.xyxy);
+        push(QUEUE_SHADOWS, slot);
+    }
 }
 
 @compute @workgroup_size(GROUP_SIZE)
 fn shadows(@builtin(global_invocation_id) thread: vec3u) {
-    if thread.x >= queue_length(QUEUE_SHADOWS) {
+    let slot = queued_slot(QUEUE_SHADOWS, thread.x);
+    if slot == ID_NONE {
         return;
     }
-    let slot = queue_item(QUEUE_SHADOWS, thread.x);
-    let count = paths[FIELD_HIT * job.capacity + slot].x;
-    var sum = load(FIELD_COLOR, slot).xyz;
-    for (var number = 0u; number < max(count, 1u); number++) {
+    let left = load(FIELD_HIT, slot);
+    for (var number = 0u; number < left.x; number++) {
         let first = FIELD_SHADOWS + number * SHADOW_FIELDS;
-        let offered = load(first + 2u, slot);
-        let arrived = offered.xyz * clear_share(load_ray(first, slot), offered.w);
-        if count == 0u {
-            shade_floor(slot, offered.x - arrived.x);
-        } else {
-            sum += arrived;
-        }
+        add_visible(left.y, slot, load(first, slot), load(first + 1u, slot), load(first + 2u, slot));
     }
-    store(FIELD_COLOR, slot, vec4f(sum, 0.0));
 }

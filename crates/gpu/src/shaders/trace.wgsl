@@ -1,10 +1,18 @@
-// The intersection stage: one ray through the tree that `tree.rs` lays out.
+// One ray through the BVH that `bvh.rs` lays out. `localize` and `test_leaf` are recorded.
+//
+// A ray is its origin with the primitive that it left, and its direction with the instance. A hit is its distance, its
+// primitive and its instance.
 
 // On the stack, it takes a ray out of an instance. No leaf has this number.
 const LEAVE = ID_NONE - 1u;
 
 // Not within `trace`, where it would be cleared for every ray.
 var<private> stack: array<u32, STACK_SIZE>;
+
+// The ray in the space that is being walked, and how many times longer distances are there.
+var<private> local_origin: vec4u;
+var<private> local_direction: vec4u;
+var<private> stretch: f32;
 
 // A ray's form for box tests.
 struct Slabs {
@@ -14,10 +22,12 @@ struct Slabs {
     far: vec3f,
 }
 
-fn slabs_of(ray: Ray) -> Slabs {
-    let scale = vec3f(safe_recip(ray.direction.x), safe_recip(ray.direction.y), safe_recip(ray.direction.z));
-    let padding = sign(scale) * (largest(abs(ray.origin)) * PADDING);
-    return Slabs(scale, ray.origin + padding, ray.origin - padding);
+fn local_slabs() -> Slabs {
+    let origin = bitcast<vec3f>(local_origin.xyz);
+    let direction = bitcast<vec3f>(local_direction.xyz);
+    let scale = select(vec3f(1.0), vec3f(-1.0), direction < vec3f(0.0)) / max(abs(direction), vec3f(1e-20));
+    let padding = sign(scale) * (max(max(abs(origin.x), abs(origin.y)), abs(origin.z)) * PADDING);
+    return Slabs(scale, origin + padding, origin - padding);
 }
 
 // Where a ray crosses the near and the far plane of each child. `bytes` hold the children's least and greatest steps.
@@ -31,10 +41,10 @@ fn crossings(slabs: Slabs, axis: u32, corner: f32, step: f32, bytes: vec2u) -> m
 
 // The children that a ray enters within `reach`, the nearest first, and then ID_NONE.
 fn entered(node: u32, slabs: Slabs, reach: f32) -> vec4u {
-    let corner = bitcast<vec4f>(tree[node]);
-    let least = tree[node + 1u];
-    let greatest = tree[node + 2u];
-    let children = tree[node + 3u];
+    let corner = bitcast<vec4f>(bvh[node]);
+    let least = bvh[node + 1u];
+    let greatest = bvh[node + 2u];
+    let children = bvh[node + 3u];
     let x = crossings(slabs, 0u, corner.x, corner.w, vec2u(least.x, greatest.x));
     let y = crossings(slabs, 1u, corner.y, bitcast<f32>(least.w), vec2u(least.y, greatest.y));
     let z = crossings(slabs, 2u, corner.z, bitcast<f32>(greatest.w), vec2u(least.z, greatest.z));
@@ -53,49 +63,31 @@ fn entered(node: u32, slabs: Slabs, reach: f32) -> vec4u {
     return select(picked, vec4u(ID_NONE), sorted == vec4u(ID_NONE));
 }
 
-fn test_leaf(at: u32, first: vec4u, ray: Ray) -> Hit {
-    let point = bitcast<vec3f>(first.xyz);
-    if is_triangle(first.w) {
-        let corners = mat3x3f(point, bitcast<vec3f>(tree[at + 1u].xyz), bitcast<vec3f>(tree[at + 2u].xyz));
-        return triangle_intersect(corners, first.w, ray);
-    } else if is_sphere(first.w) {
-        return sphere_intersect(vec4f(point, bitcast<f32>(tree[at + 1u].x)), first.w, ray, job.method == METHOD_PATH);
-    } else if is_cylinder(first.w) {
-        return cylinder_intersect(first.w, ray);
-    } else if is_flat(first.w) {
-        return flat_intersect(first.w, ray);
-    }
-    return Hit(0.0, ID_NONE, 0u);
-}
-
-fn is_nearer(hit: Hit, best: Hit) -> bool {
-    let wins_tie = hit.id < best.id || (hit.id == best.id && hit.instance < best.instance);
-    return hit.id != ID_NONE && (hit.distance < best.distance || (hit.distance == best.distance && wins_tie));
-}
-
 // The nearest hit within `reach`, or with `takes_any` the first that is found.
-fn trace(ray: Ray, reach: f32, takes_any: bool) -> Hit {
-    var best = Hit(reach, ID_NONE, 0u);
+fn trace(origin: vec4u, direction: vec4u, reach: f32, takes_any: bool) -> vec4u {
+    // Short enough to be stretched.
+    var nearest = min(reach, 1e24);
+    var best = vec2u(ID_NONE, 0u);
     var size = 0u;
     var tops = 0u;
     var child = ID_NONE;
     var instance = 0u;
-    var local = local_ray(ray, 0u);
-    var slabs = slabs_of(ray);
+    localize(origin, direction, 0u);
+    var slabs = local_slabs();
     loop {
         if child == ID_NONE {
             if size > 0u {
                 size--;
                 child = stack[size];
-            } else if tops < rows_in(TOPS) {
-                child = word(TOPS, tops);
+            } else if tops < job.tops.y {
+                child = bvh[job.tops.x + tops].x;
                 tops++;
             } else {
                 break;
             }
         }
-        if !has(child, LEAF) {
-            let children = entered(child, slabs, min(best.distance, FAR / max(local.stretch, 1.0)) * local.stretch);
+        if child < LEAF {
+            let children = entered(child, slabs, nearest * min(stretch, 1e14));
             stack[size] = children.w;
             size += u32(children.w != ID_NONE);
             stack[size] = children.z;
@@ -108,26 +100,28 @@ fn trace(ray: Ray, reach: f32, takes_any: bool) -> Hit {
         // Leaving an instance is entering none.
         var first = vec4u(0u, ID_NONE, 0u, INSTANCE << ID_KIND_SHIFT);
         if child != LEAVE {
-            first = tree[child & ~LEAF];
+            first = bvh[child & ~LEAF];
         }
         if HAS_INSTANCES && first.w >> ID_KIND_SHIFT == INSTANCE {
             instance = first.x;
             child = first.y;
-            local = local_ray(ray, instance);
-            slabs = slabs_of(local.ray);
+            localize(origin, direction, instance);
+            slabs = local_slabs();
             stack[size] = LEAVE;
             size += u32(instance != 0u);
             continue;
         }
-        let found = test_leaf(child & ~LEAF, first, local.ray);
-        let hit = Hit(found.distance / local.stretch, found.id, instance);
+        let found = test_leaf(child & ~LEAF, first, local_origin, local_direction);
+        let distance = bitcast<f32>(found.x) / stretch;
+        let wins_tie = found.y < best.x || (found.y == best.x && instance < best.y);
         child = ID_NONE;
-        if is_nearer(hit, best) {
-            best = hit;
+        if found.y != ID_NONE && (distance < nearest || (distance == nearest && wins_tie)) {
+            nearest = distance;
+            best = vec2u(found.y, instance);
             if takes_any {
                 break;
             }
         }
     }
-    return best;
+    return vec4u(bitcast<u32>(nearest), best, 0u);
 }

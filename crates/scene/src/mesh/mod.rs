@@ -1,8 +1,9 @@
 //! Triangles that share vertices.
 
+mod deform;
 mod normals;
 
-use glam::{Vec2, Vec3, Vec4};
+use glam::{DVec3, Vec2, Vec3, Vec4};
 
 use crate::check::{self, Checked, Invalid};
 
@@ -22,6 +23,12 @@ pub struct Mesh {
     pub colors: Vec<Vec4>,
     /// One for each triangle, or none.
     pub face_colors: Vec<Vec4>,
+    /// What [`Mesh::shade`] was last asked for.
+    pub smooth: Option<bool>,
+    /// The last vertices are copies, made at creases and seams, of these.
+    pub copied_from: Vec<u32>,
+    /// What was taken from its file's coordinates to give `positions`. Its object's transform makes up for it.
+    pub anchor: DVec3,
 }
 
 impl Mesh {
@@ -33,6 +40,7 @@ impl Mesh {
     /// Makes it flat, or smooth throughout, or by default smooth but for its creases. Its own normals stay unless it
     /// is made flat.
     pub fn shade(&mut self, smooth: Option<bool>) {
+        self.smooth = smooth;
         match smooth {
             Some(false) => self.normals = Vec::new(),
             _ if self.normals.iter().any(|&normal| normal != Vec3::ZERO) => {}

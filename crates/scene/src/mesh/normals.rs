@@ -87,6 +87,8 @@ impl Mesh {
         fn copy<T: Copy>(values: &mut Vec<T>, vertex: usize) {
             values.extend(values.get(vertex).copied());
         }
+        let original = self.original_of(vertex as u32);
+        self.copied_from.push(original);
         copy(&mut self.positions, vertex);
         copy(&mut self.normals, vertex);
         copy(&mut self.tangents, vertex);

@@ -1,25 +1,31 @@
 //! `tsuya render`.
 
+pub mod assignment;
+mod blank;
+mod existing;
+mod flags;
+mod labels;
 mod plan;
+mod refine;
 mod series_files;
 
 use std::ffi::OsStr;
 use std::path::Path;
+use std::time::{Duration, Instant};
 
+use assignment::Entry;
+pub use flags::Render;
+use labels::Labels;
 use plan::Plan;
 use serde_json::json;
-use tsuya::{Camera, Device, Image, Look, Renderer, Scene, Settings, internal};
-use tsuya_formats::printable;
+use tsuya::{Animation, Camera, Device, Image, Pass, Renderer, Scene, printable};
 
-use crate::arguments::Render;
-use crate::check::diagnosis;
+use crate::batch::{Batch, watchdog};
 use crate::console::{self, Failure};
-use crate::look::maybe;
 use crate::naming::{self, Names, Output};
 use crate::outputs::{self, Inputs};
 use crate::report::{Report, Stage};
-use crate::series::Set;
-use crate::{interrupt, show};
+use crate::{input, interrupt, show};
 
 /// One input on its way through.
 struct Job<'a> {
@@ -28,49 +34,62 @@ struct Job<'a> {
     stem: &'a OsStr,
     inputs: &'a mut Inputs,
     report: Report,
-    /// Of the views so far.
-    cameras: Vec<Camera>,
-    /// For the animations.
-    frames: Vec<Vec<u8>>,
+    animation: Animation,
+    labels: Labels,
     last_view: Option<usize>,
-    /// Of the scene in hand, until a blank picture of it has been looked into.
-    look: Option<Look>,
+    /// To save memory, it is kept after the build only for an animation, flow or labels.
+    scene: Option<Scene>,
+    /// Whether a blank picture of the scene, as it is now, has been looked into.
+    is_diagnosed: bool,
+    /// Whether the first camera looks past everything, which a background can keep from being blank.
+    looks_away: bool,
+    deadline: Option<Instant>,
+    /// The time and memory that loading and building took, and the time to develop and write the last view.
+    preparation: Duration,
+    scene_bytes: u64,
+    finishing: Option<Duration>,
 }
 
 /// Goes on past an input that fails.
-pub fn run(arguments: &Render) -> Result<(), Failure> {
-    let (plan, stems) = (Plan::new(arguments)?, naming::distinct_stems(&arguments.inputs));
+pub fn run(mut arguments: Render) -> Result<(), Failure> {
+    let assigned = arguments.assignment.as_deref().map(Entry::read_all).transpose()?;
+    arguments.inputs.extend(assigned.iter().flatten().map(|entry| entry.input.clone()));
+    let arguments = &arguments;
+    let (mut plan, mut stems) = (Plan::new(arguments)?, naming::distinct_stems(&arguments.inputs));
+    if let Some(entries) = &assigned {
+        stems = entries.iter().map(|entry| entry.stem.clone()).collect();
+        plan.contested_stems = assignment::contested_stems(entries);
+    }
     naming::check_distinct(
         stems.iter().flat_map(|stem| plan.of_view(Names { stem, view: 0 }).into_iter().chain(plan.of_input(stem))),
     )?;
+    let batch = Batch { inputs: &arguments.inputs, flags: &arguments.serving };
+    let (mut inputs, is_vetted) = plan.inputs(&stems);
+    if let Some(outcome) = batch.delegate_with(is_vetted.then_some(plan::VETTED)) {
+        return outcome;
+    }
     arguments.picture.start_threads()?;
-    let (mut failures, mut inputs) = (0, Inputs::default());
-    inputs.add(&arguments.inputs);
-    inputs.add(arguments.series.cameras.as_slice());
-    plan.spare_later_inputs(&stems, &mut inputs);
-    for (input, stem) in arguments.inputs.iter().zip(&stems) {
-        let (report, cameras, frames) = (Report::new(), Vec::new(), Vec::new());
-        if let Err(failure) = (Job {
+    batch.run(|index, deadline| {
+        let mut job = Job {
             plan: &plan,
-            input,
-            stem,
+            input: &arguments.inputs[index],
+            stem: &stems[index],
             inputs: &mut inputs,
-            report,
-            cameras,
-            frames,
+            report: Report::new(),
+            animation: Animation::new(arguments.series.fps),
+            labels: Labels::new(arguments.series.millimeters),
             last_view: None,
-            look: None,
-        })
-        .run()
-        {
-            failure.report();
-            failures += 1;
-        }
-    }
-    if failures > 0 && stems.len() > 1 {
-        console::say(format!("{failures} of the {} inputs failed", stems.len()));
-    }
-    if failures > 0 { Err(Failure::Reported) } else { Ok(()) }
+            scene: None,
+            is_diagnosed: false,
+            looks_away: false,
+            deadline,
+            preparation: Duration::ZERO,
+            scene_bytes: 0,
+            finishing: None,
+        };
+        job.run()?;
+        if assigned.is_some() { assignment::tell_done(job.input) } else { Ok(()) }
+    })
 }
 
 impl Job<'_> {
@@ -78,65 +97,70 @@ impl Job<'_> {
         Names { stem: self.stem, view }
     }
 
-    fn is_skipped(&self, view: usize) -> bool {
-        let outputs = self.names(view).outputs(self.plan.stills.iter().chain(&self.plan.animations), &self.plan.passes);
-        self.plan.arguments.skip_existing && !outputs.is_empty() && outputs.iter().all(|output| output.path.is_file())
-    }
-
     fn run(&mut self) -> Result<(), Failure> {
-        let Render { series, picture, budget, shard, .. } = self.plan.arguments;
-        let looks = series.looks(self.input, picture)?;
-        let needs_scene = series.write_cameras.is_some() || series.write_ids.is_some();
-        for (first, look) in looks.iter().enumerate() {
-            if !needs_scene
-                && series.views_in_set().is_some_and(|count| (first..first + count).all(|view| self.is_skipped(view)))
-            {
-                continue;
+        let Plan { arguments, series, .. } = self.plan;
+        let needs_scene = arguments.series.write_cameras.is_some() || arguments.series.write_ids.is_some();
+        if !needs_scene && series.count().is_some_and(|count| (0..count).all(|view| self.skip(view))) {
+            return Ok(());
+        }
+        let (start, resident) = (Instant::now(), watchdog::resident());
+        let look = arguments.picture.look().with_limits(arguments.serving.limits(self.deadline));
+        let (scene, views) = input::load_series(series, self.input, &look)?;
+        let settings = arguments.settings(&scene);
+        self.inputs.add(scene.files());
+        let own = self.plan.of_view(self.names(0));
+        own.iter().chain(&self.plan.of_input(self.stem)).try_for_each(|output| output.check(self.inputs))?;
+        self.pictures(&self.plan.stills, 0)
+            .iter()
+            .try_for_each(|still| still.check_size(settings.size(), &arguments.files))?;
+        self.report.warnings = [scene.warnings(), views.warnings()].concat();
+        self.report.warnings.iter().for_each(console::warn);
+        self.report.notes = scene.notes().to_vec();
+        self.report.notes.iter().for_each(|note| console::say(format!("note: {note}")));
+        self.report.warnings.extend_from_slice(&self.plan.warnings);
+        if arguments.series.write_bop.is_some() {
+            views.cameras().iter().try_for_each(|camera| self.labels.bop.check(&scene, camera))?;
+        }
+        self.write_tables(&scene, &views, settings.size())?;
+        self.last_view = views.cameras().len().checked_sub(1);
+        self.report.lap(Stage::Load);
+        let wanted: Vec<_> = views.cameras().iter().enumerate().filter(|&(view, _)| !self.skip(view)).collect();
+        if wanted.is_empty() {
+            return Ok(());
+        }
+        self.looks_away = scene.is_out_of_view(wanted[0].1, &settings);
+        let mut renderer = Renderer::new(&scene, &settings)?;
+        (self.preparation, self.scene_bytes) = (start.elapsed(), watchdog::resident().saturating_sub(resident));
+        let has_flow = self.plan.passes.contains(&Pass::Flow);
+        self.scene =
+            (views.time(0).is_some() || has_flow || !arguments.passes_for_labels().is_empty()).then_some(scene);
+        for (done, &(view, camera)) in wanted.iter().enumerate() {
+            watchdog::watch(self.input, self.deadline);
+            if let Some(scene) = self.scene.as_mut().filter(|_| view > 0 || has_flow) {
+                let told = scene.warnings().len();
+                if has_flow {
+                    self.labels.look_ahead((&views, view), scene, &mut renderer)?;
+                }
+                views.pose(view, scene, &mut renderer)?;
+                self.report.warnings.extend(scene.warnings().iter().skip(told).cloned().inspect(console::warn));
+                self.is_diagnosed &= views.time(view).is_none();
             }
-            let Set { scene, views, settings } = series.load(self.input, look, picture)?;
-            let settings = maybe(budget.apply(settings, picture), *shard, |settings, [shard, count]| {
-                settings.with_shard(shard, count)
-            });
-            self.inputs.add(scene.files());
-            self.look = Some(look.clone());
-            let own = self.plan.of_view(self.names(first));
-            own.iter().chain(&self.plan.of_input(self.stem)).try_for_each(|output| output.check(self.inputs))?;
-            let warnings = [picture.warnings(self.input, &scene), views.warnings().to_vec()].concat();
-            warnings.iter().filter(|warning| !self.report.warnings.contains(warning)).for_each(console::warn);
-            self.report.warnings = warnings;
-            self.cameras.extend_from_slice(views.cameras());
-            if first + 1 == looks.len() {
-                self.write_tables(&scene, settings.size())?;
-                self.last_view = (first + views.cameras().len()).checked_sub(1);
-            }
-            self.report.lap(Stage::Load);
-            let wanted: Vec<_> = (first..).zip(views.cameras()).filter(|&(view, _)| !self.is_skipped(view)).collect();
-            if !wanted.is_empty() {
-                let renderer = Renderer::new(&scene, &settings)?;
-                drop(scene);
-                self.report.lap(Stage::Build);
-                wanted.into_iter().try_for_each(|(view, camera)| self.view(&renderer, &settings, camera, view))?;
-            }
+            self.view(&renderer, camera, view, wanted.len() - done)?;
         }
         Ok(())
     }
 
-    fn view(&mut self, renderer: &Renderer, settings: &Settings, camera: &Camera, view: usize) -> Result<(), Failure> {
-        let (Plan { arguments, stills, animations, passes }, names) = (self.plan, Names { stem: self.stem, view });
+    /// It is the first of those that are `left`.
+    fn view(&mut self, renderer: &Renderer, camera: &Camera, view: usize, left: usize) -> Result<(), Failure> {
+        let &Plan { arguments, ref stills, ref animations, has_views, .. } = self.plan;
+        let (names, settings) = (Names { stem: self.stem, view }, renderer.settings());
         self.plan.of_view(names).iter().try_for_each(|output| output.check(self.inputs))?;
         let checkpoint = arguments.checkpoint.as_ref().map(|pattern| names.output(pattern, None).path);
-        let mut film = match checkpoint.as_ref().filter(|path| path.exists()) {
-            Some(path) => renderer.resume(camera, path).inspect(|film| {
-                console::say(printable(format!(
-                    "going on from {} ({:.1} samples)",
-                    path.display(),
-                    film.mean_samples()
-                )))
-            })?,
-            None if checkpoint.is_some() => renderer.start(camera)?,
-            None => internal::sketch(renderer, camera)?,
-        };
-        let (has_views, shared_warnings) = (arguments.series.has_views(), self.report.warnings.len());
+        let budget = self.budget(checkpoint.as_deref(), left);
+        let (mut film, shared_warnings) = (budget.start(renderer, camera)?, self.report.warnings.len());
+        if let Some(path) = checkpoint.as_ref().filter(|path| path.exists()) {
+            console::say(printable(format!("going on from {} ({:.1} samples)", path.display(), film.mean_samples())));
+        }
         self.report.warnings.extend(film.warnings().iter().cloned().inspect(console::warn));
         self.report.lap(Stage::Build);
         let mut details = json!({
@@ -148,65 +172,61 @@ impl Job<'_> {
         if has_views {
             (details["view"], name) = (json!(view + 1), format!("{name}, view {}", view + 1));
         }
+        let (input, is_among_many) =
+            (printable(self.input.display()), has_views || arguments.inputs.len() > 1 || arguments.skip_existing);
+        let tell = |failure: Failure| failure.about(&input).tell();
         let finish = || {
             let told = film.warnings().len();
-            let saved = arguments.budget.expose(renderer, &mut film, checkpoint.as_deref(), name, &mut self.report);
-            let (saved, mut outputs) = (saved.map_err(|failure| _ = failure.report()), names.outputs(stills, passes));
+            let saved = self.refine(&budget, renderer, &mut film, name);
+            let (saved, mut outputs) = (saved.map_err(tell), self.pictures(stills, view));
+            let refined = Instant::now();
             if saved.is_err() && !film.is_finished() && !interrupt::has_arrived() {
-                return Err(Failure::Reported);
+                return saved;
             }
             self.report.warnings.extend(film.warnings()[told..].iter().cloned().inspect(console::warn));
             let simd = if renderer.device() == Device::Cpu { renderer.simd().to_string() } else { "none".to_owned() };
             (details["device"], details["simd"]) = (json!(renderer.device().to_string()), json!(simd));
-            details["visibility"] = json!(renderer.visibility().to_string());
-            // Among many, a part of a picture must not pass for a finished one.
-            if !film.is_finished() && (has_views || arguments.inputs.len() > 1 || arguments.skip_existing) {
+            details["visibility"] = json!(renderer.visibility_from(camera).to_string());
+            // A part of a picture must not pass for a finished one among many, nor replace one while it has holes.
+            if !film.is_finished() && (is_among_many || !film.is_covered()) {
                 outputs.iter_mut().for_each(Output::mark_partial);
                 outputs.iter().try_for_each(|output| output.check(self.inputs))?;
+            } else if !film.is_finished() {
+                outputs.iter_mut().for_each(Output::mark_unfinished);
             }
             if arguments.shard.is_none() {
-                let image = film.develop()?;
-                if film.is_finished() && diagnosis::is_blank(&image) {
-                    self.tell_why_blank(settings, camera);
-                }
+                let mut image = film.develop()?;
+                self.labels.add_flow(&mut image)?;
                 self.report.lap(Stage::Render);
-                self.report.warnings.extend(outputs::write_all(&image, &outputs, arguments.files.depth_scale)?);
+                self.report.warnings.extend(outputs::write_all(&image, &outputs, &arguments.files)?);
+                if film.is_finished() {
+                    self.remove_partial(&outputs);
+                    outputs.extend(self.write_labels((view, camera), settings, &image)?);
+                }
                 self.show(&image)?;
-                self.frames.extend((!animations.is_empty()).then(|| image.to_rgba8()));
+                if !animations.is_empty() {
+                    self.animation.push(&image)?;
+                }
                 if self.last_view == Some(view) && film.is_finished() {
-                    outputs.extend(self.write_animations(film.size())?);
+                    outputs.extend(self.write_animations()?);
                 }
                 self.report.lap(Stage::Write);
+                self.finishing = Some(refined.elapsed());
+                if film.is_finished() && (std::mem::take(&mut self.looks_away) || image.is_blank()) {
+                    self.tell_why_blank(settings, camera);
+                    self.report.lap(Stage::Render);
+                }
             }
-            saved.map_err(|()| Failure::Reported)?;
+            saved?;
             let written = outputs
                 .iter()
                 .map(|output| &*output.path)
                 .chain(checkpoint.as_deref().filter(|_| arguments.shard.is_some()));
             self.report.send(&film, written, arguments.json.then_some(details))
         };
-        interrupt::postponed(|| finish().map_err(|failure| _ = failure.report())).map_err(|()| Failure::Reported)?;
+        interrupt::postponed(|| finish().map_err(tell))?;
         self.report.warnings.truncate(shared_warnings);
         Ok(())
-    }
-
-    /// The scene was dropped to save memory, so this loads it again.
-    fn tell_why_blank(&mut self, settings: &Settings, camera: &Camera) {
-        let scene = self.look.take().and_then(|look| Scene::load_with(self.input, &look).ok());
-        let problems = scene.and_then(|scene| {
-            diagnosis::diagnose(
-                &scene,
-                settings,
-                camera,
-                Renderer::new(&scene, &settings.clone().with_device(Device::Cpu)).ok()?,
-            )
-            .ok()
-        });
-        let reason =
-            problems.iter().flatten().next().map(|problem| {
-                printable(format!("{}: the picture is blank: {}", self.input.display(), problem.message))
-            });
-        self.report.warnings.extend(reason.inspect(console::warn));
     }
 
     fn show(&self, image: &Image) -> Result<(), Failure> {

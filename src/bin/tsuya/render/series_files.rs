@@ -2,14 +2,13 @@
 
 use serde_json::json;
 use tsuya::{Scene, Views};
-use tsuya_film::animation;
 
 use super::Job;
 use crate::console::Failure;
 use crate::naming::{self, Output};
 
 impl Job<'_> {
-    pub(super) fn write_tables(&self, scene: &Scene, size: [u32; 2]) -> Result<(), Failure> {
+    pub(super) fn write_tables(&mut self, scene: &Scene, views: &Views, size: [u32; 2]) -> Result<(), Failure> {
         let series = &self.plan.arguments.series;
         if let Some(pattern) = &series.write_ids {
             let names: serde_json::Map<_, _> = scene.names().map(|(id, name)| (id.to_string(), name.into())).collect();
@@ -18,33 +17,23 @@ impl Job<'_> {
         let Some(output) = series.write_cameras.as_ref().map(|pattern| self.names(0).output(pattern, None)) else {
             return Ok(());
         };
-        let file_path = |view: usize| {
-            let outputs = self.names(view).outputs(&self.plan.stills, &[]);
-            let relative = |image: &Output| {
-                pathdiff::diff_paths(
-                    std::path::absolute(&image.path).ok()?,
-                    std::path::absolute(&output.path).ok()?.parent()?,
-                )
-            };
-            outputs
-                .first()
-                .and_then(relative)
-                .unwrap_or_default()
-                .to_string_lossy()
-                .replace(std::path::MAIN_SEPARATOR, "/")
-        };
-        output.write(self.cameras.iter().cloned().collect::<Views>().to_json(scene, size, file_path)?.as_bytes())
+        let text = views.to_json_as(series.camera_format, scene, size, |view| self.picture_from(&output, view))?;
+        self.void_other_poses(&output.path, &text, views.cameras().len())?;
+        output.write(text.as_bytes())
     }
 
     /// Returns those that were written. Frames are skipped only where every animation is there already.
-    pub(super) fn write_animations(&self, size: [u32; 2]) -> Result<Vec<Output>, Failure> {
-        let outputs = self.names(0).outputs(&self.plan.animations, &[]);
-        if self.plan.arguments.skip_existing && outputs.iter().all(|output| output.path.is_file()) {
+    pub(super) fn write_animations(&self) -> Result<Vec<Output>, Failure> {
+        let outputs = self.pictures(&self.plan.animations, 0);
+        if self.are_kept(&outputs) {
             return Ok(Vec::new());
         }
         for output in &outputs {
-            let encode = if naming::has_extension(&output.path, "gif") { animation::gif } else { animation::apng };
-            let bytes = encode(&self.frames, size, self.plan.arguments.series.fps);
+            let bytes = if naming::has_extension(&output.path, "gif") {
+                self.animation.to_gif()
+            } else {
+                self.animation.to_apng()
+            };
             output.write(&bytes.map_err(|error| Failure::unwritable(&output.path, error))?)?;
         }
         Ok(outputs)

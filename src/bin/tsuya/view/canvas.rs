@@ -2,8 +2,7 @@
 
 use glam::Vec2;
 use noto_sans_mono_bitmap::{FontWeight, RasterHeight, get_raster, get_raster_width};
-
-use crate::explain::diagram::Stroke;
+use tsuya::Stroke;
 
 const LINE: usize = 18;
 const LETTER: usize = get_raster_width(FontWeight::Regular, RasterHeight::Size16);
@@ -15,6 +14,10 @@ pub struct Canvas<'a> {
     pub width: usize,
     /// How many pixels make one of the lettering's.
     pub zoom: usize,
+}
+
+pub fn pack([red, green, blue]: [u8; 3]) -> u32 {
+    u32::from_be_bytes([0, red, green, blue])
 }
 
 pub fn blend(under: u32, over: u32, alpha: u8) -> u32 {
@@ -86,16 +89,17 @@ impl Canvas<'_> {
         );
     }
 
-    pub fn stroke(&mut self, Stroke { from, to, color, dashed, label }: &Stroke) {
-        let steps = from.distance(*to) as usize;
-        for (side, color) in [(4, INK), (2, *color)] {
-            for step in (0..=steps).filter(|step| !dashed || step % 14 < 7) {
-                self.dot(from.lerp(*to, step as f32 / steps.max(1) as f32), side, color);
+    pub fn stroke(&mut self, stroke: &Stroke) {
+        let ([from, to], color) = (stroke.ends().map(Vec2::from), pack(stroke.color()));
+        let steps = from.distance(to) as usize;
+        for (side, color) in [(4, INK), (2, color)] {
+            for step in (0..=steps).filter(|step| !stroke.is_dashed() || step % 14 < 7) {
+                self.dot(from.lerp(to, step as f32 / steps.max(1) as f32), side, color);
             }
-            self.dot(*to, side + 4, color);
+            self.dot(to, side + 4, color);
         }
-        if !label.is_empty() {
-            self.write((to + 6.0).to_array().map(|place| place as usize), label, *color);
+        if !stroke.label().is_empty() {
+            self.write((to + 6.0).to_array().map(|place| place as usize), stroke.label(), color);
         }
     }
 }

@@ -2,17 +2,19 @@
 
 mod canvas;
 mod controls;
+mod flags;
 mod studio;
 mod window;
 
 use std::time::Instant;
 
+pub use flags::View;
 use winit::event_loop::EventLoop;
 
-use crate::arguments::View;
 use crate::console::Failure;
 
 pub fn run(arguments: &View) -> Result<(), Failure> {
+    crate::input::require_file(&arguments.input, "view")?;
     let start = Instant::now();
     let no_display = || {
         Failure::File(

@@ -6,16 +6,12 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant, SystemTime};
 
-use glam::{Vec2, Vec3};
-use tsuya::{Denoiser, Error, Film, Image, Method, Pass, Renderer, Scene, Settings, internal};
-use tsuya_formats::printable;
-use tsuya_scene::Camera;
-use tsuya_scene::color::linear_to_srgb;
+use glam::Vec3;
+use tsuya::color::linear_to_srgb;
+use tsuya::{Camera, Denoiser, Error, Explanation, Film, Image, Method, Pass, Renderer, Scene, Settings, printable};
 
-use super::canvas::blend;
-use crate::arguments::View;
-use crate::explain::diagram::Stroke;
-use crate::explain::{Explanation, Labels};
+use super::canvas::{blend, pack};
+use super::flags::View;
 use crate::{console, interrupt, naming};
 
 /// In seconds: what a picture may take while the camera moves, and how often files are looked at.
@@ -53,21 +49,14 @@ pub enum News {
     Reloaded(Box<[Wish; 2]>),
     Failed(String),
     Saved(String),
-    Explained {
-        summary: Vec<(String, Option<u32>)>,
-        strokes: Vec<Stroke>,
-        center: Vec2,
-        depth: Option<f32>,
-    },
+    Explained(Box<Explanation>),
 }
 
 pub struct Studio<'a> {
     arguments: &'a View,
     settings: Settings,
-    camera: Camera,
-    labels: Labels,
+    scene: Scene,
     renderer: Renderer,
-    files: Vec<PathBuf>,
 }
 
 fn stamps(files: &[PathBuf]) -> Vec<Option<(SystemTime, u64)>> {
@@ -77,31 +66,33 @@ fn stamps(files: &[PathBuf]) -> Vec<Option<(SystemTime, u64)>> {
         .collect()
 }
 
+fn read(View { input, picture, .. }: &View) -> Result<(Settings, Scene), Error> {
+    let scene = Scene::load_with(input, &picture.look())?;
+    picture.warnings(&scene).iter().for_each(console::warn);
+    Ok((picture.settings(&scene), scene))
+}
+
 impl<'a> Studio<'a> {
     pub fn load(arguments: &'a View) -> Result<Self, Error> {
-        let View { input, picture, .. } = arguments;
-        let scene = Scene::load_with(input, &picture.look())?;
-        picture.warnings(input, &scene).iter().for_each(console::warn);
-        let (settings, camera) = (picture.settings(&scene), internal::camera(scene.camera()).clone());
-        Ok(Self {
-            arguments,
-            renderer: Renderer::new(&scene, &settings)?,
-            settings,
-            camera,
-            labels: Labels::new(&scene),
-            files: scene.files().to_vec(),
-        })
+        let (settings, scene) = read(arguments)?;
+        Ok(Self { arguments, renderer: Renderer::new(&scene, &settings)?, settings, scene })
+    }
+
+    /// After an error the last scene stays.
+    fn reload(&mut self) -> Result<(), Error> {
+        let (settings, scene) = read(self.arguments)?;
+        self.renderer.update(&scene).map(|()| (self.settings, self.scene) = (settings, scene))
     }
 
     /// What the file and the flags ask for.
     pub fn wish(&self) -> Wish {
-        let (settings, exposure) = (&self.settings, internal::settings(&self.settings).exposure);
+        let settings = &self.settings;
         Wish {
-            camera: self.camera.clone(),
+            camera: self.scene.camera().clone(),
             size: settings.size(),
             method: settings.method(),
             pass: None,
-            exposure,
+            exposure: settings.exposure(),
             is_moving: false,
         }
     }
@@ -113,8 +104,8 @@ impl<'a> Studio<'a> {
     }
 
     fn film(&mut self, wish: &Wish, settings: &Settings) -> Result<Film, Error> {
-        internal::reconfigure(&mut self.renderer, settings)?;
-        internal::sketch(&self.renderer, &internal::from_camera(wish.camera.clone()))
+        self.renderer.set_settings(settings)?;
+        self.renderer.start_preview(&wish.camera)
     }
 
     /// One sample, at a resolution that suits the time that the last took. `coarseness` is a pixel's side on the screen.
@@ -130,22 +121,11 @@ impl<'a> Studio<'a> {
 
     fn explain(&mut self, wish: &Wish, pixel: [u32; 2]) -> Result<News, Error> {
         let settings = self.settings_for(wish, wish.size).with_denoiser(Denoiser::None);
-        internal::reconfigure(&mut self.renderer, &settings)?;
+        self.renderer.set_settings(&settings)?;
         let pixel = [0, 1].map(|axis| pixel[axis].min(wish.size[axis] - 1));
-        let told = Explanation::new(
-            (&self.renderer, &settings, &self.labels),
-            &internal::from_camera(wish.camera.clone()),
-            pixel,
-            false,
-        )?
-        .0;
+        let told = self.renderer.explain(&self.scene, &wish.camera, pixel)?;
         _ = console::write_to_stdout(format!("{}\n", told.to_text()).as_bytes());
-        Ok(News::Explained {
-            summary: told.summary(),
-            strokes: told.strokes(),
-            center: told.center(),
-            depth: told.depth(),
-        })
+        Ok(News::Explained(Box::new(told)))
     }
 
     /// Under a name that is free, so that no file is lost.
@@ -162,13 +142,13 @@ impl<'a> Studio<'a> {
     /// With the input's folder if it is broken, because the cure may be a new file there.
     fn watched(&self, is_broken: bool) -> Vec<PathBuf> {
         let folder = is_broken.then(|| Path::new(".").join(self.arguments.input.parent().unwrap_or(Path::new(""))));
-        self.files.iter().cloned().chain(folder).collect()
+        self.scene.files().iter().cloned().chain(folder).collect()
     }
 
     /// Until the window is gone. `is_stale` says that an order is waiting.
     pub fn serve(mut self, orders: &Receiver<Order>, is_stale: &AtomicBool, tell: &dyn Fn(News)) {
         let (mut wish, mut shot, mut coarseness) = (None::<Wish>, None::<Shot>, 6.0);
-        let (mut watched, mut seen) = (self.watched(false), stamps(&self.files));
+        let (mut watched, mut seen) = (self.watched(false), stamps(self.scene.files()));
         let report =
             |outcome: Result<News, Error>| tell(outcome.unwrap_or_else(|error| News::Failed(error.to_string())));
         loop {
@@ -191,8 +171,8 @@ impl<'a> Studio<'a> {
             // An editor may take several steps to save, so files are read once they have stopped changing.
             let now = stamps(&watched);
             if now != seen && (std::thread::sleep(Duration::from_millis(50)), stamps(&watched) == now).1 {
-                let (old, before_loading) = (self.wish(), stamps(&self.files));
-                let loaded = Self::load(self.arguments).map(|new| self = new);
+                let (old, before_loading) = (self.wish(), stamps(self.scene.files()));
+                let loaded = self.reload();
                 watched = self.watched(loaded.is_err());
                 seen = stamps(&watched);
                 // The scene file may have been saved again while it was read.
@@ -247,21 +227,21 @@ impl Shot {
         (is_changed, must_cover): (bool, bool),
     ) -> Result<Option<News>, Error> {
         let was_finished = self.film.is_finished();
-        internal::reconfigure(&mut studio.renderer, &self.settings)?;
+        studio.renderer.set_settings(&self.settings)?;
         while !self.film.is_finished() {
             let start = Instant::now();
             let is_over = || is_stale.load(Ordering::SeqCst) || start.elapsed().as_secs_f32() > POLL;
             studio.renderer.refine(&mut self.film, |_| {
                 if is_over() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
             })?;
-            if !must_cover || tsuya::internal::is_covered(&self.film) {
+            if !must_cover || self.film.is_covered() {
                 break;
             }
         }
         let (now, has_ended) = (self.start.elapsed().as_secs_f32(), self.film.is_finished() && !was_finished);
         let is_due = !was_finished && now >= self.next_showing && !is_stale.load(Ordering::SeqCst);
-        internal::set_exposure(&mut self.film, wish.exposure);
-        if !tsuya::internal::is_covered(&self.film) || !(is_changed || has_ended || is_due) {
+        self.film.set_exposure(wish.exposure)?;
+        if !self.film.is_covered() || !(is_changed || has_ended || is_due) {
             return Ok(None);
         }
         self.next_showing = now + (0.5 * now).min(3.0);
@@ -270,15 +250,13 @@ impl Shot {
 }
 
 fn frame(image: &Image, pass: Option<Pass>, samples: u32) -> Frame {
-    let (size @ [width, _], pack) = (image.size(), |color: Vec3| {
-        (color.saturate() * 255.0).to_array().into_iter().fold(0, |word, byte| word << 8 | byte as u32)
-    });
+    let size @ [width, _] = image.size();
+    let word = |color: Vec3| pack((color.saturate() * 255.0).as_u8vec3().into());
     let Some(pass) = pass else {
         let checker =
             |at: u32| if (at % width / 12 + at / width / 12).is_multiple_of(2) { 0x99_99_99 } else { 0xcc_cc_cc };
-        let over = |(at, &[red, green, blue, alpha]): (u32, &[u8; 4])| {
-            blend(checker(at), u32::from_be_bytes([0, red, green, blue]), alpha)
-        };
+        let over =
+            |(at, &[red, green, blue, alpha]): (u32, &[u8; 4])| blend(checker(at), pack([red, green, blue]), alpha);
         return Frame { pixels: (0..).zip(image.to_rgba8().as_chunks().0).map(over).collect(), size, samples };
     };
     let planes: Vec<&[f32]> = pass.channels().iter().filter_map(|name| image.channel(name)).collect();
@@ -286,10 +264,12 @@ fn frame(image: &Image, pass: Option<Pass>, samples: u32) -> Frame {
     let pixel = |at: usize| {
         let value = Vec3::from([0, 1, 2].map(|channel| planes[channel % planes.len()][at]));
         match pass {
-            Pass::Normal => pack(value * 0.5 + 0.5),
-            Pass::Albedo => pack(value.map(linear_to_srgb)),
-            Pass::Id => (value.x as u32).wrapping_mul(0x9e37_79b9) >> 8,
-            _ => pack(nearest / value),
+            Pass::Normal | Pass::SurfaceNormal | Pass::CameraNormal => word(value * 0.5 + 0.5),
+            Pass::Position => word(value.fract_gl()),
+            Pass::Uv => word(value.fract_gl().with_z(0.0)),
+            Pass::Albedo => word(value.map(linear_to_srgb)),
+            Pass::Id | Pass::Object => (value.x as u32).wrapping_mul(0x9e37_79b9) >> 8,
+            _ => word(nearest / value),
         }
     };
     Frame { pixels: (0..planes[0].len()).map(pixel).collect(), size, samples }

@@ -9,9 +9,7 @@ use std::time::Instant;
 
 use glam::Vec2;
 use softbuffer::{Context, Surface};
-use tsuya::{Method, Pass};
-use tsuya_formats::printable;
-use tsuya_scene::{Camera, Named};
+use tsuya::{Camera, Choice, Explanation, Method, Pass, printable};
 use winit::application::ApplicationHandler;
 use winit::dpi::PhysicalSize;
 use winit::event::{ElementState, KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
@@ -19,10 +17,10 @@ use winit::event_loop::ActiveEventLoop;
 use winit::keyboard::{Key, NamedKey};
 use winit::window::{Window, WindowId};
 
-use super::canvas::Canvas;
+use super::canvas::{Canvas, pack};
 use super::controls;
+use super::flags::View;
 use super::studio::{Frame, News, Order, Wish};
-use crate::arguments::View;
 use crate::console::{self, Failure};
 
 const KEYS: [&str; 2] = [
@@ -46,7 +44,7 @@ pub struct Viewer<'a> {
     /// The file's.
     home: Camera,
     frame: Option<Frame>,
-    explained: Option<News>,
+    explained: Option<Box<Explanation>>,
     /// A broken file's message stays until it loads.
     error: String,
     notice: String,
@@ -140,6 +138,7 @@ impl<'a> Viewer<'a> {
                 wish.pass = Pass::ALL
                     .iter()
                     .copied()
+                    .filter(|&pass| pass != Pass::Flow)
                     .skip_while(|&pass| wish.pass.is_some_and(|shown| shown != pass))
                     .nth(usize::from(wish.pass.is_some()))
             }
@@ -155,7 +154,7 @@ impl<'a> Viewer<'a> {
     }
 
     fn copy_camera(&mut self) {
-        let text = tsuya_formats::camera_text(&self.wish.camera);
+        let text = self.wish.camera.to_toml();
         _ = console::write_to_stdout(format!("{text}\n").as_bytes());
         // On X11 the text is there only as long as its owner is.
         self.clipboard = self.clipboard.take().or_else(|| arboard::Clipboard::new().ok());
@@ -196,10 +195,11 @@ impl<'a> Viewer<'a> {
         let status = format!("{}, {shown}, {} samples, exposure {:+}", wish.method, frame.samples, wish.exposure);
         let mut lines: Vec<(String, u32)> =
             [status, self.notice.clone()].into_iter().filter(|_| !self.hides_text).map(|line| (line, WHITE)).collect();
-        if let Some(News::Explained { summary, strokes, center, .. }) = &self.explained {
-            strokes.iter().for_each(|stroke| canvas.stroke(stroke));
-            [(8, 0), (4, WHITE)].into_iter().for_each(|(side, color)| canvas.dot(*center, side, color));
-            lines.extend(summary.iter().map(|(line, color)| (line.clone(), color.unwrap_or(WHITE))));
+        if let Some(told) = &self.explained {
+            told.strokes().iter().for_each(|stroke| canvas.stroke(stroke));
+            let center = glam::UVec2::from(told.pixel()).as_vec2() + 0.5;
+            [(8, 0), (4, WHITE)].into_iter().for_each(|(side, color)| canvas.dot(center, side, color));
+            lines.extend(told.caption().into_iter().map(|(line, color)| (line, color.map_or(WHITE, pack))));
         }
         lines.extend(self.error.lines().map(|line| (line.to_owned(), RED)));
         canvas.lines(&lines, true);
@@ -249,12 +249,12 @@ impl ApplicationHandler<News> for Viewer<'_> {
                 self.notice = message;
                 "saved".to_owned()
             }
-            News::Explained { depth, .. } => {
+            News::Explained(told) => {
                 let camera = &self.wish.camera;
-                if let Some(depth) = depth.filter(|_| camera.aperture > 0.0) {
-                    self.aim(Camera { focus: Some(depth), ..camera.clone() });
+                if let Some(depth) = told.depth().filter(|_| camera.aperture() > 0.0) {
+                    self.aim(camera.clone().with_focus(depth));
                 }
-                self.explained = Some(news);
+                self.explained = Some(told);
                 "explained".to_owned()
             }
         };

@@ -5,10 +5,9 @@ use std::borrow::Cow;
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use glam::Vec4;
-use meshoptimizer_rs::codec::{Filter, Mode, decode_buffer_view};
 
 use super::super::inflation::{inflation_limit, too_packed};
-use super::{Gltf, Outcome, get, json};
+use super::{Gltf, Outcome, get, json, meshopt};
 
 /// An accessor with no buffer view is zeros, and no bytes vouch for its count. This many are allowed on trust.
 const MAX_UNBACKED: usize = 1 << 20;
@@ -86,7 +85,6 @@ fn slice<'a>(bytes: &'a [u8], offset: usize, length: Option<usize>, what: &str) 
 impl Gltf<'_> {
     /// The bytes of a data URI or of a file.
     pub fn fetch(&self, uri: &str) -> Outcome<Vec<u8>> {
-        let decoded = percent_encoding::percent_decode_str(uri);
         if let Some((kind, data)) = uri.strip_prefix("data:").and_then(|rest| rest.split_once(',')) {
             let config = GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent);
             let bytes = Cow::from(percent_encoding::percent_decode_str(data));
@@ -99,36 +97,33 @@ impl Gltf<'_> {
         }
         // Some programs don't escape a file's name, in which % is then just a letter.
         let read = |name: &str| self.reading.read(self.reading.folder(), name).map(|(_, bytes)| bytes);
-        read(&decoded.decode_utf8_lossy()).or_else(|problem| read(uri).or(Err(problem)))
+        read(&crate::legacy::unescape(uri)).or_else(|problem| read(uri).or(Err(problem)))
     }
 
-    fn buffer(&self, index: usize) -> Outcome<&[u8]> {
-        let load = || match (&self.root.buffers[index].uri, self.binary) {
-            (Some(uri), _) => self.fetch(uri).map(Cow::Owned),
-            (None, Some(binary)) if index == 0 => Ok(Cow::Borrowed(binary)),
+    pub fn buffer(&self, index: usize) -> Outcome<&[u8]> {
+        match (&get(&self.root.buffers, index, "buffer")?.uri, &self.document.binary) {
+            (Some(uri), _) => {
+                self.document.buffers[index].get_or_init(|| self.fetch(uri)).as_deref().map_err(Clone::clone)
+            }
+            (None, Some((file, range))) if index == 0 => Ok(&file[range.clone()]),
             (None, _) => Err(format!("buffer {index} has no data")),
-        };
-        get(&self.buffers, index, "buffer")?.get_or_init(load).as_deref().map_err(Clone::clone)
+        }
     }
 
     pub fn view(&self, index: usize) -> Outcome<&[u8]> {
         let (view, what) = (get(&self.root.buffer_views, index, "buffer view")?, format!("buffer view {index}"));
-        let Some(packed) = &view.extensions.meshopt else {
+        let Some(packed) = view.meshopt() else {
             return slice(self.buffer(view.buffer)?, view.byte_offset, Some(view.byte_length), &what);
         };
         let unpack = || {
             let source = slice(self.buffer(packed.buffer)?, packed.byte_offset, Some(packed.byte_length), &what)?;
             if packed.count.saturating_mul(packed.byte_stride) as u64 > inflation_limit(source.len() as u64) {
-                return Err(too_packed(source.len() as u64));
+                return Err(self.reading.fail(too_packed(source.len() as u64)));
             }
             self.reading.expand(packed.count * packed.byte_stride)?;
-            let (mode, filter) = (Mode::parse(&packed.mode), Filter::parse(packed.filter.as_deref().unwrap_or("NONE")));
-            let decoded = mode.and_then(|mode| {
-                decode_buffer_view(mode, filter?, packed.count, packed.byte_stride, source, &mut Default::default())
-            });
-            decoded.map_err(|error| format!("the meshopt data of {what} is damaged ({error})"))
+            meshopt::decode(packed, source).map_err(|error| format!("the meshopt data of {what} is damaged ({error})"))
         };
-        self.unpacked[index].get_or_init(unpack).as_deref().map_err(Clone::clone)
+        self.document.unpacked[index].get_or_init(unpack).as_deref().map_err(Clone::clone)
     }
 
     /// `count` elements of `width` components each.

@@ -100,7 +100,7 @@ objects! {
     Sparse { count: usize, indices: SparsePart, values: SparsePart, }
     SparsePart { buffer_view: usize, byte_offset: usize, component_type: u32, }
     View { buffer: usize, byte_offset: usize, byte_length: usize, byte_stride: Option<usize>, extensions: ViewExtensions, }
-    ViewExtensions { meshopt as "EXT_meshopt_compression": Option<Meshopt>, }
+    ViewExtensions { meshopt as "KHR_meshopt_compression": Option<Meshopt>, older as "EXT_meshopt_compression": Option<Meshopt>, }
     Meshopt { buffer: usize, byte_offset: usize, byte_length: usize, byte_stride: usize, count: usize, mode: String, filter: Option<String>, }
     Buffer { uri: Option<String>, }
     Texture { source: Option<usize>, sampler: Option<usize>, extensions: TextureExtensions, }
@@ -109,8 +109,8 @@ objects! {
     Image { uri: Option<String>, buffer_view: Option<usize>, }
     Sampler { mag_filter: u32, wrap_s: u32, wrap_t: u32, }
     Camera { name: String, perspective: Option<Perspective>, orthographic: Option<Orthographic>, }
-    Perspective { yfov: f32, aspect_ratio: Option<f32>, }
-    Orthographic { xmag: f32, ymag: f32, }
+    Perspective { yfov: f32, znear: f32, aspect_ratio: Option<f32>, }
+    Orthographic { xmag: f32, ymag: f32, znear: f32, }
     Skin { joints: Vec<usize>, inverse_bind_matrices: Option<usize>, }
     Animation { name: String, channels: Vec<Channel>, samplers: Vec<Curve>, }
     Channel { sampler: usize, target: Target, }
@@ -177,6 +177,12 @@ objects! {
         sheen_color_texture: Option<TextureUse>,
         sheen_roughness_factor: f32,
         sheen_roughness_texture: Option<TextureUse>,
+    }
+}
+
+impl View {
+    pub fn meshopt(&self) -> Option<&Meshopt> {
+        self.extensions.meshopt.as_ref().or(self.extensions.older.as_ref())
     }
 }
 

@@ -37,7 +37,8 @@ impl Gltf<'_> {
 
     pub fn materials(&self, wanted: &BTreeSet<usize>) -> Outcome<HashMap<usize, Arc<Material>>> {
         if wanted.len() > Scene::MAX_MATERIALS {
-            return Err(format!("it has more than the limit of {} materials", Scene::MAX_MATERIALS));
+            let problem = format!("it has more than the limit of {} materials", Scene::MAX_MATERIALS);
+            return Err(self.reading.fail(crate::Clause(crate::Reason::TooLarge, problem)));
         }
         let sources =
             wanted.iter().map(|&index| get(&self.root.materials, index, "material")).collect::<Outcome<Vec<_>>>()?;
@@ -112,7 +113,7 @@ impl Converter<'_, '_> {
     fn material(&self, source: &json::Material) -> Material {
         let (([red, green, blue, opacity], base), extensions) = (source.base(), &source.extensions);
         if source.occlusion_texture.is_some() {
-            self.gltf.reading.warn("its baked occlusion is left out, as shadows are traced");
+            self.gltf.reading.note("its baked occlusion is left out, as shadows are traced");
         }
         let (principled, glow) =
             (self.principled(source), if source.double_sided { Glow::BothSides } else { Glow::Front });

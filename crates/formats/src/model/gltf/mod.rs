@@ -4,18 +4,24 @@ mod animation;
 mod data;
 mod json;
 mod material;
+mod meshopt;
 mod nodes;
 mod primitive;
+mod rig;
 
-use std::borrow::Cow;
+use std::collections::BTreeSet;
+use std::ops::Range;
 use std::sync::OnceLock;
+
+pub use rig::Rig;
 
 use super::text::Text;
 use super::{Model, Reading};
-use crate::Error;
-use crate::message::quoted;
+use crate::flaws::Flaws;
+use crate::message::{listed, quoted};
+use crate::{Clause, Error, Reason, legacy};
 
-const EXTENSIONS: [&str; 19] = [
+const EXTENSIONS: [&str; 20] = [
     "EXT_mesh_gpu_instancing",
     "EXT_meshopt_compression",
     "EXT_texture_webp",
@@ -32,10 +38,15 @@ const EXTENSIONS: [&str; 19] = [
     "KHR_materials_variants",
     "KHR_materials_volume",
     "KHR_mesh_quantization",
+    "KHR_meshopt_compression",
     "KHR_node_visibility",
     "KHR_texture_transform",
     "KHR_xmp_json_ld",
 ];
+
+/// These hold only what is said about a model, or coarser copies of it.
+const HARMLESS_EXTENSIONS: [&str; 5] =
+    ["EXT_instance_features", "EXT_mesh_features", "EXT_structural_metadata", "KHR_xmp", "MSFT_lod"];
 
 const MEND: &str = "this is not valid glTF: export it again";
 
@@ -43,14 +54,29 @@ const MEND: &str = "this is not valid glTF: export it again";
 type Outcome<T> = Result<T, String>;
 
 /// A file with its bulk data, each piece of which is read when it is first needed.
-struct Gltf<'a> {
-    reading: &'a Reading<'a>,
+struct Document {
     root: json::Root,
-    /// A GLB's own buffer.
-    binary: Option<&'a [u8]>,
-    buffers: Vec<OnceLock<Outcome<Cow<'a, [u8]>>>>,
+    /// Which of its scenes is drawn.
+    scene: usize,
+    /// All of a GLB, and where its own buffer lies in that.
+    binary: Option<(Vec<u8>, Range<usize>)>,
+    buffers: Vec<OnceLock<Outcome<Vec<u8>>>>,
     /// By buffer view.
     unpacked: Vec<OnceLock<Outcome<Vec<u8>>>>,
+}
+
+/// A document while it is made into a model.
+struct Gltf<'a> {
+    reading: &'a Reading<'a>,
+    document: &'a Document,
+    root: &'a json::Root,
+    flaws: Flaws,
+}
+
+impl<'a> Gltf<'a> {
+    fn new(reading: &'a Reading<'a>, document: &'a Document) -> Self {
+        Self { reading, document, root: &document.root, flaws: Flaws::default() }
+    }
 }
 
 fn get<'a, T>(list: &'a [T], index: usize, what: &str) -> Outcome<&'a T> {
@@ -58,27 +84,35 @@ fn get<'a, T>(list: &'a [T], index: usize, what: &str) -> Outcome<&'a T> {
 }
 
 pub fn read(reading: &Reading, bytes: Vec<u8>) -> Result<Model, Error> {
-    let (json, binary) = if bytes.starts_with(b"glTF") {
-        chunks(&bytes).map_err(|problem| reading.error(problem))?
-    } else {
-        (&bytes[..], None)
-    };
+    let unusable = |clause| Error::unusable(reading.path, clause);
+    let (json, binary) =
+        if bytes.starts_with(b"glTF") { chunks(&bytes).map_err(unusable)? } else { (&bytes[..], None) };
     // Each bracket may open an object, and the largest of those take a kilobyte however little they say.
     let brackets = json.iter().filter(|byte| b"{[".contains(byte)).count() as u64;
     reading.afford(brackets * size_of::<json::Material>() as u64).map_err(|problem| reading.error(problem))?;
-    let json = encoding_rs::UTF_8.decode(json).0;
+    let json = legacy::decode(json);
     let text = Text { path: reading.path, all: json.trim_end_matches('\0') };
     // Other versions are laid out differently, so the version is the first thing to complain of.
     let root = text.json::<json::Root>(MEND).or_else(|error| {
         check_version(&text.json::<json::Preamble>(MEND)?.asset)
-            .map_or_else(|problem| Err(reading.error(problem)), |()| Err(error))
+            .map_or_else(|clause| Err(unusable(clause)), |()| Err(error))
     })?;
-    check_version(&root.asset).map_err(|problem| reading.error(problem))?;
+    check_version(&root.asset).map_err(unusable)?;
     if let Some(name) = root.extensions_required.iter().find(|name| !EXTENSIONS.contains(&name.as_str())) {
-        return Err(reading.error(format!("it requires the extension {}, which tsuya doesn't have", quoted(name))));
+        return Err(reading
+            .error(format!("it requires the extension {}, which tsuya doesn't have", quoted(name)))
+            .because(Reason::Unsupported));
     }
     for name in root.extensions_used.iter().filter(|name| !EXTENSIONS.contains(&name.as_str())) {
-        reading.warn(format!("the extension {} is left out", quoted(name)));
+        let remark = format!("the extension {} is left out", quoted(name));
+        if HARMLESS_EXTENSIONS.contains(&name.as_str()) { reading.note(remark) } else { reading.warn(remark) }
+    }
+    let attributes = (root.meshes.iter().flat_map(|mesh| &mesh.primitives).map(|primitive| &primitive.attributes))
+        .chain(root.nodes.iter().map(|node| &node.extensions.instancing.attributes));
+    // An underscore starts the name of a program's own data, such as a temperature.
+    let own: BTreeSet<&String> = attributes.flat_map(|all| all.keys()).filter(|name| name.starts_with('_')).collect();
+    if let Some(names) = listed(own.into_iter().map(String::as_str)) {
+        reading.warn(format!("these attributes are left out: {names}"));
     }
     let (buffers, unpacked) = (
         root.buffers.iter().map(|_| OnceLock::new()).collect(),
@@ -89,32 +123,43 @@ pub fn read(reading: &Reading, bytes: Vec<u8>) -> Result<Model, Error> {
         None => reading.frame(root.scenes.len().max(1), "scene")?,
     };
     for uri in root.images.iter().filter_map(|image| image.uri.as_ref()).filter(|uri| !uri.starts_with("data:")) {
-        reading.mention(reading.folder(), &percent_encoding::percent_decode_str(uri).decode_utf8_lossy());
+        reading.mention(reading.folder(), &legacy::unescape(uri));
     }
-    Gltf { reading, root, binary, buffers, unpacked }.model(scene).map_err(|problem| reading.error(problem))
+    drop(json);
+    let document = Document { root, scene, binary: binary.map(|range| (bytes, range)), buffers, unpacked };
+    let mut parts = nodes::Parts::default();
+    let mut model = Gltf::new(reading, &document).model(&mut parts).map_err(|problem| reading.error(problem))?;
+    if reading.options.keeps_animation && !document.root.animations.is_empty() {
+        model.rig = Some(Rig::new(reading, document, parts, &model));
+    }
+    Ok(model)
 }
 
-fn check_version(asset: &json::Asset) -> Outcome<()> {
+fn check_version(asset: &json::Asset) -> Result<(), Clause> {
+    let unsupported = |problem| Err(Clause(Reason::Unsupported, problem));
     match (asset.version.as_str(), asset.min_version.as_deref()) {
-        ("", _) => Err("it has no `asset.version`, so it is not glTF".to_owned()),
-        (_, Some(least)) if least != "2.0" => Err(format!("it needs glTF {}, and tsuya reads 2.0", quoted(least))),
+        ("", _) => Err(Clause(Reason::Damaged, "it has no `asset.version`, so it is not glTF".to_owned())),
+        (_, Some(least)) if least != "2.0" => {
+            unsupported(format!("it needs glTF {}, and tsuya reads 2.0", quoted(least)))
+        }
         (version, _) if version.split('.').next() != Some("2") => {
-            Err(format!("it is glTF {}, and tsuya reads 2.0", quoted(version)))
+            unsupported(format!("it is glTF {}, and tsuya reads 2.0", quoted(version)))
         }
         _ => Ok(()),
     }
 }
 
-/// A GLB's JSON and its buffer.
-fn chunks(bytes: &[u8]) -> Outcome<(&[u8], Option<&[u8]>)> {
+/// A GLB's JSON, and where its buffer lies.
+fn chunks(bytes: &[u8]) -> Result<(&[u8], Option<Range<usize>>), Clause> {
     let word = |at: usize| bytes.get(at..).and_then(<[u8]>::first_chunk).map(|word| u32::from_le_bytes(*word) as usize);
     if let Some(version) = word(4).filter(|&version| version != 2) {
-        return Err(format!("it is GLB version {version}, and tsuya reads 2"));
+        return Err(Clause(Reason::Unsupported, format!("it is GLB version {version}, and tsuya reads 2")));
     }
-    let cut_off = || format!("its headers claim more than its {} bytes: it is cut off", bytes.len());
+    let cut_off =
+        || Clause(Reason::Damaged, format!("its headers claim more than its {} bytes: it is cut off", bytes.len()));
     let chunk = |at: usize| word(at).and_then(|length| bytes.get(at + 8..)?.get(..length)).ok_or_else(cut_off);
     let json = chunk(12)?;
     let next = 20 + json.len();
     let binary = (bytes.get(next + 4..next + 8) == Some(b"BIN\0")).then(|| chunk(next)).transpose()?;
-    Ok((json, binary))
+    Ok((json, binary.map(|binary| next + 8..next + 8 + binary.len())))
 }

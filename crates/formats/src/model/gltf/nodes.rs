@@ -2,24 +2,46 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::f32::consts::PI;
+use std::sync::Arc;
 
-use glam::{Affine3A, DMat4, DQuat, Mat4, Vec3};
-use rayon::prelude::*;
+use glam::{Affine3A, DAffine3, DMat4, DQuat, DVec3, Mat4, Vec3};
 use tsuya_scene::object::check_transform;
-use tsuya_scene::{Camera, Cone, Light, Projection, Scene};
+use tsuya_scene::{Camera, Cone, Light, Material, Projection, Scene, Shape};
 
 use super::super::reading::choose;
 use super::super::{Model, ModelCamera, UNPAINTED};
 use super::animation::Pose;
 use super::primitive::Deformation;
 use super::{Gltf, Outcome, get, json};
+use crate::{anchor, parallel};
 
 /// A mesh in one shape, and where it stands.
 struct Use {
+    /// The first that shows it.
+    node: usize,
     mesh: usize,
     deformation: Deformation,
     /// With their ids.
-    places: Vec<(Affine3A, u32)>,
+    places: Vec<(DMat4, u32)>,
+}
+
+/// What a model was last made of. The next pose shares whatever it leaves unchanged.
+#[derive(Clone, Default)]
+pub struct Parts {
+    /// That of the first pose.
+    anchor: Option<DVec3>,
+    materials: Option<HashMap<usize, Arc<Material>>>,
+    /// By node, with a shape for each primitive of its mesh.
+    shapes: HashMap<usize, (Deformation, Vec<Option<Shape>>)>,
+}
+
+fn is_equal(own: &Shape, other: &Shape) -> bool {
+    match (own, other) {
+        (Shape::Mesh(own), Shape::Mesh(other)) => own == other,
+        (Shape::Particles(own), Shape::Particles(other)) => own == other,
+        (Shape::Rods(own), Shape::Rods(other)) => own == other,
+        _ => false,
+    }
 }
 
 /// A node's index, and whether it is visible.
@@ -29,21 +51,14 @@ fn affine(matrix: DMat4) -> Affine3A {
     Affine3A::from_mat4(matrix.as_mat4())
 }
 
+fn measured_from(anchor: DVec3, world: DMat4) -> DMat4 {
+    DMat4 { w_axis: world.w_axis - anchor.extend(0.0), ..world }
+}
+
 impl Gltf<'_> {
-    pub fn model(&self, scene: usize) -> Outcome<Model> {
+    pub fn model(&self, last: &mut Parts) -> Outcome<Model> {
         let (poses, mut model) = (self.poses()?, Model::default());
-        let (worlds, shown) = self.arrange(scene, &poses)?;
-        for &(index, visible) in &shown {
-            let (node, world) = (&self.root.nodes[index], affine(worlds[index]));
-            if let Some(camera) = node.camera {
-                model.cameras.extend(self.camera(node, get(&self.root.cameras, camera, "camera")?, world));
-            }
-            if let Some(json::NodeLight { light }) = node.extensions.light
-                && visible
-            {
-                model.scene.lights.extend(self.light(get(&self.root.extensions.lights.lights, light, "light")?, world));
-            }
-        }
+        let (worlds, shown) = self.arrange(self.document.scene, &poses)?;
         let uses = self.uses(&shown, &poses, &worlds)?;
         let with_mesh = shown.iter().filter(|&&(_, visible)| visible).map(|&(index, _)| &self.root.nodes[index]);
         let name = |node: &json::Node| {
@@ -62,28 +77,54 @@ impl Gltf<'_> {
                 .find(|mapping| variant.is_some_and(|variant| mapping.variants.contains(&variant)));
             mapping.map(|mapping| mapping.material).or(primitive.material)
         };
-        let parts: Vec<_> = uses
-            .iter()
-            .flat_map(|used| self.root.meshes[used.mesh].primitives.iter().map(move |primitive| (used, primitive)))
-            .collect();
-        let wanted: BTreeSet<usize> = parts.iter().filter_map(|(_, primitive)| material_of(primitive)).collect();
-        let shape = |&(used, primitive): &(&Use, &json::Primitive)| {
+        let primitives = |used: &Use| self.root.meshes[used.mesh].primitives.iter();
+        let parts: Vec<_> =
+            uses.iter().flat_map(|used| primitives(used).enumerate().map(move |part| (used, part))).collect();
+        let wanted: BTreeSet<usize> = parts.iter().filter_map(|(_, (_, primitive))| material_of(primitive)).collect();
+        let shape = |&(used, (place, primitive)): &(&Use, (usize, &json::Primitive))| -> Outcome<_> {
+            let before = last.shapes.get(&used.node).map(|(deformation, shapes)| (deformation, &shapes[place]));
+            if let Some((_, shape)) = before.filter(|(deformation, _)| **deformation == used.deformation) {
+                return Ok(shape.clone());
+            }
             let material =
                 material_of(primitive).map(|material| get(&self.root.materials, material, "material")).transpose()?;
-            self.shape(primitive, material, &used.deformation)
-                .map_err(|problem| format!("in mesh {}, {problem}", used.mesh))
+            let shape = self.shape(primitive, material, &used.deformation);
+            let shape = shape.map_err(|problem| format!("in mesh {}, {problem}", used.mesh))?;
+            // The joints or weights that moved may not reach this primitive.
+            let same = before.and_then(|(_, old)| old.clone()).filter(|old| shape.iter().any(|new| is_equal(old, new)));
+            Ok(same.or(shape))
         };
-        let (materials, shapes) =
-            rayon::join(|| self.materials(&wanted), || parts.par_iter().map(shape).collect::<Vec<_>>());
-        let materials = materials?;
-        for ((used, primitive), shape) in parts.into_iter().zip(shapes) {
-            let (Some(shape), material) =
-                (shape?, material_of(primitive).map_or(&*UNPAINTED, |material| &materials[&material]))
-            else {
-                continue;
-            };
-            used.places.iter().for_each(|&(transform, id)| model.add(shape.clone(), material, transform, id));
+        let (materials, shapes) = parallel::join(
+            || last.materials.clone().map_or_else(|| self.materials(&wanted), Ok),
+            || parallel::map(&parts, shape),
+        );
+        let (materials, mut shapes, mut made) = (materials?, shapes.into_iter(), HashMap::new());
+        let mut placed = Vec::new();
+        for used in uses {
+            let own = shapes.by_ref().take(primitives(&used).len()).collect::<Outcome<Vec<_>>>()?;
+            for (primitive, shape) in primitives(&used).zip(&own) {
+                let Some(shape) = shape else { continue };
+                let material = material_of(primitive).map_or(&*UNPAINTED, |material| &materials[&material]);
+                used.places.iter().for_each(|&(place, id)| model.add(shape.clone(), material, affine(place), id));
+                placed.extend(used.places.iter().map(|&(place, _)| DAffine3::from_mat4(place)));
+            }
+            made.insert(used.node, (used.deformation, own));
         }
+        let anchor = last.anchor.unwrap_or_else(|| anchor::of_objects(&model.scene, &placed));
+        anchor::settle(&mut model.scene, &placed, anchor);
+        for &(index, visible) in &shown {
+            let (node, world) = (&self.root.nodes[index], affine(measured_from(anchor, worlds[index])));
+            if let Some(camera) = node.camera {
+                model.cameras.extend(self.camera(node, get(&self.root.cameras, camera, "camera")?, world));
+            }
+            if let Some(json::NodeLight { light }) = node.extensions.light
+                && visible
+            {
+                model.scene.lights.extend(self.light(get(&self.root.extensions.lights.lights, light, "light")?, world));
+            }
+        }
+        self.flaws.remark().into_iter().for_each(|remark| self.reading.warn(remark));
+        *last = Parts { anchor: Some(anchor), materials: Some(materials), shapes: made };
         model.scene.objects.sort_by_key(|object| object.id);
         Ok(model)
     }
@@ -137,20 +178,24 @@ impl Gltf<'_> {
                 ..Deformation::default()
             };
             self.reading.expand(size_of_val(&deformation.weights[..]))?;
-            let mut places: Vec<Affine3A> =
-                self.instances(node)?.into_iter().map(|instance| affine(worlds[index] * instance)).collect();
+            let mut places: Vec<DMat4> =
+                self.instances(node)?.into_iter().map(|instance| worlds[index] * instance).collect();
+            // A scale of 0 is how animators hide things.
+            places.retain(|&place| glam::DMat3::from_mat4(place) != glam::DMat3::ZERO);
             if let Some(skin) = node
                 .skin
                 .filter(|_| mesh.primitives.iter().any(|primitive| primitive.attributes.contains_key("JOINTS_0")))
             {
                 // A skinned mesh goes where its joints are, whatever its own node's transform.
-                (deformation.joints, places) =
-                    (self.joints(get(&self.root.skins, skin, "skin")?, worlds)?, vec![Affine3A::IDENTITY]);
+                let (joints, anchor) = self.joints(get(&self.root.skins, skin, "skin")?, worlds)?;
+                (deformation.joints, places) = (joints, vec![DMat4::from_translation(anchor)]);
             } else if let [flat] = places[..]
-                && check_transform("matrix", &flat).is_err()
+                && check_transform("matrix", &affine(flat)).is_err()
             {
                 // A transform that flattens has no inverse, so the vertices themselves are moved.
-                (deformation.squash, places) = (Some(flat.into()), vec![Affine3A::IDENTITY]);
+                let anchor = anchor::of(1, &|_| flat.w_axis.truncate());
+                deformation.squash = Some(affine(measured_from(anchor, flat)).into());
+                places = vec![DMat4::from_translation(anchor)];
             }
             objects = objects.saturating_add(places.len() * mesh.primitives.len().max(1));
             let own = (!deformation.joints.is_empty() || deformation.squash.is_some()).then_some(index);
@@ -160,22 +205,24 @@ impl Gltf<'_> {
                     .primitives
                     .iter()
                     .fold(elements, |sum, primitive| sum.saturating_add(self.claimed_size(primitive)));
-                uses.push(Use { mesh: number, deformation, places: Vec::new() });
+                uses.push(Use { node: index, mesh: number, deformation, places: Vec::new() });
                 uses.len() - 1
             });
             if objects > Scene::MAX_OBJECTS || elements > Scene::MAX_PRIMITIVES {
-                return Err(format!(
-                    "it claims more than the limits of {} objects and {} triangles or vertices",
-                    Scene::MAX_OBJECTS,
-                    Scene::MAX_PRIMITIVES
-                ));
+                return Err(self.reading.fail(crate::Clause(
+                    crate::Reason::TooLarge,
+                    format!(
+                        "it claims more than the limits of {} objects and {} triangles or vertices",
+                        Scene::MAX_OBJECTS,
+                        Scene::MAX_PRIMITIVES
+                    ),
+                )));
             }
-            if places.iter().any(|place| check_transform("matrix", place).is_err()) {
+            let is_solid = |place: &DMat4| check_transform("matrix", &affine(*place)).is_ok();
+            if !places.iter().all(is_solid) {
                 self.reading.warn("instances that are flattened or too large are left out");
             }
-            uses[place].places.extend(
-                places.into_iter().filter(|place| check_transform("matrix", place).is_ok()).map(|place| (place, id)),
-            );
+            uses[place].places.extend(places.into_iter().filter(is_solid).map(|place| (place, id)));
         }
         Ok(uses)
     }
@@ -202,24 +249,24 @@ impl Gltf<'_> {
             let [translation, rotation, scale] =
                 lists.each_ref().map(|list| list.as_ref().map(|list| list[index].as_dvec4()));
             let (translation, scale) =
-                (translation.unwrap_or_default().truncate(), scale.map_or(glam::DVec3::ONE, |scale| scale.truncate()));
+                (translation.unwrap_or_default().truncate(), scale.map_or(DVec3::ONE, |scale| scale.truncate()));
             Pose { translation, rotation: rotation.map_or(DQuat::IDENTITY, DQuat::from_vec4), scale, weights: None }
                 .matrix()
         };
         Ok((0..lists.iter().flatten().map(Vec::len).min().unwrap_or(1)).map(instance).collect())
     }
 
-    fn joints(&self, skin: &json::Skin, worlds: &[DMat4]) -> Outcome<Vec<Mat4>> {
+    /// With the anchor that they are measured from.
+    fn joints(&self, skin: &json::Skin, worlds: &[DMat4]) -> Outcome<(Vec<Mat4>, DVec3)> {
         self.reading.expand(skin.joints.len() * size_of::<Mat4>())?;
         let binds =
             skin.inverse_bind_matrices.map(|accessor| self.floats(accessor, 0)).transpose()?.unwrap_or_default();
         let binds =
             binds.values.as_chunks().0.iter().map(Mat4::from_cols_array).chain(std::iter::repeat(Mat4::IDENTITY));
-        skin.joints
-            .iter()
-            .zip(binds)
-            .map(|(&joint, bind)| Ok((*get(worlds, joint, "node")? * bind.as_dmat4()).as_mat4()))
-            .collect()
+        let joints = skin.joints.iter().map(|&joint| get(worlds, joint, "node")).collect::<Outcome<Vec<_>>>()?;
+        let anchor = anchor::of(joints.len(), &|joint| joints[joint].w_axis.truncate());
+        let matrix = |(joint, bind): (&DMat4, Mat4)| (measured_from(anchor, *joint) * bind.as_dmat4()).as_mat4();
+        Ok((joints.into_iter().zip(binds).map(matrix).collect(), anchor))
     }
 
     fn camera(&self, node: &json::Node, source: &json::Camera, world: Affine3A) -> Option<ModelCamera> {
@@ -230,9 +277,16 @@ impl Gltf<'_> {
             ..Camera::look_at(from, from + forward * from.length().max(1.0))
         };
         let (camera, aspect) = match (&source.perspective, &source.orthographic) {
-            (Some(lens), _) => (Camera { fov: lens.yfov.to_degrees(), ..base }, lens.aspect_ratio),
+            (Some(lens), _) => {
+                (Camera { fov: lens.yfov.to_degrees(), near: lens.znear.max(0.0), ..base }, lens.aspect_ratio)
+            }
             (None, Some(frame)) => (
-                Camera { projection: Projection::Orthographic, height: Some(2.0 * frame.ymag.abs()), ..base },
+                Camera {
+                    projection: Projection::Orthographic,
+                    height: Some(2.0 * frame.ymag.abs()),
+                    near: frame.znear.max(0.0),
+                    ..base
+                },
                 Some((frame.xmag / frame.ymag).abs()),
             ),
             (None, None) => (Camera { fov: 0.0, ..base }, None),

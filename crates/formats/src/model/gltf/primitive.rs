@@ -8,9 +8,10 @@ use tsuya_scene::{Mesh, Particles, Rods, Shape};
 
 use super::data::{Component, Floats, width};
 use super::{Gltf, Outcome, get, json};
+use crate::flaws::{Flaw, drop_lost_points, is_in_range};
 use crate::tangents;
 
-#[derive(Default)]
+#[derive(Clone, Default, PartialEq)]
 pub struct Deformation {
     /// Of the morph targets.
     pub weights: Vec<f32>,
@@ -123,10 +124,6 @@ impl<'a, 'b> Source<'a, 'b> {
     }
 }
 
-fn finite(vector: Vec4) -> Vec4 {
-    if vector.is_finite() { vector } else { Vec4::ZERO }
-}
-
 fn deform(mesh: &mut Mesh, matrices: impl Iterator<Item = Mat4>) {
     let mut mirrored = 0;
     for (vertex, matrix) in matrices.enumerate().take(mesh.positions.len()) {
@@ -166,17 +163,21 @@ impl Gltf<'_> {
             material.normal_texture.is_some() || material.extensions.clearcoat.clearcoat_normal_texture.is_some()
         });
         let mut mesh = Mesh { positions, ..Mesh::default() };
-        mesh.normals = source.morphed("NORMAL", weights)?.into_iter().map(|normal| finite(normal).xyz()).collect();
-        mesh.colors = source.morphed("COLOR_0", weights)?.into_iter().map(|color| finite(color).saturate()).collect();
+        mesh.normals =
+            source.morphed("NORMAL", weights)?.into_iter().map(|normal| self.flaws.normal(normal.xyz())).collect();
+        mesh.colors = source.morphed("COLOR_0", weights)?;
+        self.flaws.fill_colors(&mut mesh.colors);
+        mesh.colors.iter_mut().for_each(|color| *color = color.saturate());
         if is_bumpy && !mesh.normals.is_empty() {
-            mesh.tangents = source.morphed("TANGENT", weights)?.into_iter().map(finite).collect();
+            let usable = |tangent| self.flaws.or(Flaw::Normal, tangent, Vec4::ZERO);
+            mesh.tangents = source.morphed("TANGENT", weights)?.into_iter().map(usable).collect();
         }
         for (uvs, set) in mesh.uvs.iter_mut().zip(material.map(json::Material::sets).unwrap_or_default()) {
             // glTF's v runs down the image.
             *uvs = source
                 .morphed(&format!("TEXCOORD_{set}"), weights)?
                 .into_iter()
-                .map(finite)
+                .map(|uv| self.flaws.uv(uv.xy()))
                 .map(|uv| Vec2::new(uv.x, 1.0 - uv.y))
                 .collect();
             if uvs.is_empty() {
@@ -201,10 +202,14 @@ impl Gltf<'_> {
             deform(&mut mesh, source.skinning(&deformation.joints, count)?.into_iter());
         }
         deform(&mut mesh, deformation.squash.into_iter().cycle());
-        mesh.validate().map_err(|invalid| invalid.to_string())?;
+        for position in mesh.positions.iter_mut().filter(|position| !is_in_range(position.as_dvec3())) {
+            *position = self.flaws.point(position.as_dvec3()).as_vec3();
+        }
         if mode < 4 {
             return Ok(Some(strokes(&mesh, mode, &indices)));
         }
+        drop_lost_points(&mut mesh);
+        mesh.validate().map_err(|invalid| invalid.to_string())?;
         if let smooth @ Some(_) = self.reading.options.smooth {
             mesh.shade(smooth);
         }
@@ -227,13 +232,16 @@ fn strokes(mesh: &Mesh, mode: u32, indices: &[u32]) -> Shape {
         |&index: &u32| mesh.positions[index as usize],
         |&index: &u32| mesh.colors.get(index as usize).map(|color| color.xyz()),
     );
-    let points = Particles::cloud(indices.iter().map(position), indices.iter().filter_map(color).collect());
+    let is_usable = |index: &u32| position(index).is_finite();
+    let usable = || indices.iter().filter(|index| is_usable(index));
+    let points = Particles::cloud(usable().map(position), usable().filter_map(color).collect());
     let closing = indices.last().zip(indices.first()).filter(|_| mode == 2).map(|(&last, &first)| [last, first]);
-    let lines: Vec<[u32; 2]> = match mode {
+    let mut lines: Vec<[u32; 2]> = match mode {
         0 => return Shape::Particles(Arc::new(points)),
         1 => indices.as_chunks().0.to_vec(),
         _ => indices.array_windows().copied().chain(closing).collect(),
     };
+    lines.retain(|line| line.iter().all(is_usable));
     let colors = lines.iter().filter_map(|[from, to]| Some(color(from)?.midpoint(color(to)?))).collect();
     Shape::Rods(Arc::new(Rods {
         ends: lines.iter().map(|line| line.each_ref().map(position)).collect(),

@@ -8,24 +8,27 @@ use super::elements::Element;
 use super::{Atom, Bond, Molecule, Reading};
 
 /// Atoms are bonded up to this far past the sum of their covalent radii.
-const TOLERANCE: f32 = 0.4;
+pub const TOLERANCE: f32 = 0.4;
 /// No matter is denser than this, in atoms per cubic ångström.
 const MAX_DENSITY: f32 = 0.5;
 
 fn are_bonded(one: &Atom, other: &Atom) -> bool {
     let reach = one.element.covalent_radius() + other.element.covalent_radius() + TOLERANCE;
-    let distance_squared = one.position.distance_squared(other.position);
+    let distance_squared = one.center().distance_squared(other.center());
     let both_hydrogen = one.element == Element::HYDROGEN && other.element == Element::HYDROGEN;
     !(one.bonded && other.bonded)
+        && one.block == other.block
+        && [one, other].iter().all(|atom| atom.element.type_index().is_none())
         && distance_squared > 0.16
         && distance_squared < if both_hydrogen { 0.64 } else { reach * reach }
 }
 
 /// Adds those that the file leaves open, and leaves each bond listed once.
-pub fn complete(reading: &Reading, Molecule { atoms, bonds }: &mut Molecule) {
-    if atoms.iter().any(|atom| !atom.bonded) {
+pub fn complete(reading: &Reading, molecule: &mut Molecule) {
+    let Molecule { atoms, bonds, .. } = molecule;
+    if atoms.iter().any(|atom| !atom.bonded && atom.element.type_index().is_none()) {
         let side = 2.0 * atoms.iter().map(|atom| atom.element.covalent_radius()).fold(0.0, f32::max) + TOLERANCE;
-        let cell = |atom: &Atom| (atom.position / side).floor().as_ivec3();
+        let cell = |atom: &Atom| (atom.center() / side).floor().as_ivec3();
         let mut cells = FxHashMap::<IVec3, Vec<u32>>::default();
         (0..).zip(atoms.iter()).for_each(|(index, atom)| cells.entry(cell(atom)).or_default().push(index));
         let count = cells.len();
@@ -44,6 +47,5 @@ pub fn complete(reading: &Reading, Molecule { atoms, bonds }: &mut Molecule) {
         };
         bonds.par_extend(cells.par_iter().flat_map_iter(within));
     }
-    bonds.par_sort_unstable();
-    bonds.dedup_by_key(|bond| bond.atoms);
+    molecule.sort_bonds();
 }

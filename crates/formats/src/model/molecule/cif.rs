@@ -1,11 +1,10 @@
-//! mmCIF: the tables `atom_site` and `struct_conn` of the first data block.
+//! mmCIF: the tables `atom_site` and `struct_conn` of each data block.
 
-use glam::Vec3;
 use rustc_hash::FxHashMap;
 
 use super::super::text::Text;
-use super::elements::Element;
-use super::{ASSEMBLY_WARNING, Atom, Bond, Molecule, Reading, Site, Structure};
+use super::structure::{self, ASSEMBLY_WARNING, Site};
+use super::{Atom, Bond, Molecule, Parser, lengths};
 use crate::Error;
 
 #[derive(Clone, Copy)]
@@ -73,45 +72,87 @@ impl<'a> Table<'a> {
     }
 }
 
-fn tables<'a, const N: usize>(text: Text<'a>, categories: [&str; N]) -> Result<[Table<'a>; N], Error> {
-    let (mut tables, mut current, mut blocks) = (std::array::from_fn(|_| Table::default()), None, 0);
-    for token in tokens(text.all) {
+const CATEGORIES: [&str; 5] =
+    ["_atom_site.", "_struct_conn.", "_cell.", "_pdbx_struct_oper_list.", "_struct_ncs_oper."];
+
+/// A table for each of the categories.
+type Block<'a> = [Table<'a>; CATEGORIES.len()];
+
+/// Those that have atoms.
+fn blocks(text: Text<'_>) -> Result<Vec<Block<'_>>, Error> {
+    let (mut blocks, mut block, mut current) = (Vec::new(), Block::default(), None::<usize>);
+    for token in tokens(text.all).chain([Token { text: "data_", bare: true }]) {
         if token.is_value() {
-            tables
-                .iter_mut()
-                .skip(current.unwrap_or(N))
-                .take(1)
-                .for_each(|table: &mut Table| table.values.push(token.text));
+            current.into_iter().for_each(|place| block[place].values.push(token.text));
             continue;
         }
-        blocks += usize::from(token.starts_with("data_"));
-        if blocks > 1 {
-            break;
-        }
-        current = categories.iter().position(|category| token.starts_with(category));
+        current = CATEGORIES.iter().position(|category| token.starts_with(category));
         if let Some(place) = current {
-            tables[place].names.push(&token.text[categories[place].len()..]);
+            block[place].names.push(&token.text[CATEGORIES[place].len()..]);
+        } else if token.starts_with("data_") {
+            let block = std::mem::take(&mut block);
+            if let Some(table) = block.iter().find(|table| !table.values.len().is_multiple_of(table.names.len().max(1)))
+            {
+                return Err(text.error(
+                    table.values[table.values.len() - 1],
+                    "this table ends within a row",
+                    "give a value for each column; the file may be cut off",
+                ));
+            }
+            blocks.extend(block[0].names.iter().any(|name| name.eq_ignore_ascii_case("cartn_x")).then_some(block));
         }
     }
-    match tables.iter().find(|table| !table.values.len().is_multiple_of(table.names.len().max(1))) {
-        Some(table) => Err(text.error(
-            table.values[table.values.len() - 1],
-            "this table ends within a row",
-            "give a value for each column; the file may be cut off",
-        )),
-        None => Ok(tables),
-    }
+    Ok(blocks)
 }
 
-pub fn parse(reading: &Reading, text: Text) -> Result<Molecule, Error> {
-    let [atoms, links, operations] = tables(text, ["_atom_site.", "_struct_conn.", "_pdbx_struct_oper_list."])?;
-    if !atoms.names.iter().any(|name| name.eq_ignore_ascii_case("cartn_x")) {
+fn models<'a>([atoms, ..]: &Block<'a>) -> Vec<&'a str> {
+    let (model, mut models) = (atoms.column(&["pdbx_PDB_model_num"]), Vec::new());
+    atoms.rows().map(model).for_each(|model| models.extend((models.last() != Some(&model)).then_some(model)));
+    models
+}
+
+pub fn parse(parser: &mut Parser) -> Result<Molecule, Error> {
+    let (reading, mut blocks) = (parser.reading, blocks(parser.text)?);
+    if blocks.is_empty() {
         return Err(reading
-            .error("it has no `_atom_site.Cartn_x`, so it is not mmCIF; convert a crystal's CIF to XYZ or PDB first"));
+            .error("it has no `_atom_site.Cartn_x`, so it is not mmCIF; convert a crystal's CIF to XYZ or PDB first")
+            .because(crate::Reason::Unsupported));
     }
-    if operations.rows().count() > 1 {
-        reading.warn(ASSEMBLY_WARNING);
+    let frame = match blocks.iter().map(|block| models(block).len()).max() {
+        Some(count @ 2..) => reading.frame(count, "model")?,
+        _ if reading.options.frame.is_some() => {
+            blocks = vec![blocks.swap_remove(reading.frame(blocks.len(), "model or data block")?)];
+            0
+        }
+        _ => 0,
+    };
+    let (mut sites, mut pairs) = (Vec::new(), Vec::new());
+    for (part, block) in blocks.iter().enumerate() {
+        let ([.., assembly, symmetry], models) = (block, models(block));
+        if assembly.rows().count() > 1 || symmetry.rows().map(symmetry.column(&["code"])).any(|code| code == "generate")
+        {
+            reading.warn(ASSEMBLY_WARNING);
+        }
+        // A block of one model stays through the others' frames.
+        if let Some(model) = models.get(if models.len() > 1 { frame } else { 0 }) {
+            pairs.extend(add_sites(parser, block, (part, model), &mut sites));
+        }
     }
+    let [_, _, cell, ..] = &blocks[0];
+    let fields = ["length_a", "length_b", "length_c", "angle_alpha", "angle_beta", "angle_gamma"];
+    let cell = cell.rows().next().and_then(|row| lengths::cell(fields.map(|name| cell.column(&[name])(row))));
+    let (molecule, indices) = structure::choose(reading, sites);
+    let bonds = pairs.into_iter().filter_map(|[one, other]| Some(Bond::new(indices[one]?, indices[other]?, 1)));
+    Ok(Molecule { bonds: bonds.collect(), cell, ..molecule })
+}
+
+/// Of one model. Returns the pairs of them that are linked.
+fn add_sites<'a>(
+    parser: &mut Parser<'a>,
+    [atoms, links, ..]: &Block<'a>,
+    (part, wanted): (usize, &str),
+    sites: &mut Vec<Site<'a>>,
+) -> Vec<[usize; 2]> {
     let [x, y, z, symbol, group, model, alternative, insertion] = [
         "Cartn_x",
         "Cartn_y",
@@ -125,12 +166,9 @@ pub fn parse(reading: &Reading, text: Text) -> Result<Molecule, Error> {
     .map(|name| atoms.column(&[name]));
     let [name, residue, chain, number] = ["atom", "comp", "asym", "seq"]
         .map(|what| atoms.column(&[&format!("auth_{what}_id"), &format!("label_{what}_id")]));
-    let mut models: Vec<&str> = atoms.rows().map(&model).collect();
-    models.dedup();
-    let wanted = models.get(reading.frame(models.len().max(1), "model")?).copied();
-
     let partners = ["ptnr1", "ptnr2"].map(|partner| {
-        ["auth_asym_id", "auth_seq_id", "label_atom_id"].map(|what| links.column(&[&format!("{partner}_{what}")]))
+        ["asym", "seq", "atom"]
+            .map(|what| links.column(&[&format!("{partner}_auth_{what}_id"), &format!("{partner}_label_{what}_id")]))
     });
     let [kind, first_copy, second_copy] =
         ["conn_type_id", "ptnr1_symmetry", "ptnr2_symmetry"].map(|name| links.column(&[name]));
@@ -141,27 +179,32 @@ pub fn parse(reading: &Reading, text: Text) -> Result<Molecule, Error> {
         .collect();
     let mut linked: FxHashMap<[&str; 3], Option<usize>> = links.iter().flatten().map(|&key| (key, None)).collect();
 
-    let mut structure = Structure::default();
-    for row in atoms.rows().filter(|row| Some(model(row)) == wanted) {
+    let (Parser { text, coordinates, labels, .. }, start) = (parser, sites.len());
+    let fault = |_, word: &str| text.error(word, "this is not a coordinate", "write it like -1.5");
+    for row in atoms.rows().filter(|row| model(row) == wanted) {
         if let Some(site) = linked.get_mut(&[chain(row), number(row), name(row)]).filter(|_| insertion(row).is_empty())
         {
-            site.get_or_insert(structure.sites.len());
+            site.get_or_insert(sites.len());
         }
-        let position = Vec3::new(text.number(x(row))?, text.number(y(row))?, text.number(z(row))?);
-        let label = if symbol(row).is_empty() { name(row).get(..1).unwrap_or_default() } else { symbol(row) };
-        let (atom, is_polymer) =
-            (Atom::new(position, Element::from_label(reading, label)), !group(row).eq_ignore_ascii_case("HETATM"));
-        structure.sites.push(Site {
-            atom,
-            is_polymer,
+        let position = coordinates.read_with([x(row), y(row), z(row)], |_| true, fault);
+        let (element, lighter) = match labels.named(name(row)) {
+            Some(element) => (element, None),
+            None if symbol(row).is_empty() => structure::element_of_name(labels, name(row), residue(row), false),
+            None => (labels.element(symbol(row), true), None),
+        };
+        sites.push(Site {
+            atom: Atom { block: part as u16, ..Atom::new(position, element) },
+            lighter,
+            is_polymer: !group(row).eq_ignore_ascii_case("HETATM"),
             residue: residue(row),
+            part,
             place: [chain(row), number(row)],
             alternative: alternative(row),
         });
     }
-    let (mut molecule, indices) = structure.finish(reading);
-    molecule.bonds.extend(
-        links.iter().filter_map(|[one, other]| Some(Bond::new(indices[linked[one]?]?, indices[linked[other]?]?, 1))),
-    );
-    Ok(molecule)
+    // Links join residues, unless they are all the bonds that there are.
+    if linked.values().flatten().count() == sites.len() - start {
+        sites[start..].iter_mut().for_each(|site| site.atom.bonded = true);
+    }
+    links.iter().filter_map(|[one, other]| Some([linked[one]?, linked[other]?])).collect()
 }

@@ -3,9 +3,6 @@
 use glam::Vec3;
 use tsuya_scene::color::from_hexadecimal;
 
-use super::super::Reading;
-use crate::message::quoted;
-
 const SYMBOLS: &str = "X H He Li Be B C N O F Ne Na Mg Al Si P S Cl Ar K Ca Sc Ti V Cr Mn Fe Co Ni Cu Zn Ga Ge As Se Br Kr Rb Sr Y \
     Zr Nb Mo Tc Ru Rh Pd Ag Cd In Sn Sb Te I Xe Cs Ba La Ce Pr Nd Pm Sm Eu Gd Tb Dy Ho Er Tm Yb Lu Hf Ta W Re Os Ir Pt Au \
     Hg Tl Pb Bi Po At Rn Fr Ra Ac Th Pa U Np Pu Am Cm Bk Cf Es Fm Md No Lr Rf Db Sg Bh Hs Mt Ds Rg Cn Nh Fl Mc Lv Ts Og";
@@ -21,7 +18,7 @@ const COVALENT_RADII: [u16; 97] = [
 ];
 
 /// By atomic number, 0 being unknown.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Element(pub u8);
 
 /// By the two letters of a symbol, each from 1, or 0 where there is none.
@@ -40,6 +37,7 @@ fn key(letters: &[u8]) -> usize {
 impl Element {
     pub const HYDROGEN: Self = Self(1);
     pub const CARBON: Self = Self(6);
+    const FIRST_TYPE: u8 = 128;
 
     /// In any letter case.
     pub fn from_symbol(symbol: &str) -> Option<Self> {
@@ -47,15 +45,18 @@ impl Element {
         is_symbol.then(|| Self(BY_LETTERS[key(symbol.as_bytes())])).filter(|element| element.0 != 0)
     }
 
-    /// From an atomic number, a symbol, or a symbol with a number or charge after it.
-    pub fn from_label(reading: &Reading, label: &str) -> Self {
-        let letters = label.split(|letter: char| !letter.is_ascii_alphabetic()).next().unwrap_or_default();
-        Self::from_symbol(letters)
-            .or_else(|| label.parse().ok().filter(|number| (1..=118).contains(number)).map(Self))
-            .unwrap_or_else(|| {
-                reading.warn(format!("atoms of {}, which is no element, are drawn pink", quoted(label)));
-                Self(0)
-            })
+    /// Stands for a numbered type of atom, whose element is not known.
+    pub fn of_type(number: u32) -> Self {
+        Self(Self::FIRST_TYPE + (number.wrapping_sub(1) % 120) as u8)
+    }
+
+    /// From 0, if it stands for a numbered type.
+    pub fn type_index(self) -> Option<usize> {
+        self.0.checked_sub(Self::FIRST_TYPE).map(usize::from)
+    }
+
+    pub fn symbol(self) -> &'static str {
+        SYMBOLS.split_whitespace().nth(self.0.into()).unwrap_or("X")
     }
 
     pub fn covalent_radius(self) -> f32 {

@@ -1,16 +1,15 @@
 //! MOL files of both versions, and SD files, which are several of them.
 
-use glam::Vec3;
 use rustc_hash::FxHashMap;
 
 use super::super::text::{Text, Words, columns};
-use super::elements::Element;
-use super::{Atom, Bond, Molecule, Reading};
+use super::{Atom, Bond, Dimensions, Molecule, Parser};
 use crate::Error;
 
 const CUT_OFF: &str = "the file is cut off, or the counts are wrong";
 
-pub fn parse(reading: &Reading, text: Text) -> Result<Molecule, Error> {
+pub fn parse(parser: &mut Parser) -> Result<Molecule, Error> {
+    let (reading, text) = (parser.reading, parser.text);
     let lines: Vec<&str> = text.lines().collect();
     let records = lines
         .split(|line| line.trim_ascii() == "$$$$")
@@ -27,12 +26,17 @@ pub fn parse(reading: &Reading, text: Text) -> Result<Molecule, Error> {
     let counts =
         record.get(start).ok_or_else(|| text.error(record[0], "this record has no line of counts", CUT_OFF))?;
     let mut molecule = if counts.to_uppercase().contains("V3000") {
-        third(reading, text, &record[start..])?
+        third(parser, &record[start..])?
     } else {
-        second(reading, text, counts, &record[start + 1..])?
+        second(parser, counts, &record[start + 1..])?
     };
     let bonded = !molecule.bonds.is_empty();
     molecule.atoms.iter_mut().for_each(|atom| atom.bonded = bonded);
+    molecule.dimensions = match start.checked_sub(2).map(|line| record[line]).unwrap_or_default() {
+        line if columns(line, 21, 22) == "2D" || line.trim_end().ends_with("2D") => Dimensions::Two,
+        line if columns(line, 21, 22) == "3D" || line.trim_end().ends_with("3D") => Dimensions::Three,
+        _ => Dimensions::Unknown,
+    };
     Ok(molecule)
 }
 
@@ -42,7 +46,8 @@ fn order(text: Text, word: &str) -> Result<u8, Error> {
 }
 
 /// Fixed columns, which touch from 100 atoms up.
-fn second(reading: &Reading, text: Text, counts: &str, lines: &[&str]) -> Result<Molecule, Error> {
+fn second<'a>(parser: &mut Parser<'a>, counts: &str, lines: &[&'a str]) -> Result<Molecule, Error> {
+    let text = parser.text;
     let (atoms, bonds): (usize, usize) = (text.whole(columns(counts, 1, 3))?, text.whole(columns(counts, 4, 6))?);
     if lines.len() < atoms + bonds {
         return Err(text.error(
@@ -51,9 +56,9 @@ fn second(reading: &Reading, text: Text, counts: &str, lines: &[&str]) -> Result
             CUT_OFF,
         ));
     }
-    let atom = |line: &&str| {
-        let [x, y, z] = [1, 11, 21].map(|first| text.number(columns(line, first, first + 9)));
-        Ok(Atom::new(Vec3::new(x?, y?, z?), Element::from_label(reading, columns(line, 32, 34))))
+    let atom = |line: &&'a str| {
+        let position = parser.coordinates.read([1, 11, 21].map(|first| columns(line, first, first + 9)))?;
+        Ok(Atom::new(position, parser.labels.element(columns(line, 32, 34), true)))
     };
     let end = |field: &str| match text.whole::<u32>(field)? {
         number if (1..=atoms as u32).contains(&number) => Ok(number - 1),
@@ -63,10 +68,15 @@ fn second(reading: &Reading, text: Text, counts: &str, lines: &[&str]) -> Result
         Ok(Bond::new(end(columns(line, 1, 3))?, end(columns(line, 4, 6))?, order(text, columns(line, 7, 9))?))
     };
     let (atoms, bonds) = (lines[..atoms].iter().map(atom), lines[atoms..][..bonds].iter().map(bond));
-    Ok(Molecule { atoms: atoms.collect::<Result<_, Error>>()?, bonds: bonds.collect::<Result<_, Error>>()? })
+    Ok(Molecule {
+        atoms: atoms.collect::<Result<_, Error>>()?,
+        bonds: bonds.collect::<Result<_, Error>>()?,
+        ..Molecule::default()
+    })
 }
 
-fn third(reading: &Reading, text: Text, lines: &[&str]) -> Result<Molecule, Error> {
+fn third<'a>(parser: &mut Parser<'a>, lines: &[&'a str]) -> Result<Molecule, Error> {
+    let text = parser.text;
     let (mut molecule, mut numbers, mut block, mut continued) =
         (Molecule::default(), FxHashMap::default(), None, false);
     for line in lines {
@@ -80,9 +90,9 @@ fn third(reading: &Reading, text: Text, lines: &[&str]) -> Result<Molecule, Erro
             ("END", _) if words.word() == "CTAB" => return Ok(molecule),
             ("END", _) => block = None,
             (number, Some("ATOM")) => {
-                let element = Element::from_label(reading, words.word());
+                let element = parser.labels.element(words.word(), true);
                 numbers.insert(number, molecule.atoms.len() as u32);
-                molecule.atoms.push(Atom::new(text.point(&mut words)?, element));
+                molecule.atoms.push(Atom::new(parser.coordinates.read([(); 3].map(|()| words.word()))?, element));
             }
             (_, Some("BOND")) => {
                 let order = order(text, words.word())?;

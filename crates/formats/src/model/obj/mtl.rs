@@ -9,13 +9,17 @@ use tsuya_scene::{Body, Bsdf, Channel, Glow, Image, Input, Material, Principled,
 
 use super::super::Reading;
 use super::super::text::{Text, Words};
-use crate::Error;
-use crate::message::quoted;
+use super::uncommented;
+use crate::flaws::spells_nan;
+use crate::legacy;
+use crate::message::{listed, quoted};
 
 const NUMBERS: [&str; 15] =
     ["kd", "ks", "ke", "ka", "tf", "ns", "ni", "d", "tr", "illum", "pr", "pm", "ps", "pc", "pcr"];
 const MAPS: [&str; 10] =
     ["map_kd", "map_ks", "map_ke", "map_d", "map_pr", "map_pm", "map_ps", "map_bump", "bump", "norm"];
+/// These stand in for ambient light and its occlusion, which are traced.
+const HARMLESS: [&str; 2] = ["map_ka", "map_ao"];
 
 struct Map {
     /// The library's folder, and the name that it gives.
@@ -44,12 +48,7 @@ pub fn name(words: Words<'_>) -> &str {
 }
 
 /// The materials of `names` that the libraries define. `size` is the model's.
-pub fn read(
-    reading: &Reading,
-    libraries: &[&str],
-    names: BTreeSet<&str>,
-    size: f32,
-) -> Result<HashMap<String, Arc<Material>>, Error> {
+pub fn read(reading: &Reading, libraries: &[&str], names: BTreeSet<&str>, size: f32) -> HashMap<String, Arc<Material>> {
     let (mut entries, mut complete) = (HashMap::new(), true);
     for library in libraries.iter().collect::<BTreeSet<_>>() {
         // A line names several files, or one with spaces in its name.
@@ -63,9 +62,9 @@ pub fn read(
                 .or(Err(problem))
         };
         match reading.read(reading.folder(), library).map(|file| vec![file]).or_else(each) {
-            Ok(files) => files.iter().try_for_each(|(path, bytes)| {
-                parse(reading, Text { path, all: &encoding_rs::UTF_8.decode(bytes).0 }, &mut entries)
-            })?,
+            Ok(files) => files
+                .iter()
+                .for_each(|(path, bytes)| parse(reading, Text { path, all: &legacy::decode(bytes) }, &mut entries)),
             Err(problem) => {
                 reading.warn(format!("its materials are plain, because {problem}"));
                 complete = false;
@@ -79,67 +78,83 @@ pub fn read(
     let files: BTreeSet<_> = entries.values().flat_map(|entry| entry.maps.values().map(|map| &map.file)).collect();
     let decoded = reading.images(files.iter().map(|(folder, name)| reading.encoded(folder, name)).collect());
     let images: Images = files.into_iter().zip(decoded).collect();
-    Ok(entries
-        .iter()
-        .map(|(name, entry)| (name.clone(), Arc::new(entry.material(reading, name, &images, size))))
-        .collect())
+    entries.iter().map(|(name, entry)| (name.clone(), Arc::new(entry.material(reading, name, &images, size)))).collect()
 }
 
-fn parse(reading: &Reading, text: Text, entries: &mut HashMap<String, Entry>) -> Result<(), Error> {
-    let mut current = "";
+fn parse(reading: &Reading, text: Text, entries: &mut HashMap<String, Entry>) {
+    let (mut current, mut unusable) = ("", Vec::new());
     for line in text.lines() {
         let mut words = Words(line);
         let keyword = words.word().to_ascii_lowercase();
-        let mut values = Words(words.0.split('#').next().unwrap_or_default());
+        let mut values = uncommented(words.0);
         if keyword == "newmtl" {
             current = name(words);
             entries.insert(current.to_owned(), Entry::default());
         } else if let (Some(entry), false) =
             (entries.get_mut(current), keyword.starts_with('#') || words.rest().is_empty())
         {
-            if crate::picture::has_extension(words.rest())
-                && let Ok(Map { file: (folder, name), .. }) = map(text, words)
-            {
+            if crate::picture::has_extension(words.rest()) {
+                let (folder, name) = map(text, words).0.file;
                 reading.mention(&folder, &name);
             }
             if MAPS.contains(&keyword.as_str()) {
-                entry.maps.insert(keyword, map(text, words)?);
+                let (map, is_whole) = map(text, words);
+                unusable.extend((!is_whole).then_some(line.trim()));
+                entry.maps.insert(keyword, map);
             } else if NUMBERS.contains(&keyword.as_str())
                 && !["spectral", "xyz", "-halo"].contains(&values.clone().word())
             {
-                let value = if values.count() < 3 {
-                    Vec3::splat(text.number(values.word())?)
-                } else {
-                    text.point(&mut values)?
+                let value = match values.map(number).take(3).collect::<Vec<_>>()[..] {
+                    [Some(red), Some(green), Some(blue)] => Some(Vec3::new(red, green, blue)),
+                    [Some(_), Some(_)] if keyword.starts_with('k') => None,
+                    [Some(grey)] | [Some(grey), _] => Some(Vec3::splat(grey)),
+                    _ => None,
                 };
-                entry.numbers.insert(keyword, value.max(Vec3::ZERO));
+                unusable.extend(value.is_none().then_some(line.trim()));
+                entry.numbers.extend(value.map(|value| (keyword, value.max(Vec3::ZERO))));
             } else if values.any(|value| value.parse() != Ok(0.0)) {
-                reading.warn(format!("{} is left out of its materials", quoted(Words(line).word())));
+                let remark = format!("{} is left out of its materials", quoted(Words(line).word()));
+                if HARMLESS.contains(&keyword.as_str()) { reading.note(remark) } else { reading.warn(remark) }
             }
         }
     }
-    Ok(())
+    if let Some(lines) = listed(unusable.into_iter()) {
+        reading.warn(format!(
+            "in {}, defaults stand in for the numbers that can't be used: {lines}",
+            text.path.file_name().unwrap_or_default().display()
+        ));
+    }
 }
 
-fn map(text: Text, mut words: Words) -> Result<Map, Error> {
+fn number(word: &str) -> Option<f32> {
+    word.parse().ok().filter(|number: &f32| number.abs() <= tsuya_scene::check::MAX_MAGNITUDE)
+}
+
+/// With whether all of its numbers can be used.
+fn map(text: Text, mut words: Words) -> (Map, bool) {
     let (mut scale, mut offset, mut clamp, mut channel, mut bump, mut levels) =
-        (Vec2::ONE, Vec2::ZERO, false, None, 1.0, Vec2::Y);
-    let numbers = |words: &mut Words, pair: &mut Vec2| {
+        (Vec2::ONE, Vec2::ZERO, false, None, Some(1.0), Vec2::Y);
+    let mut is_whole = true;
+    let mut numbers = |words: &mut Words, places: &mut [f32]| {
         for axis in 0..3 {
             let mut ahead = *words;
-            let Some(number) = text.number(ahead.word()).ok().filter(|_| !ahead.rest().is_empty()) else { break };
+            let word = ahead.word();
+            if ahead.rest().is_empty() || (word.parse::<f32>().is_err() && !spells_nan(word)) {
+                break;
+            }
             *words = ahead;
-            pair.as_mut().iter_mut().skip(axis).take(1).for_each(|place| *place = number);
+            is_whole &= number(word).is_some();
+            places.get_mut(axis).into_iter().zip(number(word)).for_each(|(place, number)| *place = number);
         }
     };
     loop {
         let mut ahead = words;
         match ahead.word() {
-            "-s" => numbers(&mut ahead, &mut scale),
-            "-o" => numbers(&mut ahead, &mut offset),
-            "-mm" => numbers(&mut ahead, &mut levels),
-            "-t" => numbers(&mut ahead, &mut Vec2::default()),
-            "-bm" => bump = text.number(ahead.word())?,
+            "-s" => numbers(&mut ahead, scale.as_mut()),
+            "-o" => numbers(&mut ahead, offset.as_mut()),
+            "-mm" => numbers(&mut ahead, levels.as_mut()),
+            "-t" => numbers(&mut ahead, &mut []),
+            "-bm" => bump = number(ahead.word()),
             "-clamp" => clamp = ahead.word() == "on",
             "-imfchan" => channel = tsuya_scene::Named::from_name(&ahead.word().replace('m', "a")),
             "-blendu" | "-blendv" | "-boost" | "-cc" | "-texres" | "-type" => _ = ahead.word(),
@@ -148,7 +163,7 @@ fn map(text: Text, mut words: Words) -> Result<Map, Error> {
         words = ahead;
     }
     let file = (text.path.parent().unwrap_or(Path::new(".")).to_owned(), name(words).to_owned());
-    Ok(Map { file, scale, offset, clamp, channel, bump, levels })
+    (Map { file, scale, offset, clamp, channel, bump: bump.unwrap_or(1.0), levels }, is_whole && bump.is_some())
 }
 
 impl Entry {

@@ -6,7 +6,7 @@ use std::collections::{HashMap, HashSet};
 use std::io::Cursor;
 use std::sync::Arc;
 
-use glam::Affine3A;
+use glam::{DAffine3, DVec3};
 use part::{Component, Part};
 use quick_xml::events::{BytesStart, Event};
 use tsuya_scene::object::check_transform;
@@ -16,8 +16,10 @@ use zip::ZipArchive;
 use super::inflation::{inflate, inflation_limit, too_packed};
 use super::text::Text;
 use super::{Model, Reading, UNPAINTED, Z_UP, plastic};
-use crate::Error;
+use crate::anchor::{self, Placement};
+use crate::flaws::Flaws;
 use crate::message::quoted;
+use crate::{Error, legacy};
 
 const MAX_NESTING: usize = 64;
 
@@ -33,6 +35,7 @@ struct Package<'a> {
     textured: HashMap<String, Arc<Material>>,
     /// The components that only guide a slicer.
     helpers: HashSet<u32>,
+    flaws: Flaws,
 }
 
 /// An object with all that it refers to.
@@ -40,48 +43,56 @@ struct Package<'a> {
 struct Assembly {
     name: String,
     meshes: Vec<(Shape, Arc<Material>)>,
-    components: Vec<(Arc<Assembly>, Affine3A)>,
+    components: Vec<(Arc<Assembly>, Placement)>,
     /// Of meshes, once it is spelt out.
     count: usize,
     depth: usize,
 }
 
 fn entry_name(name: &str) -> String {
-    percent_encoding::percent_decode_str(name)
-        .decode_utf8_lossy()
-        .replace('\\', "/")
-        .trim_start_matches('/')
-        .to_lowercase()
+    legacy::unescape(name).replace('\\', "/").trim_start_matches('/').to_lowercase()
 }
 
 pub fn read(reading: &Reading, bytes: Vec<u8>) -> Result<Model, Error> {
-    let allowance = inflation_limit(bytes.len() as u64);
+    let allowance = inflation_limit(reading.size());
     let archive = ZipArchive::new(Cursor::new(bytes))
         .map_err(|error| reading.error(format!("it is cut off, or not a ZIP package ({error})")))?;
     let entries =
         archive.file_names().enumerate().filter_map(|(index, name)| Some((entry_name(&name.ok()?), index))).collect();
-    let (parts, objects, textured, helpers) = Default::default();
-    let mut package = Package { reading, archive, entries, parts, allowance, objects, textured, helpers };
+    let (parts, objects, textured, helpers, flaws) = Default::default();
+    let mut package = Package { reading, archive, entries, parts, allowance, objects, textured, helpers, flaws };
     package.find_helpers();
     let root = package.root();
     let items = std::mem::take(&mut package.part(&root)?.items);
     let (build, mut model) =
         (package.assemble(&root, Vec::new(), &items, 0)?, Model { upright: Z_UP, ..Model::default() });
-    build.place(Affine3A::IDENTITY, &mut model);
+    let mut exact = Vec::new();
+    build.place(reading, Placement::IDENTITY, &mut model, &mut exact);
+    let anchor = anchor::of_objects(&model.scene, &exact);
+    anchor::settle(&mut model.scene, &exact, anchor);
+    package.flaws.remark().into_iter().for_each(|remark| reading.warn(remark));
     Ok(model)
 }
 
 impl Assembly {
-    fn place(&self, transform: Affine3A, model: &mut Model) {
+    /// `exact` gets each object's transform.
+    fn place(&self, reading: &Reading, placement: Placement, model: &mut Model, exact: &mut Vec<DAffine3>) {
         let id = model.scene.next_id();
         // A part with no name takes that of what it belongs to.
         if !self.name.is_empty() {
             model.scene.names.insert(id, self.name.clone());
         }
-        if check_transform("transform", &transform).is_ok() {
-            self.meshes.iter().for_each(|(shape, material)| model.add(shape.clone(), material, transform, id));
+        for (shape, material) in &self.meshes {
+            let own = if let Shape::Mesh(mesh) = shape { mesh.anchor } else { DVec3::ZERO };
+            let transform = placement.between(own, DVec3::ZERO);
+            if check_transform("transform", &transform).is_ok() {
+                model.add(shape.clone(), material, transform, id);
+                exact.push(placement.exact * DAffine3::from_translation(own));
+            } else {
+                reading.warn("objects whose transform is flat, NaN or too large are left out");
+            }
         }
-        self.components.iter().for_each(|(component, own)| component.place(transform * *own, model));
+        self.components.iter().for_each(|(component, own)| component.place(reading, placement * *own, model, exact));
     }
 }
 
@@ -95,15 +106,17 @@ impl Package<'_> {
             self.archive.by_index(index).map_err(|error| format!("{} can't be unpacked: {error}", quoted(name)))?;
         let packed = entry.compressed_size();
         if entry.size() > inflation_limit(packed).min(self.allowance) {
-            return Err(too_packed(packed));
+            return Err(self.reading.fail(too_packed(packed)));
         }
-        inflate(entry, packed).inspect(|bytes| self.allowance = self.allowance.saturating_sub(bytes.len() as u64))
+        inflate(entry, packed, &self.reading.options.limits)
+            .map_err(|clause| self.reading.fail(clause))
+            .inspect(|bytes| self.allowance = self.allowance.saturating_sub(bytes.len() as u64))
     }
 
     /// Visits the tags of a part, as far as it is there and whole.
     fn scan(&mut self, name: &str, mut visit: impl FnMut(&mut Self, &BytesStart)) {
         let bytes = self.unpack(name).unwrap_or_default();
-        let text = encoding_rs::UTF_8.decode(&bytes).0;
+        let text = legacy::decode(&bytes);
         let mut reader = quick_xml::Reader::from_str(&text);
         while let Some(event) = reader.read_event().ok().filter(|event| *event != Event::Eof) {
             if let Event::Start(tag) | Event::Empty(tag) = event {
@@ -132,6 +145,7 @@ impl Package<'_> {
                 package.helpers.extend(part::attribute(tag, "id").and_then(|id| id.parse::<u32>().ok()));
                 package.reading.warn("its slicer's modifiers and negative parts are left out, so those cut no holes");
             }
+            package.warn_of_filaments(tag);
         });
         self.scan("Metadata/Slic3r_PE_model.config", |package, tag| {
             if part::attribute(tag, "key").is_some_and(|key| key == "volume_type")
@@ -139,14 +153,23 @@ impl Package<'_> {
             {
                 package.reading.warn("its slicer's modifiers and negative volumes are drawn as solid parts");
             }
+            package.warn_of_filaments(tag);
         });
+    }
+
+    fn warn_of_filaments(&self, tag: &BytesStart) {
+        if part::attribute(tag, "key").is_some_and(|key| key == "extruder")
+            && part::attribute(tag, "value").is_some_and(|number| number.parse().is_ok_and(|number: u32| number > 1))
+        {
+            self.reading.warn("the colours of its slicer's filaments are left out");
+        }
     }
 
     fn part(&mut self, name: &str) -> Result<&mut Part, Error> {
         if !self.parts.contains_key(name) {
             let bytes = self.unpack(name).map_err(|problem| self.reading.error(problem))?;
-            let text = Text { path: &self.reading.path.join(name), all: &encoding_rs::UTF_8.decode(&bytes).0 };
-            self.parts.insert(name.to_owned(), part::parse(self.reading, text)?);
+            let text = Text { path: &self.reading.path.join(name), all: &legacy::decode(&bytes) };
+            self.parts.insert(name.to_owned(), part::parse(self.reading, &self.flaws, text)?);
         }
         Ok(self.parts.get_mut(name).expect("it was just read"))
     }
@@ -203,7 +226,9 @@ impl Package<'_> {
             if assembly.depth > MAX_NESTING {
                 return Err(reading.error(too_deep));
             } else if assembly.count > Scene::MAX_OBJECTS {
-                return Err(reading.error(format!("its components come to more than {} objects", Scene::MAX_OBJECTS)));
+                return Err(reading
+                    .error(format!("its components come to more than {} objects", Scene::MAX_OBJECTS))
+                    .because(crate::Reason::TooLarge));
             }
             assembly.components.push((component, *transform));
         }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
 
-use glam::{Affine3A, Vec2, Vec3, Vec4};
+use glam::{DAffine3, DVec3, Vec2, Vec4};
 use quick_xml::events::{BytesStart, Event};
 use rustc_hash::FxHashMap;
 use tsuya_scene::color::parse_hexadecimal;
@@ -12,6 +12,8 @@ use tsuya_scene::{Mesh, Wrap};
 use super::super::text::Text;
 use super::super::{Reading, UNPAINTED};
 use crate::Error;
+use crate::anchor::{self, Placement};
+use crate::flaws::{Flaw, Flaws, spells_nan};
 use crate::message::quoted;
 
 /// The namespaces of the extensions that are read hold these words.
@@ -21,7 +23,7 @@ pub struct Component {
     /// Of the part that has the object, if that is another.
     pub path: Option<String>,
     pub id: u32,
-    pub transform: Affine3A,
+    pub transform: Placement,
 }
 
 #[derive(Clone)]
@@ -65,7 +67,8 @@ struct Parser {
     source: u32,
     /// Of the object being read.
     default_property: Option<[u32; 2]>,
-    positions: Vec<Vec3>,
+    /// NaN where they can't be used.
+    positions: Vec<DVec3>,
     triangles: Vec<[Corner; 3]>,
     is_painted: bool,
 }
@@ -88,46 +91,51 @@ fn required<T: std::str::FromStr>(tag: &BytesStart, name: &str) -> Result<T, Str
     optional(tag, name)?.ok_or_else(|| format!("`{name}` is missing"))
 }
 
-fn color(tag: &BytesStart, name: &str) -> Result<Property, String> {
+/// It may be NaN, or of any size.
+fn real(tag: &BytesStart, name: &str) -> Result<f64, String> {
+    let is_nan = || attribute(tag, name).is_some_and(|text| spells_nan(text.trim()));
+    required(tag, name).or_else(|problem| if is_nan() { Ok(f64::NAN) } else { Err(problem) })
+}
+
+fn color(reading: &Reading, flaws: &Flaws, tag: &BytesStart, name: &str) -> Property {
     let text = attribute(tag, name).unwrap_or_default();
-    let color = text
-        .trim()
-        .get(..7)
-        .and_then(parse_hexadecimal)
-        .ok_or_else(|| format!("`{name}` is not a colour like #RRGGBB"))?;
-    Ok(Property::Color(color.extend(1.0)))
+    let (color, alpha) = text.trim().split_at_checked(7).unwrap_or_default();
+    // Programs that have no use for alpha may write 0.
+    if u8::from_str_radix(alpha, 16).is_ok_and(|alpha| (1..255).contains(&alpha)) {
+        reading.warn("the alpha of its colours is left out");
+    }
+    let color = parse_hexadecimal(color).unwrap_or_else(|| {
+        flaws.note(Flaw::Color);
+        UNPAINTED.color.value
+    });
+    Property::Color(color.extend(1.0))
 }
 
 fn component(tag: &BytesStart) -> Result<Component, String> {
+    let number = |word: &str| word.parse().ok().or_else(|| spells_nan(word).then_some(f64::NAN));
     // 3MF multiplies row vectors, so its rows are our columns.
-    let matrix = |text: Cow<str>| {
-        <[f32; 12]>::try_from(
-            text.split_whitespace()
-                .map(|word| word.parse().ok().filter(|number: &f32| number.is_finite()))
-                .collect::<Option<Vec<f32>>>()?,
-        )
-        .ok()
-    };
+    let matrix =
+        |text: Cow<str>| <[f64; 12]>::try_from(text.split_whitespace().map(number).collect::<Option<Vec<_>>>()?).ok();
     let numbers =
         attribute(tag, "transform").map(|text| matrix(text).ok_or("`transform` is not twelve numbers")).transpose()?;
-    let transform = numbers.map_or(Affine3A::IDENTITY, |numbers| Affine3A::from_cols_array(&numbers));
+    let transform = numbers.map_or(Placement::IDENTITY, |numbers| DAffine3::from_cols_array(&numbers).into());
     Ok(Component { path: attribute(tag, "path").map(Cow::into_owned), id: required(tag, "objectid")?, transform })
 }
 
-pub fn parse(reading: &Reading, text: Text) -> Result<Part, Error> {
+pub fn parse(reading: &Reading, flaws: &Flaws, text: Text) -> Result<Part, Error> {
     let (mut reader, mut parser, mut open) = (quick_xml::Reader::from_str(text.all), Parser::default(), 0_usize);
     loop {
         let at = text.all.floor_char_boundary(reader.buffer_position() as usize);
         let fault = |problem: String| text.error(&text.all[at..at], problem, "export the file again");
         match reader.read_event().map_err(|error| fault(error.to_string()))? {
-            Event::Empty(tag) => parser.start(reading, &tag).map_err(fault)?,
+            Event::Empty(tag) => parser.start(reading, flaws, &tag).map_err(fault)?,
             Event::Start(tag) => {
-                parser.start(reading, &tag).map_err(fault)?;
+                parser.start(reading, flaws, &tag).map_err(fault)?;
                 open += 1;
             }
             Event::End(tag) => {
                 if tag.local_name().as_ref() == "mesh" {
-                    parser.end_mesh();
+                    parser.end_mesh(reading);
                 }
                 open = open.saturating_sub(1);
             }
@@ -147,17 +155,13 @@ impl Parser {
         self.groups.entry(self.id).or_default().push(property);
     }
 
-    fn start(&mut self, reading: &Reading, tag: &BytesStart) -> Result<(), String> {
+    fn start(&mut self, reading: &Reading, flaws: &Flaws, tag: &BytesStart) -> Result<(), String> {
         let first_of =
             |name| attribute(tag, name).and_then(|list| list.split_whitespace().next()?.parse().ok()).unwrap_or(0);
         match tag.local_name().as_ref() {
             // The vertices of slices have a prefix, and no z.
             "vertex" if tag.name().prefix().is_some() && attribute(tag, "z").is_none() => {}
-            "vertex" => {
-                let position = Vec3::new(required(tag, "x")?, required(tag, "y")?, required(tag, "z")?);
-                tsuya_scene::check::vector("vertex", position).map_err(|invalid| invalid.to_string())?;
-                self.positions.push(position);
-            }
+            "vertex" => self.positions.push(flaws.point(DVec3::new(real(tag, "x")?, real(tag, "y")?, real(tag, "z")?))),
             "triangle" => self.triangle(reading, tag)?,
             "model" => check_extensions(tag)?,
             "object" => {
@@ -173,8 +177,8 @@ impl Parser {
             "component" => self.part.objects.entry(self.id).or_default().components.push(component(tag)?),
             "item" => self.part.items.push(component(tag)?),
             "basematerials" | "colorgroup" => self.id = required(tag, "id")?,
-            "base" => self.add(color(tag, "displaycolor")?),
-            "color" => self.add(color(tag, "color")?),
+            "base" => self.add(color(reading, flaws, tag, "displaycolor")),
+            "color" => self.add(color(reading, flaws, tag, "color")),
             "texture2d" => {
                 let wrap = |name| {
                     attribute(tag, name).map_or(Wrap::Repeat, |style| match &*style {
@@ -188,7 +192,10 @@ impl Parser {
                     .insert(required(tag, "id")?, Picture { path, wrap: [wrap("tilestyleu"), wrap("tilestylev")] });
             }
             "texture2dgroup" => (self.id, self.source) = (required(tag, "id")?, required(tag, "texid")?),
-            "tex2coord" => self.add(Property::Place(self.source, Vec2::new(required(tag, "u")?, required(tag, "v")?))),
+            "tex2coord" => {
+                let uv = Vec2::new(real(tag, "u")? as f32, real(tag, "v")? as f32);
+                self.add(Property::Place(self.source, flaws.uv(uv)));
+            }
             "multiproperties" => {
                 reading.warn("of its layered properties, only the lowest layer is drawn");
                 (self.id, self.source) = (required(tag, "id")?, first_of("pids"));
@@ -201,6 +208,10 @@ impl Parser {
             | "beamlattice"
             | "booleanshape"
             | "displacementmesh"
+            | "levelset"
+            | "volumedata"
+            | "pbmetallictexturedisplayproperties"
+            | "pbspeculartexturedisplayproperties"
             | "pbmetallicdisplayproperties"
             | "pbspeculardisplayproperties"
             | "translucentdisplayproperties") => {
@@ -242,9 +253,14 @@ impl Parser {
         Ok(())
     }
 
-    fn end_mesh(&mut self) {
-        let (positions, triangles) = (std::mem::take(&mut self.positions), std::mem::take(&mut self.triangles));
+    fn end_mesh(&mut self, reading: &Reading) {
+        let (anchor, positions) = anchor::recentre(&std::mem::take(&mut self.positions));
+        let mut triangles = std::mem::take(&mut self.triangles);
+        triangles.retain(|triangle| triangle.iter().all(|corner| positions[corner.0 as usize].is_finite()));
         let property = |corner: &Corner| self.property(corner.1?);
+        if triangles.as_flattened().iter().any(|corner| corner.1.is_some() && property(corner).is_none()) {
+            reading.warn("a plain colour stands in for properties that are missing or can't be read");
+        }
         let colored =
             triangles.as_flattened().iter().any(|corner| matches!(property(corner), Some(Property::Color(_))));
         let mut meshes = BTreeMap::<Option<u32>, (Mesh, FxHashMap<Corner, u32>)>::new();
@@ -267,9 +283,9 @@ impl Parser {
             });
             mesh.triangles.push(triangle);
         }
-        let meshes = meshes
-            .into_iter()
-            .map(|(texture, (mesh, _))| (mesh, texture.and_then(|id| self.pictures.get(&id).cloned())));
+        let meshes = meshes.into_iter().map(|(texture, (mesh, _))| {
+            (Mesh { anchor, ..mesh }, texture.and_then(|id| self.pictures.get(&id).cloned()))
+        });
         self.part.objects.entry(self.id).or_default().meshes.extend(meshes);
     }
 }

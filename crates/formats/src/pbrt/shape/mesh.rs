@@ -6,7 +6,6 @@ use std::sync::Arc;
 use glam::{DAffine3, UVec2, Vec2, Vec3};
 use tsuya_scene::{Mesh, Shape};
 
-use super::Needs;
 use crate::Error;
 use crate::pbrt::parameters::Parameters;
 
@@ -15,6 +14,14 @@ const PATCH_CELLS: u32 = 8;
 
 /// Counts bytes that are about to be made, and fails past the limit.
 pub type Charge<'a> = &'a dyn Fn(usize) -> Result<(), Error>;
+
+/// What a shape's geometry depends on, beside its parameters.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Needs {
+    pub is_reversed: bool,
+    pub coordinates: bool,
+    pub emits: bool,
+}
 
 pub fn grid_bytes(cells: UVec2) -> usize {
     (cells + 1).element_product() as usize * 56

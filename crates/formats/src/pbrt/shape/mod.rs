@@ -10,16 +10,19 @@ use std::f32::consts::PI;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use glam::{Affine3A, DAffine3, Vec3};
+use glam::{DAffine3, Vec3};
+use mesh::Needs;
 use tsuya_scene::object::check_transform;
 use tsuya_scene::{Bsdf, Glow, Input, Material, Scene, Shape};
 
-use super::Version;
+use super::context::Context;
 use super::names::Space;
 use super::parameters::{Parameter, Parameters};
+use super::state::State;
 use super::statement::Statement;
-use super::world::World;
+use super::version::Version;
 use crate::Error;
+use crate::anchor::{self, Placement};
 use crate::message::quoted;
 
 const KINDS: &str =
@@ -36,19 +39,15 @@ struct Part {
     transform: DAffine3,
 }
 
-/// What a shape's geometry depends on, beside its parameters.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Needs {
-    is_reversed: bool,
-    coordinates: bool,
-    emits: bool,
-}
-
 /// A material, with the light, alpha and absorption that were given to it, by their addresses and bits.
 type Dress = (usize, usize, usize, [u32; 5]);
 
 #[derive(Default)]
 pub struct Shapes<'a> {
+    /// Those that stand in the world.
+    scene: Scene,
+    /// The transform of each of those.
+    exact: Vec<DAffine3>,
     objects: HashMap<String, Rc<[Part]>>,
     /// The object that is being defined.
     open: Option<(String, Vec<Part>)>,
@@ -66,6 +65,13 @@ impl Shapes<'_> {
         outer.map_or(Ok(()), |_| Err(statement.error("this is within another object", "end that one first")))
     }
 
+    /// Lets go of what it shares with them.
+    pub fn into_scene(mut self) -> Scene {
+        let anchor = anchor::of_objects(&self.scene, &self.exact);
+        anchor::settle(&mut self.scene, &self.exact, anchor);
+        self.scene
+    }
+
     pub fn end_object(&mut self) {
         self.objects.extend(self.open.take().map(|(name, parts)| (name, parts.into())));
     }
@@ -81,21 +87,30 @@ fn changed(material: &Material, change: &impl Fn(&mut Material)) -> Material {
     material
 }
 
-impl<'a> World<'a> {
+/// Adds shapes in one graphics state.
+pub struct Adder<'a, 'b> {
+    pub context: &'b mut Context<'a>,
+    pub state: &'b State<'a>,
+    pub shapes: &'b mut Shapes<'a>,
+}
+
+impl<'a> Adder<'a, '_> {
     pub fn shape(&mut self, statement: &mut Statement<'a>) -> Result<(), Error> {
-        let (text, given) = (statement.rest.trim(), self.with_defaults(statement.thing()?, "shape")?);
+        let (text, given) = (statement.rest.trim(), self.context.with_defaults(statement.thing()?, "shape")?);
         given.ignore(&["faceIndices", "discarddegenerateUVs", "splitdepth", "S"]);
         let (mut surface, glowing) = (self.state.surface.clone(), self.state.glowing.clone());
-        let mut alpha =
-            self.given_input(&given, "alpha", Space::Numbers)?.filter(|alpha| alpha.constant() != Some(Vec3::ONE));
-        if glowing.is_some() && self.version == Version::V4 && alpha.as_ref().is_some_and(Input::is_zero) {
-            self.reading.warn("lamps with an `alpha` of 0, which pbrt hides, can be seen");
+        let mut alpha = self
+            .context
+            .given_input(&given, "alpha", Space::Numbers)?
+            .filter(|alpha| alpha.constant() != Some(Vec3::ONE));
+        if glowing.is_some() && self.context.version == Version::V4 && alpha.as_ref().is_some_and(Input::is_zero) {
+            self.context.reading.warn("lamps with an `alpha` of 0, which pbrt hides, can be seen");
             alpha = None;
         }
         let overrides = |own: &Parameter| OVERRIDES.split(' ').any(|name| name == own.name);
-        if self.version == Version::V3 && surface.material.is_some() && given.unused().any(overrides) {
+        if self.context.version == Version::V3 && surface.material.is_some() && given.unused().any(overrides) {
             let overridden = given.overriding(surface.given.as_ref());
-            surface = self.surface(&overridden)?;
+            surface = self.context.surface(&overridden)?;
             given
                 .unused()
                 .filter(|own| overridden.unused().all(|other| other.name != own.name))
@@ -103,7 +118,7 @@ impl<'a> World<'a> {
         }
         let is_clear = |material: &Arc<Material>| matches!(material.bsdf, Bsdf::Glass { .. } | Bsdf::Principled(_));
         if self.state.absorption != Vec3::ZERO && !surface.material.as_ref().is_some_and(is_clear) {
-            self.reading.warn("media that are not within glass are left out");
+            self.context.reading.warn("media that are not within glass are left out");
         }
         let bare = || glowing.as_ref().map(|_| Arc::new(Material::emissive(0.0)));
         let Some(material) = surface.material.clone().or_else(bare) else { return Ok(()) };
@@ -112,14 +127,14 @@ impl<'a> World<'a> {
         let coordinates =
             material.needs_coordinates() || alpha.iter().chain(glowing.iter().map(|own| &own.radiance)).any(varies);
         let needs = Needs { is_reversed: self.state.is_reversed, coordinates, emits: glowing.is_some() };
-        let known = self.shapes.built.get(&(text, needs)).filter(|_| self.state.defaults.iter().all(Option::is_none));
+        let known = self.shapes.built.get(&(text, needs)).filter(|_| !self.context.has_defaults());
         let (shape, own_transform) = match known {
             Some(built) => built.clone(),
             None => {
                 let built = self.geometry(&given, needs)?;
                 given.check(built.0.validate())?;
-                self.warn_of_unused(&given);
-                if self.state.defaults.iter().all(Option::is_none) {
+                self.context.warn_of_unused(&given);
+                if !self.context.has_defaults() {
                     self.shapes.built.insert((text, needs), built.clone());
                 }
                 built
@@ -144,24 +159,26 @@ impl<'a> World<'a> {
             }
             "trianglemesh" => mesh::triangles(given)?,
             "plymesh" => self
+                .context
                 .assets
-                .mesh(self.reading, given.find("filename").ok_or_else(|| given.missing("string filename"))?)?,
-            "bilinearmesh" => mesh::patches(given, &|bytes| self.charge(bytes))?,
+                .mesh(self.context.reading, given.find("filename").ok_or_else(|| given.missing("string filename"))?)?,
+            "bilinearmesh" => mesh::patches(given, &|bytes| self.context.charge(bytes))?,
             "heightfield" => mesh::height_field(given)?,
-            "loopsubdiv" => subdivision::subdivide(given, &|bytes| self.charge(bytes))?,
-            "curve" => curve::tessellated(given, &|bytes| self.charge(bytes))?,
+            "loopsubdiv" => subdivision::subdivide(given, &|bytes| self.context.charge(bytes))?,
+            "curve" => curve::tessellated(given, &|bytes| self.context.charge(bytes))?,
             "nurbs" => {
-                self.reading.warn("its `nurbs` are left out");
+                self.context.reading.warn("its `nurbs` are left out");
                 given.ignore_rest();
                 Default::default()
             }
             _ => return Err(given.unknown_kind(&KINDS.split_whitespace().collect::<Vec<_>>())),
         };
         if !["curve", "bilinearmesh", "loopsubdiv"].contains(&given.kind()) {
-            self.charge(size_of_val(&made.triangles[..]) * 2)?;
+            self.context.charge(size_of_val(&made.triangles[..]) * 2)?;
         }
         given.check(made.validate())?;
-        Ok((mesh::finish(made, needs), DAffine3::IDENTITY))
+        let own_transform = DAffine3::from_translation(made.anchor);
+        Ok((mesh::finish(made, needs), own_transform))
     }
 
     /// The part's material with the current light and medium, and the shape's own alpha.
@@ -187,7 +204,7 @@ impl<'a> World<'a> {
         if let Some((material, _)) = self.shapes.dressed.get(&key) {
             return Ok(material.clone());
         }
-        let alpha = alpha.map(|alpha| self.clamped(alpha)).transpose()?;
+        let alpha = alpha.map(|alpha| self.context.clamped(alpha)).transpose()?;
         let material = Arc::new(changed(&part.material, &|material| {
             if let Some(own) = &glowing {
                 material.emission = own.radiance.scaled(Vec3::splat(gain.unwrap_or(1.0)));
@@ -199,7 +216,7 @@ impl<'a> World<'a> {
             if alpha.is_some() {
                 // Version 3 cuts a shape away only where its alpha is 0.
                 (material.alpha, material.alpha_cutoff) =
-                    (alpha.clone(), (self.version == Version::V3).then_some(1e-4));
+                    (alpha.clone(), (self.context.version == Version::V3).then_some(1e-4));
             }
             let body = match &mut material.bsdf {
                 Bsdf::Glass { body, .. } => body,
@@ -209,23 +226,30 @@ impl<'a> World<'a> {
             body.attenuation_distance = absorption.max_element().recip().clamp(1e-12, 1e12);
             body.attenuation_color = (-absorption * body.attenuation_distance).exp();
         }));
-        self.charge(size_of::<Material>() << (2 * material.parts().len()))?;
+        self.context.charge(size_of::<Material>() << (2 * material.parts().len()))?;
         self.shapes.dressed.insert(key, (material.clone(), Box::new((part.material.clone(), glowing, alpha_map))));
         Ok(material)
     }
 
     fn place(&mut self, parts: &[Part], placement: DAffine3) -> Result<(), Error> {
-        self.charge(parts.len() * OBJECT_BYTES)?;
+        self.context.charge(parts.len() * OBJECT_BYTES)?;
         for Part { shape, material, transform } in parts.iter().filter(|part| part.shape.primitive_count() > 0) {
-            let transform =
-                Affine3A::from_cols_array(&(placement * *transform).to_cols_array().map(|entry| entry as f32));
+            let Placement { rounded: transform, exact } = (placement * *transform).into();
             match check_transform("transform", &transform) {
-                Ok(()) => self.scene.add(shape.clone(), material.clone(), transform),
-                Err(_) => self.reading.warn("shapes that are flattened or too large are left out"),
+                Ok(()) => {
+                    self.shapes.scene.add(shape.clone(), material.clone(), transform);
+                    self.shapes.exact.push(exact);
+                }
+                Err(_) => self.context.reading.warn("shapes that are flattened or too large are left out"),
             }
         }
-        let fits = self.scene.objects.len() <= Scene::MAX_OBJECTS;
-        fits.then_some(()).ok_or_else(|| self.reading.error(format!("it has more than {} shapes", Scene::MAX_OBJECTS)))
+        let fits = self.shapes.scene.objects.len() <= Scene::MAX_OBJECTS;
+        fits.then_some(()).ok_or_else(|| {
+            self.context
+                .reading
+                .error(format!("it has more than {} shapes", Scene::MAX_OBJECTS))
+                .because(crate::Reason::TooLarge)
+        })
     }
 
     pub fn instance(&mut self, statement: &mut Statement<'a>) -> Result<(), Error> {

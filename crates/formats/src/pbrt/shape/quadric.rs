@@ -3,8 +3,7 @@
 use glam::{DAffine3, DMat3, DVec3, UVec2, Vec3};
 use tsuya_scene::{Mesh, Shape};
 
-use super::Needs;
-use super::mesh::add_grid;
+use super::mesh::{Needs, add_grid};
 use crate::Error;
 use crate::pbrt::parameters::Parameters;
 

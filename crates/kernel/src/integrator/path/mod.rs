@@ -1,0 +1,109 @@
+//! Path tracing. For each segment a device traces the ray and takes it through [`cross`]. A miss goes to [`escape`],
+//! or from the camera to the backdrop. A hit is queued by [`route`] for [`shade`], which may extend the path.
+
+mod medium;
+mod scatter;
+mod shade;
+mod state;
+
+pub use shade::shade;
+pub use state::{Needs, PathState, STATE_WORDS};
+use tsuya_compile::Tables;
+use tsuya_compile::material::{Handle, Kind};
+use tsuya_lanes::*;
+
+use super::crossing::{Crossing, Onward};
+use super::sink::{guide, soften};
+use super::{Emitter, Event, Sink};
+use crate::camera::Placement;
+use crate::inputs::Inputs;
+use crate::sampler::{Dimension, Sampler};
+use crate::surface::Surface;
+use crate::{Job, light, transparency};
+
+pub fn placement(job: &Job) -> Placement {
+    if job.settings.pools() { Placement::Pooled } else { Placement::Random }
+}
+
+#[inline(always)]
+fn sampler<'a, L: Lanes>(job: &'a Job, sink: &impl Sink<L>, state: &PathState<L>, mask: Mask<L>) -> Sampler<'a, L> {
+    Sampler::new(&job.salts, sink.place(state.slots)).at_depth(state.depth(), mask)
+}
+
+/// Settles the material that each path meets, in `handles`, and sends on those that go straight through. That costs no
+/// segment.
+#[inline(always)]
+pub fn cross<L: Lanes>(
+    job: &Job,
+    sink: &mut impl Sink<L>,
+    crossing: &Crossing<L>,
+    (state, handles): &mut (PathState<L>, Uint<L>),
+) -> Option<Onward<L>> {
+    let (lanes, tables) = (handles.lanes(), job.world.tables);
+    let (hit, mask) = crossing.materials(tables);
+    *handles = crossing.mask.select(hit, *handles);
+    if !mask.any() {
+        return None;
+    }
+    let surface = Surface::new(lanes, tables, &crossing.traced, hit, mask);
+    let draws = sampler(job, sink, state, mask).again(crossing.layer).pair(Dimension::Transparency);
+    let inputs = Inputs::new(tables, &surface, hit, mask);
+    let inside = inputs.within(transparency::lets_in(&inputs) & state.depth().ne(1));
+    let fate = transparency::choose(lanes, &job.world, &inputs, draws).within_shell(&inside, draws.0);
+    let (weight, passes) = (fate.weight.only(!fate.passes | crossing.may_go_on()), mask & fate.passes);
+    (*handles, state.throughput) = mask.select((fate.handles, state.throughput * weight), (*handles, state.throughput));
+    state.travelled = passes.select(state.travelled + crossing.traced.hit.distance, state.travelled);
+    if job.settings.denoises() {
+        soften(lanes, sink, state.slots, mask & fate.by_chance & state.lacks_guides());
+    }
+    if sink.is_observed() {
+        sink.observe(state.slots, passes, Event::Hit(&inputs, surface.smooth_normal));
+        sink.observe(state.slots, passes, Event::Passes { weight, throughput: state.throughput });
+    }
+    Some(Onward::through(&surface, passes))
+}
+
+/// The kinds that [`route`] may give.
+pub fn kinds(tables: &Tables) -> Vec<Kind> {
+    let occurs = |kind: &Kind| {
+        tables.materials.kinds.contains(kind) || (*kind == Kind::None && tables.materials.any(Handle::EMITS))
+    };
+    Kind::ALL.into_iter().filter(occurs).collect()
+}
+
+/// The [`Kind`] that each hit is to be shaded as, and which need shading at all.
+#[inline(always)]
+pub fn route<L: Lanes>(job: &Job, state: &PathState<L>, handles: Uint<L>) -> (Uint<L>, Mask<L>) {
+    // Whatever the last segment hits, the light that it scatters would need one more.
+    let last = state.depth().eq(Uint::uniform(handles.lanes(), job.settings.max_depth));
+    (
+        last.select(uint(handles.lanes(), Kind::None as u32), handles >> Handle::KIND_SHIFT),
+        !last | has(handles, Handle::EMITS),
+    )
+}
+
+/// Adds the sky's light to paths that have scattered and then left the scene.
+#[inline(always)]
+pub fn escape<L: Lanes>(job: &Job, sink: &mut impl Sink<L>, state: &PathState<L>, direction: Vector<L>, mask: Mask<L>) {
+    let seen = light::sky(&job.world.tables.lights, direction, state.pdf, mask);
+    let (unseen, lanes) = (light::unseen_sky(job, direction, state.pdf), mask.lanes());
+    let whole = state.throughput * (seen + unseen);
+    let light = clamped(job, whole, state.depth() - 1);
+    sink.add_light(state.slots, light, mask);
+    if sink.is_observed() {
+        let kept = light.max_element() / whole.max_element().max(f32::MIN_POSITIVE);
+        sink.observe(state.slots, mask, Event::Miss(direction));
+        sink.observe(state.slots, mask, Event::Light(Emitter::Background, state.throughput * seen * kept));
+        sink.observe(state.slots, mask, Event::Light(Emitter::Ambient, state.throughput * unseen * kept));
+    }
+    if job.settings.denoises() && (mask & state.lacks_guides()).any() {
+        guide(lanes, sink, state.slots, (Vector::zero(lanes), light), mask & state.lacks_guides());
+    }
+}
+
+/// Light that has been scattered `bounces` times, held to the firefly clamp with its hue kept.
+#[inline(always)]
+fn clamped<L: Lanes>(job: &Job, light: Vector<L>, bounces: Uint<L>) -> Vector<L> {
+    let Some(limit) = job.settings.clamp else { return light };
+    bounces.lt(2).select(light, light / (light.max_element() / uniform(bounces.lanes(), limit)).max(1.0))
+}

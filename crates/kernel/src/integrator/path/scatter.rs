@@ -1,0 +1,191 @@
+//! Scattering at a surface: next event estimation, the denoiser's guides, and the next segment.
+
+use std::f32::consts::PI;
+
+use tsuya_compile::material::Handle;
+use tsuya_lanes::*;
+
+use super::state::{DELTA, DIRECT};
+use super::{PathState, clamped, medium, sampler};
+use crate::Job;
+use crate::bsdf::{Bsdf, ShadingPoint, WithBsdf};
+use crate::inputs::Inputs;
+use crate::integrator::sink::{guide, soften};
+use crate::integrator::{Emitter, Event, ShadowRay, Sink, Sum};
+use crate::light::{self, Receiver, Source, lamp, mis_weight};
+use crate::ray::FAR;
+use crate::sampler::{Dimension, Sampler};
+
+/// Russian roulette spares a path's first segments: ending them adds more noise than it saves time.
+const SPARED_SEGMENTS: u32 = 3;
+/// Paths that carry less than this play roulette.
+const ROULETTE_THROUGHPUT: f32 = 0.25;
+
+pub struct Scatter<'a, 'b, L: Lanes, K> {
+    pub job: &'a Job<'a>,
+    pub sink: &'b mut K,
+    pub inputs: &'b Inputs<'b, L>,
+    pub state: &'b PathState<L>,
+    /// What the surface emitted.
+    pub glow: &'b Vector<L>,
+}
+
+impl<'a, L: Lanes, K: Sink<L>> WithBsdf<'a, L> for Scatter<'a, '_, L, K> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<B: Bsdf<'a, L>>(self) {
+        scatter::<L, B>(self.inputs.lanes(), self.job, self.sink, self.inputs, self.state, self.glow);
+    }
+}
+
+/// A path at a surface, with the BSDF there.
+struct Vertex<'a, L: Lanes, B> {
+    job: &'a Job<'a>,
+    state: &'a PathState<L>,
+    point: &'a ShadingPoint<'a, 'a, L>,
+    bsdf: &'a B,
+    sampler: &'a Sampler<'a, L>,
+    receiver: &'a Receiver<'a, L>,
+    transmits: Mask<L>,
+    medium_beyond: Uint<L>,
+}
+
+#[inline(never)]
+#[simd]
+fn scatter<'a, L: Lanes, B: Bsdf<'a, L>>(
+    lanes: L,
+    job: &'a Job<'a>,
+    sink: &mut impl Sink<L>,
+    inputs: &Inputs<L>,
+    state: &PathState<L>,
+    glow: &Vector<L>,
+) {
+    let (point, surface) = (&ShadingPoint::new(job.world.albedos, *inputs, B::GLOSSY), inputs.surface);
+    let (bsdf, sampler) = (&B::load(point), &sampler(job, sink, state, inputs.mask));
+    let (transmits, mask) = (bsdf.transmits(lanes), inputs.mask & !bsdf.is_delta(lanes));
+    let receiver = &Receiver {
+        point: surface.contact.point,
+        surface: Some(surface),
+        normal: point.frame.z.only(!transmits),
+        mask,
+    };
+    let medium_beyond =
+        if inputs.materials.any(Handle::ABSORBS) { medium::beyond(inputs, state.medium) } else { state.medium };
+    let vertex = Vertex { job, state, point, bsdf, sampler, receiver, transmits, medium_beyond };
+    if !job.sources.is_empty() && receiver.mask.any() {
+        for &(source, count) in &job.sources {
+            lanes.count(
+                count,
+                #[inline(always)]
+                |number| vertex.sample_light(sink, (source, number)),
+            );
+        }
+    }
+    let guided = vertex.guide_denoiser(sink, glow);
+    vertex.sample_bsdf(sink, guided);
+}
+
+impl<'b, L: Lanes, B: Bsdf<'b, L>> Vertex<'_, L, B> {
+    /// Next event estimation: sends a shadow ray to one source, weighed by MIS against the BSDF.
+    #[inline(always)]
+    fn sample_light(&self, sink: &mut impl Sink<L>, source: (Source, L::Counter)) {
+        let Self { job, state, point, receiver, sampler, .. } = *self;
+        let (lanes, inputs) = (state.slots.lanes(), &point.inputs);
+        let sample = light::sample(lanes, job, source, receiver, sampler);
+        let direction = point.frame.local(sample.direction);
+        let (eval, through) = (self.bsdf.eval(point.view, direction), self.transmits & direction.z.lt(0.0));
+        let mut light = state.throughput * eval.value * sample.intensity * (mis_weight(sample.pdf, eval.pdf) * PI);
+        if inputs.materials.any(Handle::ABSORBS) {
+            let (medium, distance) =
+                (through.select(self.medium_beyond, state.medium), only(sample.reach, sample.reach.lt(FAR)));
+            light = light * medium::transmittance(lanes, inputs, medium, distance);
+        }
+        let (ray, arrives) =
+            inputs.surface.shadow_ray((sample.direction, sample.reach), through, job.settings.terminator_fix);
+        let (light, tested) = (clamped(job, light, state.depth()), receiver.mask & arrives);
+        if sink.is_observed() {
+            let emitter = emitter(lanes, job, source, receiver, sampler);
+            let event = Event::LightSample { emitter, sample: &sample, light, tested: Some(tested), terms: None };
+            sink.observe(state.slots, receiver.mask & light.is_nonzero(), event);
+        }
+        sink.add_if_visible(Sum::Color, state.slots, &ShadowRay { ray, reach: sample.reach, light }, tested);
+    }
+
+    /// Mirrors and clear glass are guided by what they show. Returns the paths that have now given their guides.
+    #[inline(always)]
+    fn guide_denoiser(&self, sink: &mut impl Sink<L>, glow: &Vector<L>) -> Mask<L> {
+        let (state, lanes) = (self.state, self.state.slots.lanes());
+        let wanted = self.point.inputs.mask & state.lacks_guides();
+        if !self.job.settings.denoises() || !wanted.any() {
+            return Mask::splat(lanes, false);
+        }
+        let (albedo, shows_more) = self.bsdf.guide(lanes);
+        guide(lanes, sink, state.slots, (self.point.frame.z, state.throughput * albedo + *glow), wanted & !shows_more);
+        soften(lanes, sink, state.slots, wanted & shows_more);
+        !shows_more
+    }
+
+    /// Extends the paths that live on.
+    #[inline(always)]
+    fn sample_bsdf(&self, sink: &mut impl Sink<L>, guided: Mask<L>) {
+        let Self { job, state, point, sampler, .. } = *self;
+        let (lanes, surface, sample) = (guided.lanes(), point.inputs.surface, self.bsdf.sample(point.view, sampler));
+        let (mut direction, through) =
+            (point.frame.world(sample.direction).renormalize(), self.transmits & sample.direction.z.lt(0.0));
+        let (astray, mut alive) = (surface.is_astray(direction, through), point.inputs.mask);
+        if astray.any() {
+            direction = surface.bend(direction, through, astray);
+            alive &= !astray | job.settings.terminator_fix;
+        }
+        let delta = state.pdf.eq(DIRECT).select(float(lanes, DIRECT), float(lanes, DELTA));
+        let onward = PathState {
+            status: state.next_status(guided),
+            throughput: self.roulette(state.throughput * sample.weight),
+            pdf: sample.pdf.gt(0.0).select(sample.pdf, delta),
+            receiver: self.receiver.normal,
+            travelled: float(lanes, 0.0),
+            medium: through.select(self.medium_beyond, state.medium),
+            ..*state
+        };
+        alive &= onward.throughput.is_nonzero();
+        if sink.is_observed() {
+            let (throughput, trapped) = (onward.throughput, self.bsdf.traps(point.view));
+            sink.observe(
+                state.slots,
+                point.inputs.mask,
+                Event::Scatters { sample: &sample, throughput, through, trapped, alive },
+            );
+        }
+        sink.extend(&surface.spawn(direction, through), &onward, alive);
+    }
+
+    /// Ends dim paths at random and brightens the rest by as much, which leaves the mean as it was.
+    #[inline(always)]
+    fn roulette(&self, throughput: Vector<L>) -> Vector<L> {
+        let plays = self.point.inputs.mask & !self.state.depth().lt(SPARED_SEGMENTS);
+        if !plays.any() {
+            return throughput;
+        }
+        let survival = (throughput.max_element() * (1.0 / ROULETTE_THROUGHPUT)).min(1.0);
+        plays.select((throughput / survival).only(!self.sampler.single(Dimension::Roulette).ge(survival)), throughput)
+    }
+}
+
+/// For an observer: what [`light::sample`] chose.
+#[inline(never)]
+#[simd]
+fn emitter<L: Lanes>(
+    lanes: L,
+    job: &Job,
+    (source, number): (Source, L::Counter),
+    receiver: &Receiver<L>,
+    sampler: &Sampler<L>,
+) -> Emitter<L> {
+    match source {
+        Source::Sun => Emitter::Sun(lanes.counted(number)),
+        Source::Point => Emitter::Point(lanes.counted(number)),
+        Source::Lamps => Emitter::Lamp(lamp::choose(lanes, &job.world.tables.lights.lamps, receiver, sampler).0),
+        Source::Environment => Emitter::Background,
+    }
+}

@@ -1,0 +1,28 @@
+//! Internal to tsuya. Every formula of the renderer, written once over [`Lanes`](tsuya_lanes::Lanes).
+//!
+//! Nothing here traces a ray or keeps a queue. A device does that, and calls the steps of the [`integrator`].
+
+#![forbid(unsafe_code)]
+
+pub mod bsdf;
+pub mod camera;
+pub mod inputs;
+pub mod instance;
+pub mod integrator;
+mod job;
+mod lens;
+pub mod light;
+pub mod ray;
+pub mod sampler;
+pub mod shape;
+pub mod surface;
+mod texture;
+pub mod transparency;
+pub mod warp;
+
+pub use job::{Job, TILE_SIDE, World};
+
+/// Compiles the example of a BSDF.
+#[cfg(doctest)]
+#[doc = include_str!("../../../ARCHITECTURE.md")]
+struct Architecture;

@@ -1,0 +1,183 @@
+//! Samples one of the primitives that emit, or at one of many points.
+
+use tsuya_compile::for_each_kind;
+use tsuya_compile::light::{Lamp, Lamps};
+use tsuya_compile::primitive::{Table, id};
+
+use super::tree::{self, Steer};
+use super::{LightSample, Receiver, SHORTFALL, emission, from_point};
+use crate::World;
+use crate::inputs::Inputs;
+use crate::instance::Placed;
+use crate::ray::{Hit, Ray, Traced};
+use crate::sampler::{Dimension, Sampler};
+use crate::shape::{DirectionSample, Shape, Spheres, is_inside, locate};
+use crate::surface::Surface;
+use crate::transparency;
+use crate::warp::Square;
+use tsuya_lanes::*;
+
+/// Rays from a receiver to lamps.
+struct ShapeSamples<'a, L: Lanes> {
+    receiver: &'a Receiver<'a, L>,
+    placed: Option<Placed<'a, L>>,
+    square: Square<L>,
+    traced: Traced<L>,
+    /// 0 where a lamp was missed.
+    pdf: Float<L>,
+}
+
+impl<L: Lanes> ShapeSamples<'_, L> {
+    #[inline(always)]
+    fn sample_shape<P: Shape>(&mut self, table: &Table<P>, lamps: Uint<L>, mask: Mask<L>) {
+        let Some((index, mask)) = locate(table, lamps, mask) else { return };
+        let (fields, point) = (P::gather(table, index), self.receiver.point);
+        let from = if let Some(placed) = &self.placed { placed.local_point(point) } else { point };
+        let DirectionSample { mut direction, mut pdf, inside } = P::sample(&fields, from, self.square);
+        if let Some(placed) = &self.placed {
+            direction = placed.world_direction(direction);
+            pdf = placed.world_pdf(pdf, direction);
+        }
+        // The shadow ray will be this very ray, so the distance found here says exactly where it must stop.
+        let ray = self.receiver.spawn(direction);
+        let (local, stretch) =
+            if let Some(placed) = &self.placed { placed.local_ray(&ray) } else { (ray, float(index.lanes(), 1.0)) };
+        let (hit, mut real) = P::intersect(&fields, lamps, &local, Spheres::WithInside);
+        if let Some(inside) = inside {
+            real &= !(inside ^ is_inside(&hit));
+        }
+        let old = &mut self.traced;
+        old.ray.origin = mask.select(ray.origin, old.ray.origin);
+        old.ray.direction = mask.select(direction, old.ray.direction);
+        old.hit = Hit {
+            distance: mask.select(hit.distance / stretch, old.hit.distance),
+            id: mask.select(hit.id, old.hit.id),
+        };
+        self.pdf = (mask & real).select(pdf, self.pdf);
+    }
+}
+
+/// The places of lamps, and the probabilities of choosing them.
+#[inline(always)]
+pub fn choose<L: Lanes>(
+    lanes: L,
+    lamps: &Lamps,
+    receiver: &Receiver<L>,
+    sampler: &Sampler<'_, L>,
+) -> (Uint<L>, Float<L>) {
+    if lamps.forks.is_empty() {
+        return (uint(lanes, 0), float(lanes, 1.0));
+    }
+    tree::walk(lanes, lamps, receiver.point, receiver.normal, Steer::AtRandom(sampler.pair(Dimension::Lamp)))
+}
+
+#[inline(always)]
+pub fn sample<L: Lanes>(lanes: L, world: &World, receiver: &Receiver<L>, sampler: &Sampler<'_, L>) -> LightSample<L> {
+    let (tables, zero) = (world.tables, float(lanes, 0.0));
+    let (lamps, primitives, point) = (&tables.lights.lamps, &tables.primitives, receiver.point);
+    let (places, pmf) = choose(lanes, lamps, receiver, sampler);
+    let (row, mask) = (Gather::new(&lamps.rows, places).group(0).0, receiver.mask & pmf.gt(0.0));
+    let (ids, instance, handles) = (row.x.to_bits(), row.y.to_bits(), row.z.to_bits());
+
+    let traced =
+        Traced { ray: Ray::free(point, Vector::unit_z(lanes)), hit: Hit { distance: zero, id: ids }, instance };
+    let (placed, square) = (Placed::new(primitives, instance, mask), sampler.pair(Dimension::OnLamp));
+    let mut samples = ShapeSamples { receiver, placed, square, traced, pdf: zero };
+    for_each_kind!(|table = primitives| samples.sample_shape(table, ids, mask));
+    let (traced, pdf) = (&samples.traced, samples.pdf);
+    let (plain, is_plain) = Gather::new(&lamps.radiances, places).group(0);
+    let (mut radiance, others) = (plain.only(!is_inside(&traced.hit)), pdf.gt(0.0) & is_plain.eq(0.0));
+    if others.any() {
+        radiance = others.select(eval_radiance(lanes, world, traced, handles, others), radiance);
+    }
+    let sample =
+        LightSample::of_radiance(traced.ray.direction, traced.hit.distance * (1.0 - SHORTFALL), radiance, pdf * pmf);
+
+    let points = mask
+        & (ids >> id::KIND_SHIFT)
+            .eq(Lamp::POINT)
+            .if_possible(tables.lights.few_points().len() < tables.lights.points.len());
+    if !points.any() {
+        return sample;
+    }
+    let from_point = from_point(&Gather::new(&tables.lights.points, (ids & id::INDEX_MASK) >> 1), point);
+    points.select(LightSample { intensity: from_point.intensity / pmf, ..from_point }, sample)
+}
+
+/// The radiance of lamps that are not the same all over.
+#[inline(never)]
+#[simd]
+fn eval_radiance<L: Lanes>(lanes: L, world: &World, traced: &Traced<L>, handles: Uint<L>, mask: Mask<L>) -> Vector<L> {
+    let (mut surface, never) = (Surface::blank(lanes), Mask::splat(lanes, false));
+    surface.set(lanes, world.tables, traced, handles, mask);
+    let inputs = Inputs::new(world.tables, &surface, handles, mask);
+    let mut sum = Vector::zero(lanes);
+    transparency::for_parts(
+        &inputs,
+        &mut sum,
+        #[inline(always)]
+        |sum, part, share| {
+            *sum = *sum + (emission::emitted(lanes, part, never) * (share * transparency::alpha(part))).only(part.mask)
+        },
+    );
+    sum
+}
+
+/// Hits on lamps, by rays that were scattered `travelled` before their origins.
+struct ShapePdfs<'a, L: Lanes> {
+    lamps: &'a Lamps,
+    ray: Ray<L>,
+    hit: Hit<L>,
+    has_crossed: Mask<L>,
+    numbers: Uint<L>,
+    pdf: Float<L>,
+}
+
+impl<L: Lanes> ShapePdfs<'_, L> {
+    #[inline(always)]
+    fn measure<P: Shape>(&mut self, table: &Table<P>, mask: Mask<L>) {
+        let Some((index, mask)) = locate(table, self.hit.id, mask) else { return };
+        let (fields, mut reachable) = (P::gather(table, index), mask);
+        if self.has_crossed.any() {
+            // A shadow ray is never sent through a lamp at its far side.
+            let first = P::intersect(&fields, self.hit.id & !id::INSIDE, &self.ray, Spheres::WithInside).0;
+            reachable &= !self.has_crossed | first.id.eq(self.hit.id);
+        }
+        self.numbers = mask.select(gather_words(&self.lamps.row_numbers[P::KIND as usize], index), self.numbers);
+        self.pdf = reachable.select(P::pdf(&fields, &self.ray, &self.hit), self.pdf);
+    }
+}
+
+/// The pdf of [`sample`] for the directions of hits on emitting materials, per solid angle. The rays left a
+/// receiver with this `normal`, and have `travelled` through transparent surfaces since.
+#[inline(never)]
+#[simd]
+pub fn pdf<L: Lanes>(
+    lanes: L,
+    world: &World,
+    traced: &Traced<L>,
+    (normal, travelled): (Vector<L>, Float<L>),
+    mask: Mask<L>,
+) -> Float<L> {
+    let (lamps, primitives) = (&world.tables.lights.lamps, &world.tables.primitives);
+    let ray = Ray::free(traced.ray.origin.along(traced.ray.direction, -travelled), traced.ray.direction);
+    let whole = Traced { ray, hit: Hit { distance: traced.hit.distance + travelled, ..traced.hit }, ..*traced };
+    let placed = Placed::new(primitives, traced.instance, mask);
+    let (local, hit) = if let Some(placed) = &placed { placed.local_hit(&whole) } else { (whole.ray, whole.hit) };
+    let has_crossed = travelled.gt(0.0);
+    let mut pdfs = ShapePdfs { lamps, ray: local, hit, has_crossed, numbers: uint(lanes, 0), pdf: float(lanes, 0.0) };
+    for_each_kind!(|table = primitives| pdfs.measure(table, mask));
+    let ShapePdfs { mut numbers, mut pdf, .. } = pdfs;
+    if let Some(placed) = &placed {
+        let Vector { x: first, y: first_row, .. } = Gather::new(&lamps.instance_numbers, traced.instance).group(0).0;
+        let own = first.to_bits() + ((hit.id & id::INDEX_MASK) >> 1) - first_row.to_bits();
+        // A prototype's rows have no numbers of their own.
+        numbers = first.to_bits().ne(0).select(own, numbers);
+        pdf = placed.world_pdf(pdf, ray.direction);
+    }
+    let places = gather_words(&lamps.places, numbers);
+    if !lamps.forks.is_empty() {
+        pdf *= tree::walk(lanes, lamps, ray.origin, normal, Steer::ToPlaces(places)).1;
+    }
+    only(pdf, mask & places.ne(Lamp::NOWHERE))
+}

@@ -1,0 +1,176 @@
+//! All that a look gives to one subject.
+
+use std::sync::Arc;
+
+use glam::{Affine3A, DVec3, Mat3};
+use tsuya_scene::color::from_hexadecimal;
+use tsuya_scene::{
+    Background, Camera, Color, Denoiser, Environment, Filter, Floor, Image, Material, Method, Scene, Settings, Sky,
+    ToneMapping,
+};
+
+use crate::framing::{Framing, fitted, placement};
+use crate::{Finish, Lighting, Look, ModelCamera, Quality, Subject, lights, placed_lights, uncolor};
+
+/// In sRGB: a pale, cool grey.
+pub const BACKDROP: u32 = 0xf1f2f4;
+
+/// Every value here can be written in a scene file, and reads back with the same bits.
+#[derive(Clone, Debug)]
+pub struct Stage {
+    /// From the subject's coordinates to the scene's.
+    pub upright: Mat3,
+    pub camera: Camera,
+    pub settings: Settings,
+    pub background: Background,
+    /// Whether the look's environment map takes the place of the background's sky.
+    pub uses_environment: bool,
+    /// Multiplies the subject's own lights.
+    pub light_strength: f32,
+    /// Takes the place of all the subject's own.
+    pub material: Option<Arc<Material>>,
+    /// Whether the colours of vertices and atoms go, which would take the place of the material's.
+    pub uncolored: bool,
+    pub warnings: Vec<String>,
+}
+
+impl Stage {
+    /// The subject's scene must be valid. A failure is a clause about it.
+    pub fn new(subject: &Subject, look: &Look) -> Result<Self, String> {
+        look.validate().map_err(|invalid| invalid.to_string())?;
+        let framing = Framing::new(subject, look)?;
+        let anchor = turned(framing.upright, subject.scene.anchor);
+        framing.camera.validate().map_err(|_| "it is too small for how far it lies from the origin")?;
+        let wanted = match look.lighting {
+            Lighting::Both => 0.4,
+            Lighting::Studio => 0.0,
+            Lighting::File => 1.0,
+        };
+        let own_lights = placed_lights(&subject.scene.lights, Affine3A::from_mat3(framing.upright), 1.0);
+        let light_strength = lights::strength(own_lights, framing.min.midpoint(framing.max), framing.size(), wanted);
+        let finish = look.finish.or(look.color.map(|_| Finish::Plastic));
+        Ok(Self {
+            upright: framing.upright,
+            camera: as_written(&framing.camera, anchor),
+            settings: settings(look, &framing),
+            background: background(look, &framing, anchor),
+            uses_environment: look.environment.is_some()
+                && look.method == Method::Path
+                && look.lighting != Lighting::File,
+            light_strength: roughly(light_strength),
+            material: finish.map(|finish| Arc::new(finish.material(look.color))),
+            uncolored: look.color.is_some() || look.finish == Some(Finish::Gold),
+            warnings: [framing.warnings.clone(), warnings(subject.scene, look)].concat(),
+        })
+    }
+
+    /// Makes the subject's `scene` the one to render. `environment` is the image that the look names.
+    pub fn apply(&self, scene: &mut Scene, environment: Option<Arc<Image>>) {
+        self.place(scene);
+        if self.uncolored {
+            uncolor(scene.objects.iter_mut().map(|object| &mut object.shape));
+        }
+        scene.background = self.background.clone();
+        if let Some(image) = environment.filter(|_| self.uses_environment) {
+            scene.background.sky = Sky::Image(Environment::new(image));
+        }
+    }
+
+    /// The part of that which changes no shape: it stands objects and lights upright, and replaces materials.
+    pub fn place(&self, scene: &mut Scene) {
+        let placement = placement(self.upright);
+        scene.anchor = turned(self.upright, scene.anchor);
+        for object in &mut scene.objects {
+            object.transform = placement * object.transform;
+            object.material = self.material.as_ref().unwrap_or(&object.material).clone();
+        }
+        scene.lights = placed_lights(&scene.lights, placement, self.light_strength).collect();
+    }
+
+    /// The view from the subject's own camera, once that has moved.
+    pub fn follow(&self, camera: &ModelCamera, look: &Look) -> Camera {
+        as_written(&fitted(camera, self.upright, look), self.camera.anchor)
+    }
+}
+
+/// For a value that is a matter of taste: three digits, which read well in a scene file.
+fn roughly(value: f32) -> f32 {
+    format!("{value:.2e}").parse().unwrap_or(value) + 0.0
+}
+
+fn turned(upright: Mat3, anchor: DVec3) -> DVec3 {
+    upright.as_dmat3() * anchor + 0.0
+}
+
+/// A scene file has no -0, and no field of view beside a height. Its points are doubles, measured from the origin.
+fn as_written(camera: &Camera, anchor: DVec3) -> Camera {
+    let [from, at] = [camera.from, camera.at].map(|point| (anchor + point.as_dvec3() - anchor).as_vec3());
+    let plain = Camera::look_at(from, at);
+    let fov = if camera.height.is_some() { plain.fov } else { camera.fov };
+    Camera { anchor, from, at, up: camera.up + 0.0, fov, ..camera.clone() }
+}
+
+fn settings(look: &Look, framing: &Framing) -> Settings {
+    let by_quality = |draft: u16, good: u16, best: u16| match look.quality {
+        Quality::Draft => draft,
+        Quality::Good => good,
+        Quality::Final => best,
+    };
+    let [width, height] = look.image_size();
+    let base = Settings { width, height, method: look.method, ..Settings::default() };
+    if look.method == Method::Phong {
+        return Settings {
+            filter: Filter::Box,
+            shadows: false,
+            samples: Some(by_quality(4, 8, 32).into()),
+            outlines: look.outlines,
+            occlusion: look.occlusion.then(|| roughly(0.15 * framing.size())),
+            denoiser: if look.occlusion { Denoiser::Builtin } else { Denoiser::None },
+            ..base
+        };
+    }
+    Settings {
+        tone_mapping: ToneMapping::Neutral,
+        denoiser: Denoiser::Builtin,
+        samples: Some(by_quality(6, 16, 256).into()),
+        // Light that enters the edge of a glass wall is reflected many times before it is out.
+        max_depth: by_quality(40, 48, 128).into(),
+        clamp: Some(by_quality(4, 8, 30).into()),
+        ..base
+    }
+}
+
+fn background(look: &Look, framing: &Framing, anchor: DVec3) -> Background {
+    let sky = match look.lighting {
+        Lighting::File => Sky::Color(Color::ZERO),
+        _ => Sky::Studio { intensity: Color::ONE, rotation: roughly(framing.azimuth()) },
+    };
+    let backdrop = (!look.transparent).then(|| look.backdrop.unwrap_or(from_hexadecimal(BACKDROP)) + 0.0);
+    // The floor is a hair below the subject, so that it hides no face that lies flat on it.
+    let height = framing.min.y - 2e-4 * framing.size() - 4.0 * f32::EPSILON * framing.min.y.abs();
+    let Camera { from, at, .. } = framing.camera;
+    let looks_down = from.y > height && at.y - from.y < 0.3 * from.distance(at);
+    let floor = (!look.no_floor && looks_down && (look.method == Method::Path || look.occlusion)).then(|| Floor {
+        height: (anchor.y + f64::from(height) - anchor.y) as f32,
+        reach: roughly(0.5 * framing.size()),
+        // A shadow that the frame cuts off would show as a box on whatever the picture is laid on.
+        fade: if look.transparent { 0.12 } else { 0.0 },
+    });
+    Background { sky, transparent: look.transparent, backdrop, floor }
+}
+
+fn warnings(scene: &Scene, look: &Look) -> Vec<String> {
+    let is_dark = || scene.lights.is_empty() && scene.objects.iter().all(|object| object.material.emission.is_zero());
+    let warnings = [
+        (
+            look.method == Method::Phong && look.environment.is_some(),
+            "the ray caster takes no light from an environment map, so the studio lights it",
+        ),
+        (
+            look.method == Method::Path && (look.occlusion || look.outlines),
+            "occlusion and outlines need `--method phong`",
+        ),
+        (look.lighting == Lighting::File && is_dark(), "it has no lights of its own, so it is black"),
+    ];
+    warnings.into_iter().filter(|&(applies, _)| applies).map(|(_, warning)| warning.to_owned()).collect()
+}

@@ -1,0 +1,9 @@
+//! The flags that several commands share.
+
+pub mod budget;
+pub mod files;
+pub mod look;
+pub mod picture;
+pub mod series;
+pub mod serving;
+pub mod values;

@@ -1,0 +1,153 @@
+//! The digest of a scene's description. It depends on values alone: not on what is shared, nor on names or ids.
+//!
+//! Checkpoints hold it, so no name here may change. Each struct is taken apart in full, so that a new field doesn't
+//! compile until it is written here, in a way that leaves it out at its default.
+
+mod material;
+mod record;
+
+use std::any::Any;
+use std::sync::{Arc, Weak};
+
+use record::Record;
+use rustc_hash::FxHashMap;
+use tsuya_scene::{
+    Background, Cone, Environment, Falloff, Floor, Image, Light, Mesh, Object, Particles, Rods, Scene, Shape, Sky,
+    Texels,
+};
+use xxhash_rust::xxh3::Xxh3;
+
+/// Of the parts that can be shared, by their addresses. A weak pointer keeps an address from being used again, and
+/// the value from being changed in place, but frees the bulk data.
+#[derive(Default)]
+pub struct Digests(FxHashMap<usize, (Weak<dyn Any + Send + Sync>, u128)>);
+
+struct Walk<'a> {
+    earlier: Option<&'a Digests>,
+    known: Digests,
+}
+
+pub fn of_scene(scene: &Scene, earlier: Option<&Digests>) -> (u128, Digests) {
+    let Scene { anchor: _, background, lights, objects, names: _, retired_ids: _, groups: _ } = scene;
+    let (mut walk, mut sum, mut last_id) = (Walk { earlier, known: Digests::default() }, Xxh3::new(), None);
+    sum.update(&walk.background(background).to_le_bytes());
+    lights.iter().for_each(|one| sum.update(&light(one).to_le_bytes()));
+    for Object { shape, material, transform, id } in objects {
+        let record = walk.shape(shape).part("material", Some(walk.material(material)));
+        let record = record.numbers("transform", transform.to_cols_array());
+        sum.update(&record.flag("continues", last_id.replace(id) == Some(id)).digest().to_le_bytes());
+    }
+    (sum.digest128(), walk.known)
+}
+
+fn light(light: &Light) -> u128 {
+    let (record, intensity) = match *light {
+        Light::Ambient { intensity } => (Record::new("ambient"), intensity),
+        Light::Directional { direction, intensity, angle } => {
+            (Record::new("directional").numbers("direction", direction.into()).numbers("angle", [angle]), intensity)
+        }
+        Light::Point { position, intensity, cone: own } => {
+            (Record::new("point").numbers("position", position.into()).part("cone", own.map(cone)), intensity)
+        }
+    };
+    record.numbers("intensity", intensity.into()).digest()
+}
+
+fn cone(Cone { direction, inner_angle, outer_angle, falloff }: Cone) -> u128 {
+    let falloff = match falloff {
+        Falloff::Square => "",
+        Falloff::Fourth => "fourth",
+        Falloff::Smooth => "smooth",
+    };
+    let record = Record::new("cone").numbers("direction", direction.into());
+    record.numbers("angles", [inner_angle, outer_angle]).word("falloff", falloff).digest()
+}
+
+fn mesh(
+    Mesh { positions, triangles, normals, uvs, tangents, colors, face_colors, smooth: _, copied_from: _, anchor: _ }: &Mesh,
+) -> Record {
+    let record = Record::new("mesh").rows("positions", positions).rows("triangles", triangles);
+    let record = record.rows("normals", normals).rows("uvs", &uvs[0]).rows("second_uvs", &uvs[1]);
+    record.rows("tangents", tangents).rows("colors", colors).rows("face_colors", face_colors)
+}
+
+impl Walk<'_> {
+    fn shared<T: Any + Send + Sync>(&mut self, part: &Arc<T>, record: fn(&mut Self, &T) -> Record) -> u128 {
+        let address = Arc::as_ptr(part).addr();
+        if let Some(&(_, digest)) = self.known.0.get(&address) {
+            return digest;
+        }
+        let earlier = self.earlier.and_then(|earlier| earlier.0.get(&address));
+        let digest = earlier.map_or_else(|| record(self, part).digest(), |&(_, digest)| digest);
+        self.known.0.insert(address, (Arc::downgrade(part) as _, digest));
+        digest
+    }
+
+    fn background(&mut self, Background { sky, transparent, backdrop, floor }: &Background) -> u128 {
+        let record = match *sky {
+            Sky::Color(color) => Record::new("color").numbers("color", color.into()),
+            Sky::Gradient { bottom, top } => {
+                Record::new("gradient").numbers("bottom", bottom.into()).numbers("top", top.into())
+            }
+            Sky::Studio { intensity, rotation } => {
+                Record::new("studio").numbers("intensity", intensity.into()).numbers("rotation", [rotation])
+            }
+            Sky::Image(Environment { ref image, intensity, rotation, nearest }) => {
+                let record = Record::new("image").part("image", Some(self.image(image))).flag("nearest", nearest);
+                record.numbers("intensity", intensity.into()).numbers("rotation", [rotation])
+            }
+        };
+        let floor = floor.map(|Floor { height, reach, fade }| {
+            Record::new("floor").numbers("height", [height]).numbers("reach", [reach]).numbers("fade", [fade]).digest()
+        });
+        let backdrop = backdrop.map(|color| Record::new("color").numbers("color", color.into()).digest());
+        record.flag("transparent", *transparent).part("backdrop", backdrop).part("floor", floor).digest()
+    }
+
+    fn shape(&mut self, shape: &Shape) -> Record {
+        let bulk = |digest: u128| Record::new("bulk").part("data", Some(digest));
+        match *shape {
+            Shape::Sphere { center, radius } => {
+                Record::new("sphere").numbers("center", center.into()).numbers("radius", [radius])
+            }
+            Shape::Plane { point, normal } => {
+                Record::new("plane").numbers("point", point.into()).numbers("normal", normal.into())
+            }
+            Shape::Cylinder { from, to, radius, caps } => {
+                let record = Record::new("cylinder").numbers("from", from.into()).numbers("to", to.into());
+                record.numbers("radius", [radius]).flag("open", !caps)
+            }
+            Shape::Quad { corner, u, v } => {
+                Record::new("quad").numbers("corner", corner.into()).numbers("u", u.into()).numbers("v", v.into())
+            }
+            Shape::Disk { center, normal, radius } => {
+                let record = Record::new("disk").numbers("center", center.into());
+                record.numbers("normal", normal.into()).numbers("radius", [radius])
+            }
+            Shape::Box { min, max } => Record::new("box").numbers("min", min.into()).numbers("max", max.into()),
+            Shape::Particles(ref own) => bulk(self.shared(own, |_, Particles { spheres, colors }| {
+                Record::new("particles").rows("spheres", spheres).rows("colors", colors)
+            })),
+            Shape::Rods(ref own) => bulk(self.shared(own, |_, Rods { ends, radius, colors }| {
+                Record::new("rods").rows("ends", ends).numbers("radius", [*radius]).rows("colors", colors)
+            })),
+            Shape::Mesh(ref own) => bulk(self.shared(own, |_, own| mesh(own))),
+        }
+    }
+
+    fn image(&mut self, image: &Arc<Image>) -> u128 {
+        self.shared(image, |_, image @ Image { width, height, channels, texels, unconverted }| {
+            let kind = match texels {
+                Texels::Bytes(_) => "bytes",
+                Texels::Shorts(_) => "shorts",
+                Texels::Halves(_) => "halves",
+                Texels::Floats(_) => "floats",
+                Texels::Rgbe(_) => "rgbe",
+            };
+            Record::new(kind)
+                .rows("size", &[*width, *height, *channels as u32])
+                .rows("texels", image.bytes())
+                .rows("unconverted", unconverted.as_deref().map_or(&[], Image::bytes))
+        })
+    }
+}
