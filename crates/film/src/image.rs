@@ -124,16 +124,11 @@ impl Image {
     }
 
     /// Multiplied by alpha. Only what is in front of the backdrop is mapped, and as if it filled the pixel.
-    fn toned(&self, index: usize, tone_mapping: ToneMapping) -> [f32; 4] {
-        let color = self.rgba(index);
+    #[inline]
+    fn toned(&self, color: [f32; 4], backdrop: Vec4, tone_mapping: ToneMapping) -> [f32; 4] {
         if tone_mapping == ToneMapping::None {
             return color;
         }
-        let backdrop = if self.layers.is_empty() {
-            Vec4::ZERO
-        } else {
-            self.planes(self.names.len()).map(|plane| plane[index]).into()
-        };
         // Alpha has no part of a backdrop that is transparent.
         let front = Vec4::from(color) - if self.transparent { backdrop.with_w(0.0) } else { backdrop };
         let cover = front.w.max(1e-6);
@@ -148,11 +143,21 @@ impl Image {
     pub fn to_bytes(&self, (tone_mapping, transfer): (ToneMapping, Transfer), with_alpha: bool) -> Vec<u8> {
         let stride = 3 + usize::from(with_alpha);
         let mut bytes = vec![0; self.width * self.height * stride];
-        bytes.par_chunks_mut(stride).with_min_len(self.width).enumerate().for_each(|(index, bytes)| {
-            let [red, green, blue, alpha] = self.toned(index, tone_mapping);
-            let coverage = if with_alpha && alpha > 0.0 { alpha } else { 1.0 };
-            bytes[..3].copy_from_slice(&[red, green, blue].map(|value| to_byte(value / coverage, transfer)));
-            bytes[3..].fill(to_byte(alpha, Transfer::Linear));
+        let (color, backdrop) = (self.planes(0), (!self.layers.is_empty()).then(|| self.planes(self.names.len())));
+        bytes.par_chunks_mut(stride * self.width).enumerate().for_each(|(row, bytes)| {
+            for (index, bytes) in (row * self.width..).zip(bytes.chunks_exact_mut(stride)) {
+                let pixel =
+                    |[red, green, blue, alpha]: [&[f32]; 4]| [red[index], green[index], blue[index], alpha[index]];
+                let backdrop = backdrop.map_or(Vec4::ZERO, |planes| pixel(planes).into());
+                let [red, green, blue, alpha] = self.toned(pixel(color), backdrop, tone_mapping);
+                let coverage = if with_alpha && alpha > 0.0 { alpha } else { 1.0 };
+                for (byte, value) in bytes.iter_mut().zip([red, green, blue]) {
+                    *byte = to_byte(value / coverage, transfer);
+                }
+                if with_alpha {
+                    bytes[3] = to_byte(alpha, Transfer::Linear);
+                }
+            }
         });
         bytes
     }

@@ -1,5 +1,7 @@
 //! Linear colour, and the curves between it and bytes.
 
+use std::sync::LazyLock;
+
 /// Linear RGB with the primaries of sRGB.
 pub type Color = glam::Vec3;
 
@@ -33,10 +35,35 @@ crate::named_enum! {
     }
 }
 
+/// Cells this narrow hold at most one step from a byte to the next.
+const SRGB_CELLS: usize = 4096;
+
+fn srgb_byte(linear: f32) -> u8 {
+    (255.0 * linear_to_srgb(linear) + 0.5) as u8
+}
+
+/// For each cell, its first byte and the least value that has the next one. It gives the formula's bytes with no power.
+static SRGB_STEPS: LazyLock<Vec<(u8, f32)>> = LazyLock::new(|| {
+    let cell = |index: usize| {
+        let [mut low, mut high] = [index, index + 1].map(|edge| (edge as f32 / SRGB_CELLS as f32).to_bits());
+        let first = srgb_byte(f32::from_bits(low));
+        while high - low > 1 && srgb_byte(f32::from_bits(high)) > first {
+            let middle = low.midpoint(high);
+            (low, high) = if srgb_byte(f32::from_bits(middle)) > first { (low, middle) } else { (middle, high) };
+        }
+        (first, f32::from_bits(high))
+    };
+    (0..=SRGB_CELLS).map(cell).collect()
+});
+
+#[inline]
 pub fn to_byte(linear: f32, transfer: Transfer) -> u8 {
     let linear = linear.clamp(0.0, 1.0);
     match transfer {
-        Transfer::Srgb => (255.0 * linear_to_srgb(linear) + 0.5) as u8,
+        Transfer::Srgb => {
+            let (first, step) = SRGB_STEPS[(linear * SRGB_CELLS as f32) as u32 as usize];
+            first + u8::from(linear >= step)
+        }
         Transfer::Linear => (255.0 * linear + 0.5) as u8,
         Transfer::Gamma2 => (256.0 * linear.sqrt().min(0.999)) as u8,
     }
@@ -75,6 +102,15 @@ mod tests {
             assert_eq!(to_byte(srgb_to_linear(f32::from(byte) / 255.0), Transfer::Srgb), byte);
         }
         assert!((srgb_to_linear(128.0 / 255.0) - 0.2159).abs() < 1e-4);
+    }
+
+    #[test]
+    fn the_table_gives_the_formulas_bytes() {
+        let steps = SRGB_STEPS[..SRGB_CELLS].iter().flat_map(|&(_, step)| [step.next_down(), step]);
+        for value in steps.chain((0..=100_000).map(|step| step as f32 / 1e5)) {
+            assert_eq!(to_byte(value, Transfer::Srgb), srgb_byte(value), "{value}");
+        }
+        assert_eq!(to_byte(f32::NAN, Transfer::Srgb), 0);
     }
 
     #[test]
