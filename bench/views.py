@@ -43,7 +43,7 @@ def with_cycles(model: str, folder: Path) -> float:
         "poses": [camera.camera_to_world("opengl").tolist() for camera in cameras()],
         **{"size": SIZE, "samples": SAMPLES, "max_depth": MAX_DEPTH, "fov": FOV},
     }
-    command = [HERE / "peer", "bpy", HERE / "peer_cycles_views.py"]
+    command: list[str | Path] = [HERE / "peer", "bpy", HERE / "peer_cycles_views.py"]
     subprocess.run(command, input=json.dumps(job), text=True, stdout=subprocess.DEVNULL, check=True)
     return float((folder / "cycles-seconds.txt").read_text())
 
@@ -59,6 +59,10 @@ def difference(folder: Path) -> float:
     return float(np.abs(ours / 255 - theirs / 255).mean())
 
 
+def row(name: str, ours: float, theirs: float) -> str:
+    return f"{name:30} {ours:6.2f} s {theirs:6.2f} s {theirs / ours:5.1f}x"
+
+
 def main() -> None:
     totals = np.zeros(2)
     for model in sys.argv[2:]:
@@ -66,8 +70,8 @@ def main() -> None:
         folder.mkdir(parents=True, exist_ok=True)
         ours, theirs = with_tsuya(model, folder), with_cycles(model, folder)
         totals += ours, theirs
-        print(f"{folder.name:30} {ours:6.2f} s {theirs:6.2f} s {theirs / ours:5.1f}x {difference(folder):.3f}", flush=True)
-    print(f"{'all':30} {totals[0]:6.2f} s {totals[1]:6.2f} s {totals[1] / totals[0]:5.1f}x")
+        print(row(folder.name, ours, theirs), f"{difference(folder):.3f}", flush=True)
+    print(row("all", *totals))
 
 
 if __name__ == "__main__":
