@@ -9,13 +9,14 @@ from support import CHECKOUT, run, wave
 
 SIZE = (320, 240)
 K = np.array([[260, 0, 151.3], [0, 270, 126.8], [0, 0, 1]])
-TURN, SHIFT = np.array([2.7, 0.2, -0.3]), np.array([0.1, 0.2, 3.5])
+TURN, SHIFT = np.array([-2.7, 0.2, -0.3]), np.array([0.1, 0.2, 3.5])
 FAST = {"method": "phong", "samples": 1}
 
 
 def clutter():
     """Things that hide each other, in a room that every ray hits."""
-    scene = ts.Scene(ts.Background(1.0))
+    scene = ts.Scene()
+    scene.add(ts.PointLight((2, 4, 3), 20))
     scene.add(ts.Box((-6, -1, -6), (6, 6, 6)))
     return scene, [
         scene.add(ts.Mesh(*wave(12)), category=1, rotate=(40, 10, 0)),

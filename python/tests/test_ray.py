@@ -30,7 +30,7 @@ def test_two_workers_share_the_models_and_a_second_run_tries_only_what_failed():
 
     (status, first), (again, second) = json.loads(Path("runs.json").read_text())
     outcomes = dict(line.split("\t")[:2] for line in first.splitlines() if "\t" in line)
-    assert (status, again) == (1, 1) and outcomes == dict.fromkeys(models, "done") | {"broken.glb": "invalid"}
+    assert (status, again) == (1, 1) and outcomes == dict.fromkeys(models, "done") | {"broken.glb": "damaged"}
     assert [line.split("\t")[0] for line in second.splitlines() if "\t" in line] == ["broken.glb"]
     assert sorted(path.name for path in Path().glob("*.ran")) == ["a.ran", "b.ran"]
     for folder in (Path("views", name) for name in models if name != "broken.glb"):
