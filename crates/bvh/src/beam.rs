@@ -90,13 +90,18 @@ impl<S: Simd> Beam<S> {
     /// How far away the beam may first touch each box, and which it may touch within `reach`.
     #[inline(always)]
     fn enter(&self, least: Vector<S>, greatest: Vector<S>, reach: f32) -> (Float<S>, Mask<S>) {
-        let (mut near, mut far) = (float(least.lanes(), 0.0), float(least.lanes(), reach));
+        let (zero, reach) = (float(least.lanes(), 0.0), float(least.lanes(), reach));
+        // A chain for each side halves the latency, which is what bounds a beam's walk.
+        let (mut near, mut far) = ([zero; 2], [reach; 2]);
         for (axis, sides) in self.0.iter().enumerate() {
-            for (side, plane) in sides.iter().zip([least.axes()[axis], greatest.axes()[axis]]) {
-                let distance = plane.mul_add(side.scale, side.shift);
-                (near, far) = (side.opens.select(distance.max(near), near), side.opens.select(far, distance.min(far)));
+            for (chain, plane) in [least.axes()[axis], greatest.axes()[axis]].into_iter().enumerate() {
+                let Side { scale, shift, opens } = sides[chain];
+                let distance = plane.mul_add(scale, shift);
+                near[chain] = opens.select(distance, zero).max(near[chain]);
+                far[chain] = opens.select(reach, distance).min(far[chain]);
             }
         }
+        let (near, far) = (near[0].max(near[1]), far[0].min(far[1]));
         (near, near.le(far))
     }
 }

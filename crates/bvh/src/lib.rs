@@ -9,6 +9,7 @@ mod instance_beam;
 mod instances;
 mod prune;
 mod rays;
+mod refit;
 mod set;
 mod stack;
 mod stream;

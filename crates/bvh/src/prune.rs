@@ -1,11 +1,9 @@
 //! Takes primitives out of a BVH, in place, and gathers up what that leaves unused.
 
-use std::ops::Range;
-
 use tsuya_compile::Bounds;
 use tsuya_compile::primitive::{RowChanges, Table, id};
 
-use crate::wide::{LEAF, Node, Subtree, WideBvh, leaf_child, leaf_place, leaf_size};
+use crate::wide::{LEAF, Node, Subtree, WideBvh, leaf_child, leaf_place, leaf_size, row_of};
 use tsuya_kernel::shape::Shape;
 
 /// One pass over a subtree.
@@ -64,10 +62,6 @@ impl<P: Shape> WideBvh<P> {
         Some((leaf_child(leaf_place(old.0), left), bounds))
     }
 
-    fn words_of(leaf: u32) -> Range<usize> {
-        Self::leaf_start(leaf)..Self::leaf_start(leaf) + leaf_size(leaf) * Self::COLUMNS
-    }
-
     /// Appends the rows under `child`.
     pub fn list_rows(&self, child: u32, rows: &mut Vec<usize>) {
         if child & LEAF == 0 {
@@ -99,8 +93,4 @@ impl<P: Shape> WideBvh<P> {
         }
         index as u32
     }
-}
-
-fn row_of(id_word: f32) -> usize {
-    id::split(id_word.to_bits()).1 as usize
 }

@@ -1,7 +1,8 @@
 //! The primitives of one kind, arranged for rays to find, and kept so as they change.
 //!
 //! A fresh set has one subtree over all that stands in the world. An edit prunes the old rows from it and gives the new
-//! ones a subtree of their own, under a small top level. No hit depends on how the rows are divided.
+//! ones a subtree of their own, under a small top level. If most rows change and their number stays, as when a mesh
+//! deforms, the one subtree is refitted. No hit depends on how the rows are divided.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -20,6 +21,8 @@ const FEW_ROWS: usize = 256;
 /// A new subtree is merged with those that crowd it once they are this many. So a row is built again only a logarithmic
 /// number of times, and only so many subtrees lie over each other.
 const MAX_RIVALS: usize = 3;
+/// A refitted subtree is built again once its cost differs by this factor from what it was when new.
+const MAX_DECAY: f32 = 1.1;
 
 pub struct Set<P> {
     /// Those that every ray is tested against, with their ids.
@@ -34,12 +37,15 @@ pub struct Set<P> {
     prototypes: BTreeMap<usize, Subtree>,
     /// The nodes from here on join the pieces.
     first_joint: usize,
+    /// Of the last subtree that was built over the whole world.
+    fresh_cost: f32,
 }
 
 impl<P: Shape> Set<P> {
     pub fn new(primitives: &Primitives, table: &Table<P>) -> Self {
-        let (loose, world, instances, pieces, prototypes, first_joint) = Default::default();
-        let mut set = Self { loose, bvh: WideBvh::new(), world, instances, pieces, prototypes, first_joint };
+        let (loose, world, instances, pieces, prototypes, first_joint, fresh_cost) = Default::default();
+        let mut set =
+            Self { loose, bvh: WideBvh::new(), world, instances, pieces, prototypes, first_joint, fresh_cost };
         set.build_world(table);
         set.finish(primitives, table);
         set
@@ -50,15 +56,19 @@ impl<P: Shape> Set<P> {
         self.bvh.nodes.truncate(self.first_joint);
         let added: usize = changes.added.iter().map(Range::len).sum();
         let starts_over = !changes.is_empty() && (2 * added > table.placed() || table.placed() < FEW_ROWS);
+        let refitted = starts_over.then(|| self.refit_world(table)).flatten();
         if starts_over {
             self.pieces.clear();
         }
         self.prune(table, changes);
+        if let Some((piece, loose)) = &refitted {
+            (self.pieces, self.loose) = (vec![*piece], loose.clone());
+        }
         self.collect_garbage(table.rows.len());
-        if starts_over {
-            self.build_world(table);
-        } else {
+        if !starts_over {
             self.add_rows(table, &changes.added);
+        } else if refitted.is_none() {
+            self.build_world(table);
         }
         self.finish(primitives, table);
     }
@@ -67,6 +77,19 @@ impl<P: Shape> Set<P> {
         let Layout { loose, bvh } = Layout::new::<LEAF_SIZE>(table.placed(), |row| table.get(row).bounds());
         self.loose = loose.into_iter().map(|row| (table.get(row as usize), id::new(P::KIND, row))).collect();
         self.pieces.extend(bvh.map(|bvh| self.bvh.add(&bvh, table)));
+        self.fresh_cost = self.pieces.iter().map(|&piece| self.bvh.cost(piece)).sum();
+    }
+
+    /// The only piece and the loose primitives, with whatever rows have their indices now. `None` spoils the piece.
+    fn refit_world(&mut self, table: &Table<P>) -> Option<(Subtree, Vec<(P, u32)>)> {
+        let [piece] = self.pieces[..] else { return None };
+        if piece.rows < FEW_ROWS || piece.rows + self.loose.len() != table.placed() {
+            return None;
+        }
+        let piece = self.bvh.refit(piece, table)?;
+        // The cost falls if a few rows fly far off and swell the root, though the subtree is then worse.
+        let is_good = (1.0 / MAX_DECAY..=MAX_DECAY).contains(&(self.bvh.cost(piece) / self.fresh_cost));
+        is_good.then(|| (piece, self.loose.iter().map(|&(_, id)| (table.get(id::split(id).1 as usize), id)).collect()))
     }
 
     fn prune(&mut self, table: &Table<P>, changes: &RowChanges) {

@@ -274,3 +274,38 @@ fn a_thousand_edits_keep_the_hits_right_and_the_bvhs_small() {
         }
     }
 }
+
+#[test]
+fn shapes_that_drift_are_refitted_until_they_scatter() {
+    let random = &mut Rng::with_seed(0);
+    let mut centers: Vec<Vec3> = (0..2000).map(|_| point(random)).collect();
+    let scene = |centers: &[Vec3]| {
+        let (mut scene, corners) = (Scene::default(), [Vec3::X, Vec3::Y, Vec3::Z].map(|axis| axis * 0.05));
+        // The last is large enough to be loose.
+        let radii = (1..centers.len()).map(|_| 0.02).chain([0.3]);
+        let spheres = centers.iter().zip(radii).map(|(center, radius)| center.extend(radius)).collect();
+        let positions = centers.iter().flat_map(|center| corners.map(|corner| center + corner)).collect();
+        let triangles = (0..centers.len() as u32).map(|face| [0, 1, 2].map(|corner| 3 * face + corner)).collect();
+        let mesh = Solid::Mesh(Arc::new(Mesh { positions, triangles, ..Mesh::default() }));
+        for solid in [Solid::Particles(Arc::new(Particles { spheres, colors: Vec::new() })), mesh] {
+            scene.add(solid, Material::default(), Affine3A::IDENTITY);
+        }
+        scene
+    };
+    let leaves = |tracer: &Tracer| {
+        let mut rows = Vec::new();
+        for_each_kind!(|set = tracer| set.world.iter().for_each(|world| set.bvh.list_rows(world.root, &mut rows)));
+        rows
+    };
+    let mut tables = Tables::new(&scene(&centers));
+    let mut tracer = Tracer::new(&tables.primitives, Spheres::WithInside);
+    assert_eq!(tracer.spheres.loose.len(), 1);
+    for (step, is_refitted) in [(0.005, true), (0.005, true), (0.5, false), (0.005, true)] {
+        centers.iter_mut().for_each(|center| *center += point(random) * step);
+        let (before, changes) = (leaves(&tracer), tables.update(&scene(&centers)));
+        tracer.update(&tables.primitives, &changes);
+        assert_eq!(leaves(&tracer) == before, is_refitted, "{step}");
+        let lines: Vec<_> = (0..300).map(|_| (point(random), point(random), FAR)).collect();
+        assert_tracer_agrees(&tracer, &tables.primitives, &lines);
+    }
+}

@@ -1,6 +1,7 @@
 //! The CPU's layout of a BVH: sixteen children to a node and up to sixteen primitives to a leaf, stored by component.
 
 use std::marker::PhantomData;
+use std::ops::Range;
 
 use tsuya_compile::Bounds;
 use tsuya_compile::bvh::{self, Bvh, LEAF_SIZE};
@@ -77,6 +78,10 @@ pub fn leaf_child(place: usize, size: usize) -> u32 {
     LEAF | (place << SIZE_BITS | ((size - 1) % LEAF_SIZE)) as u32
 }
 
+pub fn row_of(id_word: f32) -> usize {
+    id::split(id_word.to_bits()).1 as usize
+}
+
 /// A node of a [`WideBvh`] that rays start from.
 #[derive(Clone, Copy)]
 pub struct Subtree {
@@ -125,11 +130,7 @@ impl<P: Shape> WideBvh<P> {
         let Some([left, right]) = node.children.as_deref() else {
             for (place, &index) in order[node.first as usize..][..count].iter().enumerate() {
                 columns[place] = f32::from_bits(id::new(P::KIND, index));
-                let primitive = [table.get(index as usize)];
-                let words: &[f32] = bytemuck::cast_slice(&primitive);
-                for (column, &word) in words[..P::WORDS].iter().enumerate() {
-                    columns[(column + 1) * count + place] = word;
-                }
+                Self::write(table.get(index as usize), &mut columns[..count * Self::COLUMNS], place);
             }
             return;
         };
@@ -140,6 +141,20 @@ impl<P: Shape> WideBvh<P> {
             Self::fill(left, order, table, first);
             Self::fill(right, order, table, second);
         }
+    }
+
+    /// Into one place of the `columns` of a leaf. The id stays.
+    #[inline]
+    pub fn write(primitive: P, columns: &mut [f32], place: usize) {
+        let (size, words): (_, &[f32]) =
+            (columns.len() / Self::COLUMNS, bytemuck::cast_slice(std::slice::from_ref(&primitive)));
+        for (column, &word) in words[..P::WORDS].iter().enumerate() {
+            columns[(column + 1) * size + place] = word;
+        }
+    }
+
+    pub fn words_of(leaf: u32) -> Range<usize> {
+        Self::leaf_start(leaf)..Self::leaf_start(leaf) + leaf_size(leaf) * Self::COLUMNS
     }
 
     #[inline(always)]

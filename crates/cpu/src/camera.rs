@@ -22,7 +22,8 @@ pub fn generate<S: Simd>(
     rays: &mut Rays,
     slots: &mut Column<u32, WAVE>,
 ) {
-    let mut at = 0;
+    let is_first = placement == Placement::CenterFirst && wave.first_sample + wave.samples == 1;
+    let (placement, mut at) = (if is_first { Placement::Center } else { placement }, 0);
     for row in 0..wave.height.div_ceil(CELL_SIDE) {
         for column in 0..wave.width.div_ceil(CELL_SIDE) {
             for block in 0..wave.samples {

@@ -11,6 +11,8 @@ mod pool;
 mod queue;
 mod range_finder;
 mod shadow;
+#[cfg(test)]
+mod tests;
 mod update;
 mod wave;
 mod worker;
@@ -150,7 +152,8 @@ impl Picture<'_> {
         let mut tile = film.tiles().find(|tile| [tile.x, tile.y] == corner).expect("the pixel is in the film");
         self.context.observer = Some(Observer::new(pixel));
         with_level!(self.level, |simd| {
-            _ = Worker::new().render(simd, &self.context, &mut tile, goal, &|_| ControlFlow::Continue(()));
+            _ = bytemuck::zeroed_box::<Worker>()
+                .render(simd, &self.context, &mut tile, goal, &|_| ControlFlow::Continue(()));
             self.context
                 .observer
                 .iter()
@@ -165,68 +168,14 @@ impl Picture<'_> {
         let tiles = Mutex::new(film.tiles());
         let next_tile = || tiles.lock().expect("taking a tile doesn't panic").next();
         let outcomes = rayon::broadcast(|_| {
-            let mut worker = Worker::new();
-            while let Some(mut tile) = next_tile() {
-                with_level!(self.level, |simd| worker.render(simd, &self.context, &mut tile, goal, progress))
-                    .expect("the level is available")?;
-            }
-            ControlFlow::Continue(())
+            Worker::with(|worker| {
+                while let Some(mut tile) = next_tile() {
+                    with_level!(self.level, |simd| worker.render(simd, &self.context, &mut tile, goal, progress))
+                        .expect("the level is available")?;
+                }
+                ControlFlow::Continue(())
+            })
         });
         outcomes.into_iter().try_for_each(|outcome| outcome)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use glam::{Affine3A, Vec3};
-    use tsuya_film::{Layout, Pass};
-    use tsuya_scene::{Bsdf, Camera, Color, Light, Material, Scene, Shape, Sky};
-
-    use super::*;
-
-    #[test]
-    fn samples_rendered_in_any_ranges_give_the_same_bits() {
-        let mut scene = Scene::default();
-        scene.background.sky = Sky::Gradient { bottom: Color::ONE, top: Color::Z };
-        scene.lights.push(Light::Point {
-            position: Vec3::new(1.0, 3.0, 2.0),
-            intensity: Color::splat(9.0),
-            cone: None,
-        });
-        for index in 0..30 {
-            let center = Vec3::new(index as f32 * 0.2 - 3.0, (index as f32).sin(), 0.0);
-            let materials = [
-                Material::default(),
-                Material::new(Bsdf::Metal { fuzz: 0.4.into() }, 0.7),
-                Material::new(Bsdf::Principled(Box::default()), 0.5),
-                Material { alpha: Some(0.5.into()), ..Material::default() },
-                Material::emissive(2.0),
-            ];
-            let stretch = Affine3A::from_scale(Vec3::new(1.0, 1.0, 1.0 + (index % 2) as f32));
-            scene.add(Shape::Sphere { center, radius: 0.4 }, materials[index % 5].clone(), stretch);
-        }
-        let view = View::new(&Camera::look_at(Vec3::Z * 5.0, Vec3::ZERO), 33, 17);
-        for (method, level) in SimdLevel::available().flat_map(|level| [(Method::Path, level), (Method::Phong, level)])
-        {
-            let cpu = Cpu::new(
-                Tables::new(&scene).into(),
-                &Settings { width: 33, height: 17, method, ..Settings::default() },
-                level,
-            );
-            let bits = |stops: &[u32]| {
-                let mut film =
-                    Film::new(Layout { size: [33, 17], passes: vec![Pass::Normal], layers: Vec::new(), shard: [1, 1] })
-                        .unwrap();
-                for &stop in stops {
-                    let goal = Goal { samples: stop, noise: None, exposure: 0.0 };
-                    _ = cpu.picture(view).render(&mut film, &goal, &|_| ControlFlow::Continue(()));
-                    assert!(film.counts().all(|counts| counts.samples == stop && counts.dropped == 0));
-                }
-                let image = film.gather(false).unwrap();
-                image.channels().flat_map(|(_, values)| values).map(|value| value.to_bits()).collect::<Vec<_>>()
-            };
-            assert!(bits(&[16]) == bits(&[8, 16]) && bits(&[16]) == bits(&[1, 6, 13, 16]), "{method} at {level}");
-            assert!(bits(&[16]) != bits(&[15]));
-        }
     }
 }

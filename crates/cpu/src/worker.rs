@@ -1,5 +1,6 @@
 //! One thread's queues, and its loop over the waves of a tile.
 
+use std::cell::Cell;
 use std::ops::ControlFlow;
 
 use bytemuck::Zeroable;
@@ -30,8 +31,15 @@ pub struct Worker {
 }
 
 impl Worker {
-    pub fn new() -> Box<Self> {
-        bytemuck::zeroed_box()
+    /// Lends out this thread's, zeroed. A new one would fault in its pages, which is a tenth of a small picture's time.
+    pub fn with<T>(work: impl FnOnce(&mut Self) -> T) -> T {
+        thread_local!(static KEPT: Cell<Option<Box<Worker>>> = const { Cell::new(None) });
+        let mut kept = KEPT.take();
+        kept.iter_mut().for_each(|worker| bytemuck::write_zeroes(&mut **worker));
+        let mut worker = kept.unwrap_or_else(bytemuck::zeroed_box);
+        let outcome = work(&mut worker);
+        KEPT.set(Some(worker));
+        outcome
     }
 
     /// Brings `tile` to the `goal`.
@@ -44,18 +52,21 @@ impl Worker {
         progress: Progress,
     ) -> ControlFlow<()> {
         let (Self { paths: [paths, survivors], sorted, sight, gathered, casting, pool }, job) = (self, &context.job);
+        let mut has_centers = false;
         if tile.counts.samples == 0 {
             // Fresh memory that is read before it is written faults twice, and the second time stops all threads.
             tile.planes().as_flattened_mut().fill(0.0);
-            passes::render_centers(simd, context, tile, &mut paths.rays, sight);
+            has_centers = passes::render_centers(simd, context, tile, &mut paths.rays, sight);
         }
         while let wanted @ 1.. = goal.next_samples(tile) {
             let wave = Wave::next(tile, wanted);
-            passes::render_means(simd, context, (&wave, tile), &mut paths.rays, sight, &mut gathered.sums);
+            let has_means =
+                passes::render_means(simd, context, (&wave, tile), &mut paths.rays, sight, &mut gathered.sums);
+            let is_traced = std::mem::take(&mut has_centers) && wave.samples == 1 && !has_means;
             gathered.sums.clear(&wave, job.keeps_backdrop());
             let output = &mut Output { context, wave: &wave, needs: Needs::new(context.tables()), gathered, survivors };
             if job.settings.method == Method::Phong {
-                phong::render(simd, output, &mut paths.rays, sight, casting);
+                phong::render(simd, output, (&mut paths.rays, is_traced), sight, casting);
             } else {
                 path::render(simd, output, paths, sorted, sight);
             }

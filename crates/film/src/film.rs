@@ -54,7 +54,7 @@ pub struct Tile<'a> {
     pub width: usize,
     pub height: usize,
     pub counts: &'a mut Counts,
-    layout: &'a Layout,
+    pub layout: &'a Layout,
     planes: &'a mut [Plane],
 }
 
@@ -165,12 +165,16 @@ impl Film {
         let (channels, across) = (self.layout.plane_count(), self.layout.tiles_across());
         let [width, height] = self.layout.size.map(|side| side as usize);
         let mut values = bytemuck::try_zeroed_vec(width * height * channels).map_err(|()| TooLarge(width, height))?;
-        values.par_chunks_mut(width).enumerate().for_each(|(row, values)| {
-            let (channel, y) = (row / height, row % height);
-            for (column, values) in values.chunks_mut(TILE_SIDE).enumerate() {
-                let plane = &self.planes[(y / TILE_SIDE * across + column) * channels + channel];
-                values.copy_from_slice(&plane[y % TILE_SIDE * TILE_SIDE..][..values.len()]);
-            }
+        values.par_chunks_mut(width * height).enumerate().for_each(|(channel, values)| {
+            values.par_chunks_mut(width * TILE_SIDE).enumerate().for_each(|(band, values)| {
+                let planes = &self.planes[band * across * channels + channel..];
+                for (y, values) in values.chunks_mut(width).enumerate() {
+                    let row = |column: usize| &planes[column * channels].as_chunks::<TILE_SIDE>().0[y];
+                    let (whole, rest) = values.as_chunks_mut();
+                    whole.iter_mut().enumerate().for_each(|(column, values)| *values = *row(column));
+                    rest.copy_from_slice(&row(across - 1)[..rest.len()]);
+                }
+            });
         });
         let (names, layers) = (channel_names(&self.layout.passes).collect(), self.layout.layers.clone());
         Ok(Image { width, height, names, layers, transparent, values })

@@ -2,10 +2,13 @@
 
 use glam::Vec4;
 use rayon::prelude::*;
-use tsuya_scene::color::to_byte;
+use tsuya_scene::color::quantizer;
 use tsuya_scene::{ToneMapping, Transfer};
 
 use crate::{Layer, Pass, tone};
+
+/// So many pixels in a row are quantised once if they are all the same, as those of a plain backdrop are.
+const RUN: usize = 32;
 
 /// Named channels, each row by row from the top. `R`, `G` and `B` are multiplied by `A`.
 #[derive(Clone)]
@@ -126,9 +129,6 @@ impl Image {
     /// Multiplied by alpha. Only what is in front of the backdrop is mapped, and as if it filled the pixel.
     #[inline]
     fn toned(&self, color: [f32; 4], backdrop: Vec4, tone_mapping: ToneMapping) -> [f32; 4] {
-        if tone_mapping == ToneMapping::None {
-            return color;
-        }
         // Alpha has no part of a backdrop that is transparent.
         let front = Vec4::from(color) - if self.transparent { backdrop.with_w(0.0) } else { backdrop };
         let cover = front.w.max(1e-6);
@@ -140,25 +140,56 @@ impl Image {
     }
 
     /// Interleaved bytes: RGB over black, or RGBA with the colour not multiplied by alpha.
-    pub fn to_bytes(&self, (tone_mapping, transfer): (ToneMapping, Transfer), with_alpha: bool) -> Vec<u8> {
+    pub fn to_bytes(&self, curves: (ToneMapping, Transfer), with_alpha: bool) -> Vec<u8> {
         let stride = 3 + usize::from(with_alpha);
         let mut bytes = vec![0; self.width * self.height * stride];
-        let (color, backdrop) = (self.planes(0), (!self.layers.is_empty()).then(|| self.planes(self.names.len())));
-        bytes.par_chunks_mut(stride * self.width).enumerate().for_each(|(row, bytes)| {
-            for (index, bytes) in (row * self.width..).zip(bytes.chunks_exact_mut(stride)) {
-                let pixel =
-                    |[red, green, blue, alpha]: [&[f32]; 4]| [red[index], green[index], blue[index], alpha[index]];
-                let backdrop = backdrop.map_or(Vec4::ZERO, |planes| pixel(planes).into());
-                let [red, green, blue, alpha] = self.toned(pixel(color), backdrop, tone_mapping);
-                let coverage = if with_alpha && alpha > 0.0 { alpha } else { 1.0 };
-                for (byte, value) in bytes.iter_mut().zip([red, green, blue]) {
-                    *byte = to_byte(value / coverage, transfer);
-                }
-                if with_alpha {
-                    bytes[3] = to_byte(alpha, Transfer::Linear);
-                }
+        bytes.par_chunks_mut(stride * self.width).with_max_len(16).enumerate().for_each(|(row, bytes)| {
+            if with_alpha {
+                self.quantize::<4>(row * self.width, curves, bytes.as_chunks_mut().0);
+            } else {
+                self.quantize::<3>(row * self.width, curves, bytes.as_chunks_mut().0);
             }
         });
         bytes
+    }
+
+    /// Fills `pixels` from the one with the index `first` on.
+    fn quantize<const N: usize>(
+        &self,
+        first: usize,
+        (tone_mapping, transfer): (ToneMapping, Transfer),
+        pixels: &mut [[u8; N]],
+    ) {
+        let (count, to_byte, alpha_to_byte) = (pixels.len(), quantizer(transfer), quantizer(Transfer::Linear));
+        let rows = |plane| self.planes::<4>(plane).map(|plane| &plane[first..][..count]);
+        let (colors, backdrop) = (rows(0), (!self.layers.is_empty()).then(|| rows(self.names.len())));
+        let bytes_at = |index: usize| {
+            let read = |[red, green, blue, alpha]: [&[f32]; 4]| [red[index], green[index], blue[index], alpha[index]];
+            let mut color = read(colors);
+            if tone_mapping != ToneMapping::None {
+                color = self.toned(color, backdrop.map_or(Vec4::ZERO, |rows| read(rows).into()), tone_mapping);
+            }
+            let ([mut red, mut green, mut blue, alpha], mut alpha_byte) = (color, u8::MAX);
+            if N == 4 && alpha != 1.0 {
+                let coverage = if alpha > 0.0 { alpha } else { 1.0 };
+                (red, green, blue, alpha_byte) =
+                    (red / coverage, green / coverage, blue / coverage, alpha_to_byte(alpha));
+            }
+            [to_byte(red), to_byte(green), to_byte(blue), alpha_byte]
+        };
+        for (start, run) in (0..).step_by(RUN).zip(pixels.chunks_mut(RUN)) {
+            // With no early exit, this takes few vector instructions.
+            let is_even = |row: &&[f32]| {
+                row[start..]
+                    .first_chunk::<RUN>()
+                    .is_some_and(|run| run.iter().fold(true, |all, &value| all & (value == run[0])))
+            };
+            let distinct = if colors.iter().chain(backdrop.iter().flatten()).all(is_even) { 1 } else { run.len() };
+            for (index, pixel) in (start..).zip(&mut run[..distinct]) {
+                pixel.copy_from_slice(&bytes_at(index)[..N]);
+            }
+            let first = run[0];
+            run[distinct..].fill(first);
+        }
     }
 }

@@ -20,6 +20,8 @@ pub enum Placement {
     Random,
     /// The centre, then three points that balance about it, then random ones. A few samples give even edges.
     CenterFirst,
+    /// The first of those, alone.
+    Center,
     /// Random, for samples that also count toward their neighbours in a tile, by the weights of a tent.
     Pooled,
 }
@@ -28,7 +30,10 @@ pub enum Placement {
 #[inline(always)]
 pub fn ray<L: Lanes>(job: &Job, view: &View, place: Place<L>, placement: Placement) -> Ray<L> {
     let (lanes, sampler) = (place.x.lanes(), Sampler::new(&job.salts, place));
-    let (within_x, within_y) = within_pixel(job, place, placement, sampler.pair(Dimension::Pixel));
+    let (within_x, within_y) = match placement {
+        Placement::Center => (float(lanes, 0.5), float(lanes, 0.5)),
+        _ => within_pixel(job, place, placement, sampler.pair(Dimension::Pixel)),
+    };
     let x = (to_float(place.x) - uniform(lanes, view.principal.x) + within_x) * uniform(lanes, view.pixel_size.x);
     let y = (to_float(place.y) - uniform(lanes, view.principal.y) + within_y) * uniform(lanes, view.pixel_size.y);
 

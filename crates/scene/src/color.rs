@@ -35,37 +35,46 @@ crate::named_enum! {
     }
 }
 
-/// Cells this narrow hold at most one step from a byte to the next.
-const SRGB_CELLS: usize = 4096;
+/// Floats that share all but this many bits are a cell, which holds at most one step from a byte to the next.
+const CELL_BITS: u32 = 16;
+/// The first cell's start. It has the byte 0 under every curve.
+const DARKEST: f32 = 1.0 / 131_072.0;
+const SRGB_CELLS: usize = ((1.0_f32.to_bits() - DARKEST.to_bits()) >> CELL_BITS) as usize + 1;
 
 fn srgb_byte(linear: f32) -> u8 {
     (255.0 * linear_to_srgb(linear) + 0.5) as u8
 }
 
-/// For each cell, its first byte and the least value that has the next one. It gives the formula's bytes with no power.
-static SRGB_STEPS: LazyLock<Vec<(u8, f32)>> = LazyLock::new(|| {
-    let cell = |index: usize| {
-        let [mut low, mut high] = [index, index + 1].map(|edge| (edge as f32 / SRGB_CELLS as f32).to_bits());
-        let first = srgb_byte(f32::from_bits(low));
+/// For each cell, its first byte, over a number that carries into that when a float's low bits reach the step. It gives
+/// the formula's bytes with no power.
+static SRGB_STEPS: LazyLock<[u32; SRGB_CELLS]> = LazyLock::new(|| {
+    std::array::from_fn(|cell| {
+        let [mut low, end] = [cell, cell + 1].map(|edge| DARKEST.to_bits() + ((edge as u32) << CELL_BITS));
+        let (first, mut high) = (srgb_byte(f32::from_bits(low)), end);
         while high - low > 1 && srgb_byte(f32::from_bits(high)) > first {
             let middle = low.midpoint(high);
             (low, high) = if srgb_byte(f32::from_bits(middle)) > first { (low, middle) } else { (middle, high) };
         }
-        (first, f32::from_bits(high))
-    };
-    (0..=SRGB_CELLS).map(cell).collect()
+        (u32::from(first) << CELL_BITS) + (end - high)
+    })
 });
 
+/// From linear light to a byte.
 #[inline]
-pub fn to_byte(linear: f32, transfer: Transfer) -> u8 {
-    let linear = linear.clamp(0.0, 1.0);
-    match transfer {
-        Transfer::Srgb => {
-            let (first, step) = SRGB_STEPS[(linear * SRGB_CELLS as f32) as u32 as usize];
-            first + u8::from(linear >= step)
+pub fn quantizer(transfer: Transfer) -> impl Fn(f32) -> u8 + Copy {
+    let steps = &*SRGB_STEPS;
+    move |linear| {
+        // Unlike `clamp`, this leaves no NaN.
+        let linear = if linear > DARKEST { linear } else { DARKEST };
+        let linear = if linear < 1.0 { linear } else { 1.0 };
+        match transfer {
+            Transfer::Srgb => {
+                let bits = linear.to_bits() - DARKEST.to_bits();
+                ((steps[(bits >> CELL_BITS) as usize] + bits % (1 << CELL_BITS)) >> CELL_BITS) as u8
+            }
+            Transfer::Linear => (255.0 * linear + 0.5) as u8,
+            Transfer::Gamma2 => (256.0 * linear.sqrt().min(0.999)) as u8,
         }
-        Transfer::Linear => (255.0 * linear + 0.5) as u8,
-        Transfer::Gamma2 => (256.0 * linear.sqrt().min(0.999)) as u8,
     }
 }
 
@@ -96,6 +105,10 @@ pub fn linear_to_srgb(linear: f32) -> f32 {
 mod tests {
     use super::*;
 
+    fn to_byte(linear: f32, transfer: Transfer) -> u8 {
+        quantizer(transfer)(linear)
+    }
+
     #[test]
     fn every_srgb_byte_survives_a_round_trip() {
         for byte in 0..=255 {
@@ -106,7 +119,9 @@ mod tests {
 
     #[test]
     fn the_table_gives_the_formulas_bytes() {
-        let steps = SRGB_STEPS[..SRGB_CELLS].iter().flat_map(|&(_, step)| [step.next_down(), step]);
+        let step = |(cell, entry): (u32, &u32)| DARKEST.to_bits() + (cell << CELL_BITS) - entry % (1 << CELL_BITS);
+        let steps = (1..).zip(&SRGB_STEPS[..SRGB_CELLS - 1]).map(step).map(f32::from_bits);
+        let steps = steps.flat_map(|step| [step.next_down(), step]);
         for value in steps.chain((0..=100_000).map(|step| step as f32 / 1e5)) {
             assert_eq!(to_byte(value, Transfer::Srgb), srgb_byte(value), "{value}");
         }

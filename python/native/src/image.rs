@@ -21,6 +21,9 @@ impl Image {
     pub fn interleaved<'py>(&self, py: Python<'py>, names: &[&str]) -> PyResult<Bound<'py, PyByteArray>> {
         let channels: Option<Vec<&[f32]>> = names.iter().map(|name| self.inner.channel(name)).collect();
         let channels = channels.ok_or_else(|| invalid("passes", "didn't have that pass"))?;
+        if let [only] = channels[..] {
+            return Ok(PyByteArray::new(py, bytemuck::cast_slice(only)));
+        }
         PyByteArray::new_with(py, 4 * names.len() * channels[0].len(), |bytes| {
             for (index, channel) in channels.iter().enumerate() {
                 let places = bytes.as_chunks_mut::<4>().0.iter_mut().skip(index).step_by(names.len());

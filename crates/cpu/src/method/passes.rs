@@ -2,6 +2,7 @@
 
 use tsuya_bvh::{Rays, WAVE};
 use tsuya_compile::View;
+use tsuya_compile::material::Handle;
 use tsuya_film::{CENTER_PASSES, Layer, Pass, Plane, TILE_PIXELS, Tile};
 use tsuya_kernel::camera::Placement;
 use tsuya_kernel::integrator::{Sum, passes};
@@ -16,6 +17,8 @@ use crate::wave::{Sums, Wave};
 
 impl Sight {
     /// Fills `rays` with camera rays that end at the first surface with alpha enough.
+    #[inline(never)]
+    #[simd]
     pub(super) fn look_for_passes<S: Simd>(
         &mut self,
         simd: S,
@@ -25,54 +28,84 @@ impl Sight {
         rays: &mut Rays,
     ) {
         self.look(simd, context, camera, wave, rays);
-        self.skip(simd, context, rays, Skip::Faint);
+        if context.tables().materials.any(Handle::TRANSPARENT) {
+            self.skip(simd, context, rays, Skip::Faint);
+        } else {
+            for at in blocks(rays.len) {
+                self.travelled.store(at, float(simd, 0.0));
+            }
+        }
     }
 }
 
-/// The passes that come from one pinhole ray through each pixel's centre, and are never filtered.
+/// The passes that come from one pinhole ray through each pixel's centre, and are never filtered. Returns whether
+/// `rays` are left as [`Sight::look`] would give them for the ray caster's first sample alone.
 #[simd]
-pub fn render_centers<S: Simd>(simd: S, context: &Context, tile: &mut Tile, rays: &mut Rays, sight: &mut Sight) {
-    if CENTER_PASSES.into_iter().all(|pass| tile.pass(pass).is_none()) {
-        return;
+pub fn render_centers<S: Simd>(
+    simd: S,
+    context: &Context,
+    tile: &mut Tile,
+    rays: &mut Rays,
+    sight: &mut Sight,
+) -> bool {
+    if !tile.layout.passes.iter().any(|pass| CENTER_PASSES.contains(pass)) {
+        return false;
     }
     let (job, wave) = (&context.job, Wave { first_sample: 0, ..Wave::next(tile, 1) });
-    sight.look_for_passes(simd, context, (&job.view.pinhole(), Placement::CenterFirst), &wave, rays);
-    let keeps_surfaces = [Pass::Position, Pass::SurfaceNormal, Pass::CameraNormal, Pass::Uv]
-        .into_iter()
-        .any(|pass| tile.pass(pass).is_some());
+    sight.look_for_passes(simd, context, (&job.view.pinhole(), Placement::Center), &wave, rays);
+    let [distance, z, id, object, position, surface_normal, camera_normal, uv] = [
+        Pass::Distance,
+        Pass::Z,
+        Pass::Id,
+        Pass::Object,
+        Pass::Position,
+        Pass::SurfaceNormal,
+        Pass::CameraNormal,
+        Pass::Uv,
+    ]
+    .map(|pass| tile.layout.plane_of_pass(pass));
+    let (hits, planes) = (tile.layout.plane_of_layer(Layer::Hits), tile.planes());
     for at in blocks(rays.len) {
         let (traced, slots) = (&rays.traced(simd, at), (&sight.slots, at));
-        let [distance, z, id] = passes::unfiltered(job, traced, sight.travelled.load(simd, at));
-        for (pass, value) in [(Pass::Distance, distance), (Pass::Z, z), (Pass::Id, id), (Pass::Object, id)] {
-            scatter(tile.pass(pass), slots, &[value]);
+        let depths = passes::depths(job, traced, sight.travelled.load(simd, at));
+        scatter((planes, distance), slots, &depths[..1]);
+        scatter((planes, z), slots, &depths[1..]);
+        if id.or(object).is_some() {
+            let ids = [passes::id(job, traced)];
+            scatter((planes, id), slots, &ids);
+            scatter((planes, object), slots, &ids);
         }
-        if !keeps_surfaces {
-            continue;
+        if position.is_some() {
+            scatter((planes, position), slots, &passes::position(traced));
         }
-        scatter(tile.pass(Pass::Position), slots, &passes::position(traced));
-        if tile.pass(Pass::SurfaceNormal).is_some() || tile.pass(Pass::CameraNormal).is_some() {
+        if surface_normal.or(camera_normal).is_some() {
             let [in_world, in_camera] = passes::normals(simd, job, traced);
-            scatter(tile.pass(Pass::SurfaceNormal), slots, &in_world);
-            scatter(tile.pass(Pass::CameraNormal), slots, &in_camera);
+            scatter((planes, surface_normal), slots, &in_world);
+            scatter((planes, camera_normal), slots, &in_camera);
         }
-        if let planes @ Some(_) = tile.pass(Pass::Uv) {
+        if uv.is_some() {
             let (u, v) = surface::uv(simd, &context.tables().primitives, traced);
-            scatter(planes, slots, &[u, v]);
+            scatter((planes, uv), slots, &[u, v]);
         }
-        let hits = [Float::from_bits(traced.hit.id), Float::from_bits(traced.instance)];
-        scatter(Some(tile.layer(Layer::Hits)), slots, &hits);
+        scatter((planes, hits), slots, &[Float::from_bits(traced.hit.id), Float::from_bits(traced.instance)]);
     }
+    job.view.lens_radius == 0.0 && !context.tables().materials.any(Handle::TRANSPARENT)
 }
 
-/// Puts the values of the block of rays from `at` on into their pixels.
+/// Puts the values of the block of rays from `at` on into their pixels, in the planes from `first` on.
 #[inline(always)]
-fn scatter<S: Simd>(planes: Option<&mut [Plane]>, (slots, at): (&Column<u32, WAVE>, usize), values: &[Float<S>]) {
-    for (plane, values) in planes.unwrap_or_default().iter_mut().zip(values) {
+fn scatter<S: Simd>(
+    (planes, first): (&mut [Plane], Option<usize>),
+    (slots, at): (&Column<u32, WAVE>, usize),
+    values: &[Float<S>],
+) {
+    let Some(first) = first else { return };
+    for (plane, values) in planes[first..].iter_mut().zip(values) {
         (0..LANES).for_each(|lane| plane[slots.get(at + lane) as usize % TILE_PIXELS] = values[lane]);
     }
 }
 
-/// The passes that are means over the same samples as the colour.
+/// The passes that are means over the same samples as the colour. Returns whether there are any.
 #[simd]
 pub fn render_means<S: Simd>(
     simd: S,
@@ -81,10 +114,10 @@ pub fn render_means<S: Simd>(
     rays: &mut Rays,
     sight: &mut Sight,
     sums: &mut Sums,
-) {
+) -> bool {
     const PASSES: [(Pass, Sum); 2] = [(Pass::Normal, Sum::Normal), (Pass::Albedo, Sum::Albedo)];
     if PASSES.into_iter().all(|(pass, _)| tile.pass(pass).is_none()) {
-        return;
+        return false;
     }
     sight.look_for_passes(simd, context, (&context.job.view, passes::placement(&context.job)), wave, rays);
     sums.clear(wave, true);
@@ -100,4 +133,5 @@ pub fn render_means<S: Simd>(
             fold_pass(simd, (sums, sum, wave), means);
         }
     }
+    true
 }

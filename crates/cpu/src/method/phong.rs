@@ -21,8 +21,15 @@ pub struct Casting {
     throughput: Column3<WAVE>,
 }
 
+/// `is_traced` if `rays` are already the wave's camera rays, with their hits.
 #[simd]
-pub fn render<S: Simd>(simd: S, output: &mut Output, rays: &mut Rays, sight: &mut Sight, casting: &mut Casting) {
+pub fn render<S: Simd>(
+    simd: S,
+    output: &mut Output,
+    (rays, is_traced): (&mut Rays, bool),
+    sight: &mut Sight,
+    casting: &mut Casting,
+) {
     let (context, wave, job) = (output.context, output.wave, &output.context.job);
     if job.settings.outlines {
         for (column, principal) in casting.depths.iter_mut().zip(outlines::principal_points(job)) {
@@ -33,7 +40,9 @@ pub fn render<S: Simd>(simd: S, output: &mut Output, rays: &mut Rays, sight: &mu
             }
         }
     }
-    sight.look(simd, context, (&job.view, Placement::CenterFirst), wave, rays);
+    if !is_traced || job.settings.outlines {
+        sight.look(simd, context, (&job.view, Placement::CenterFirst), wave, rays);
+    }
     if let Some(observer) = &context.observer {
         observer.start(simd, wave, rays, &sight.slots);
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{Affine2, UVec2, Vec2, Vec3};
 use half::f16;
 use rayon::prelude::*;
-use tsuya_scene::color::to_byte;
+use tsuya_scene::color::quantizer;
 use tsuya_scene::{Channel, Image, Input, Texels, Texture, Transfer, Wrap};
 
 use super::context::Context;
@@ -51,7 +51,7 @@ pub fn paint(size: UVec2, is_wide: bool, color: &(dyn Fn(Vec2) -> Vec3 + Sync)) 
     let half = |value: f32| f16::from_f32(if value.is_nan() { 0.0 } else { value.clamp(-6e4, 6e4) }).to_bits();
     let texels = match is_wide {
         true => Texels::Halves(values.map(half).collect()),
-        false => Texels::Bytes(values.map(|value| to_byte(value, Transfer::Srgb)).collect()),
+        false => Texels::Bytes(values.map(quantizer(Transfer::Srgb)).collect()),
     };
     Texture { srgb: Some(true), ..Texture::new(Arc::new(Image::new(size.x, size.y, 3, texels))) }
 }

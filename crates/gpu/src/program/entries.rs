@@ -89,7 +89,7 @@ impl Entries<'_> {
                     recorder.statement(thread.always(), text, &[value.to_bits().node()]);
                 }
             };
-            let [distance, z, id] = passes::unfiltered(job, &traced, travelled);
+            let ([distance, z], id) = (passes::depths(job, &traced, travelled), passes::id(job, &traced));
             for (pass, value) in [(Pass::Distance, distance), (Pass::Z, z), (Pass::Id, id), (Pass::Object, id)] {
                 set(pass, &[value]);
             }

@@ -17,15 +17,20 @@ pub fn placement(job: &Job) -> Placement {
     if job.settings.method == Method::Phong { Placement::CenterFirst } else { Placement::Random }
 }
 
-/// The distance, z and id of rays that `travelled` before their origins.
+/// The distance and z of rays that `travelled` before their origins.
 #[inline(always)]
-pub fn unfiltered<L: Lanes>(job: &Job, traced: &Traced<L>, travelled: Float<L>) -> [Float<L>; 3] {
+pub fn depths<L: Lanes>(job: &Job, traced: &Traced<L>, travelled: Float<L>) -> [Float<L>; 2] {
     let (lanes, distance) = (travelled.lanes(), camera::distance(&job.view, traced, travelled));
     let z = distance * traced.ray.direction.dot(Vector::splat(lanes, job.view.forward));
     // Chosen as bits, since a shader's compiler may assume that every float is finite.
     let infinity = uint(lanes, f32::INFINITY.to_bits());
     let (distance, z) = traced.hit.found().select((distance.to_bits(), z.to_bits()), (infinity, infinity));
-    [Float::from_bits(distance), Float::from_bits(z), to_float(surface::objects(&job.world.tables.primitives, traced))]
+    [Float::from_bits(distance), Float::from_bits(z)]
+}
+
+#[inline(always)]
+pub fn id<L: Lanes>(job: &Job, traced: &Traced<L>) -> Float<L> {
+    to_float(surface::objects(&job.world.tables.primitives, traced))
 }
 
 /// The points that were hit, whose x is infinite for a miss.

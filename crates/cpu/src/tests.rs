@@ -1,0 +1,80 @@
+use glam::{Affine3A, Vec3};
+use tsuya_film::{Layout, Pass};
+use tsuya_scene::{Bsdf, Camera, Color, Light, Material, Scene, Shape, Sky};
+
+use super::*;
+
+#[test]
+fn samples_rendered_in_any_ranges_give_the_same_bits() {
+    let mut scene = Scene::default();
+    scene.background.sky = Sky::Gradient { bottom: Color::ONE, top: Color::Z };
+    scene.lights.push(Light::Point { position: Vec3::new(1.0, 3.0, 2.0), intensity: Color::splat(9.0), cone: None });
+    for index in 0..30 {
+        let center = Vec3::new(index as f32 * 0.2 - 3.0, (index as f32).sin(), 0.0);
+        let materials = [
+            Material::default(),
+            Material::new(Bsdf::Metal { fuzz: 0.4.into() }, 0.7),
+            Material::new(Bsdf::Principled(Box::default()), 0.5),
+            Material { alpha: Some(0.5.into()), ..Material::default() },
+            Material::emissive(2.0),
+        ];
+        let stretch = Affine3A::from_scale(Vec3::new(1.0, 1.0, 1.0 + (index % 2) as f32));
+        scene.add(Shape::Sphere { center, radius: 0.4 }, materials[index % 5].clone(), stretch);
+    }
+    let view = View::new(&Camera::look_at(Vec3::Z * 5.0, Vec3::ZERO), 33, 17);
+    for (method, level) in SimdLevel::available().flat_map(|level| [(Method::Path, level), (Method::Phong, level)]) {
+        let cpu = Cpu::new(
+            Tables::new(&scene).into(),
+            &Settings { width: 33, height: 17, method, ..Settings::default() },
+            level,
+        );
+        let bits = |stops: &[u32]| {
+            let mut film =
+                Film::new(Layout { size: [33, 17], passes: vec![Pass::Normal], layers: Vec::new(), shard: [1, 1] })
+                    .unwrap();
+            for &stop in stops {
+                let goal = Goal { samples: stop, noise: None, exposure: 0.0 };
+                _ = cpu.picture(view).render(&mut film, &goal, &|_| ControlFlow::Continue(()));
+                assert!(film.counts().all(|counts| counts.samples == stop && counts.dropped == 0));
+            }
+            let image = film.gather(false).unwrap();
+            image.channels().flat_map(|(_, values)| values).map(|value| value.to_bits()).collect::<Vec<_>>()
+        };
+        assert!(bits(&[16]) == bits(&[8, 16]) && bits(&[16]) == bits(&[1, 6, 13, 16]), "{method} at {level}");
+        assert!(bits(&[16]) != bits(&[15]));
+    }
+}
+
+#[test]
+fn passes_leave_the_ray_casters_colour_as_it_is() {
+    let level = SimdLevel::available().next().unwrap();
+    for case in 0..32 {
+        let [is_faint, has_lens, outlines, has_means, has_more] = [1, 2, 4, 8, 16].map(|bit| case & bit != 0);
+        let mut scene = Scene::default();
+        scene.lights.push(Light::Point {
+            position: Vec3::new(1.0, 3.0, 2.0),
+            intensity: Color::splat(9.0),
+            cone: None,
+        });
+        for (center, alpha) in [(Vec3::ZERO, None), (Vec3::ONE, is_faint.then(|| 0.3.into()))] {
+            scene.add(
+                Shape::Sphere { center, radius: 1.0 },
+                Material { alpha, ..Material::default() },
+                Affine3A::IDENTITY,
+            );
+        }
+        let camera = Camera { aperture: f32::from(has_lens), ..Camera::look_at(Vec3::Z * 5.0, Vec3::ZERO) };
+        let settings = Settings { width: 33, height: 17, method: Method::Phong, outlines, ..Settings::default() };
+        let cpu = Cpu::new(Tables::new(&scene).into(), &settings, level);
+        let color = |passes| {
+            let mut film = Film::new(Layout { size: [33, 17], passes, layers: Vec::new(), shard: [1, 1] }).unwrap();
+            let goal = Goal { samples: if has_more { 3 } else { 1 }, noise: None, exposure: 0.0 };
+            _ = cpu.picture(View::new(&camera, 33, 17)).render(&mut film, &goal, &|_| ControlFlow::Continue(()));
+            let image = film.gather(false).unwrap();
+            (0..33 * 17).map(|pixel| image.rgba(pixel)).collect::<Vec<_>>()
+        };
+        let plain = color(Vec::new());
+        assert!(plain.iter().any(|pixel| pixel != &plain[0]));
+        assert!(plain == color(if has_means { vec![Pass::Z, Pass::Normal] } else { vec![Pass::Z] }), "case {case}");
+    }
+}
