@@ -1,7 +1,7 @@
 """Race the Python package against pyrender on OSMesa, on a mesh that deforms: deforming.py
 
 Each frame sets new vertices, and gives bytes of colour and floats of depth. pyrender is handed its normals, and tsuya
-finds its own. Also prints what the import costs, and how the memory changes over 1,000 frames.
+finds its own. Also prints what the import costs, and how the memory changes over 3,000 frames.
 """
 
 import json
@@ -105,7 +105,7 @@ def import_milliseconds() -> float:
 def main() -> None:
     poses = [ring(phase) for phase in np.linspace(0, 2 * np.pi, POSES, endpoint=False)]
     ours = with_tsuya(poses)
-    memory = [round(megabytes_after(ours, frames), 1) for frames in (100, 1000)]
+    memory = [round(megabytes_after(ours, frames), 1) for frames in (100, 1000, 1000, 1000)]
     theirs = with_pyrender(poses)
     same = agreement(ours(0)[1], theirs(0)[1])
     rounds = [(frames_a_second(ours), frames_a_second(theirs)) for _ in range(ROUNDS)]
@@ -116,7 +116,7 @@ def main() -> None:
         "speed-up": statistics.median(ratios),
         "range": [ratios[0], ratios[-1]],
         "depths that agree": round(same, 4),
-        "MB before and after 1,000 frames": memory,
+        "MB at first, and after each 1,000 frames": memory,
         "import ms": round(import_milliseconds(), 1),
     }
     print(json.dumps(report))

@@ -4,6 +4,7 @@
 //! There are several routes to a hit, and all of them find the one that brute force would, to the bit.
 
 mod beam;
+mod coverage;
 mod depth_buffer;
 mod instance_beam;
 mod instances;
@@ -20,6 +21,7 @@ mod top_level;
 mod wide;
 
 use bytemuck::Zeroable;
+pub use coverage::Coverage;
 pub use depth_buffer::{CELL_SIDE, Cells, DepthBuffer};
 use instances::Instances;
 use set::Set;

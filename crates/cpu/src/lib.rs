@@ -1,5 +1,6 @@
 //! Internal to tsuya. Runs the kernel over queues of paths in SIMD lanes, from compiled tables into a film.
 
+mod backdrop;
 mod camera;
 mod context;
 mod fold;
@@ -21,15 +22,16 @@ mod world;
 use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex};
 
+use backdrop::Backdrop;
 use context::Context;
 use glam::UVec2;
 use observer::Observer;
 pub use observer::record;
-use tsuya_bvh::{DepthBuffer, Tracer};
+use tsuya_bvh::{Coverage, DepthBuffer, Tracer};
 use tsuya_compile::material::{AlbedoTable, Detail, Handle};
 use tsuya_compile::primitive::Primitives;
 use tsuya_compile::{Tables, View};
-use tsuya_film::{Film, Goal, Progress, TILE_SIDE};
+use tsuya_film::{Film, Goal, Progress, TILE_SIDE, Tile};
 use tsuya_kernel::Job;
 use tsuya_kernel::bsdf::AlbedoTables;
 use tsuya_kernel::integrator::outlines;
@@ -55,6 +57,8 @@ pub struct Cpu {
 /// What is prepared for one view.
 pub struct Picture<'a> {
     context: Context<'a>,
+    /// Only where the background is plain.
+    coverage: Option<Coverage>,
     level: SimdLevel,
 }
 
@@ -129,7 +133,9 @@ impl Cpu {
         let depth_buffer = (self.visibility == Visibility::DepthBuffer && view.lens.is_straight())
             .then(|| DepthBuffer::new(&world.tables.primitives, &job.view, size, radius));
         let tracer = if view.lens.is_straight() { &world.tracer } else { self.whole_tracer() };
-        Picture { context: Context { job, tracer, depth_buffer, observer: None }, level: self.level }
+        let has_bvhs = plan(&world.tables, settings).1.is_some();
+        let coverage = (has_bvhs && backdrop::is_plain(&job)).then(|| Coverage::new(tracer, view, size, radius));
+        Picture { context: Context { job, tracer, depth_buffer, observer: None }, coverage, level: self.level }
     }
 
     fn whole_tracer(&self) -> &Tracer {
@@ -165,17 +171,23 @@ impl Picture<'_> {
 
     /// Brings every tile of `film` to the `goal`, unless it is stopped.
     pub fn render(&self, film: &mut Film, goal: &Goal, progress: Progress) -> ControlFlow<()> {
-        let tiles = Mutex::new(film.tiles());
+        let (tiles, backdrop) = (Mutex::new(film.tiles()), Backdrop::default());
         let next_tile = || tiles.lock().expect("taking a tile doesn't panic").next();
-        let outcomes = rayon::broadcast(|_| {
-            Worker::with(|worker| {
-                while let Some(mut tile) = next_tile() {
-                    with_level!(self.level, |simd| worker.render(simd, &self.context, &mut tile, goal, progress))
-                        .expect("the level is available")?;
+        let work = |worker: &mut Worker| {
+            std::iter::from_fn(next_tile).try_for_each(|mut tile| {
+                if self.coverage.as_ref().is_none_or(|coverage| coverage.covers(tile.x, tile.y)) {
+                    return self.render_tile(worker, &mut tile, goal, progress);
                 }
-                ControlFlow::Continue(())
+                backdrop.render(&mut tile, goal, progress, |tile| {
+                    _ = self.render_tile(worker, tile, &Goal { samples: 1, ..*goal }, &|_| ControlFlow::Continue(()));
+                })
             })
-        });
-        outcomes.into_iter().try_for_each(|outcome| outcome)
+        };
+        rayon::broadcast(|_| Worker::with(work)).into_iter().try_for_each(|outcome| outcome)
+    }
+
+    fn render_tile(&self, worker: &mut Worker, tile: &mut Tile, goal: &Goal, progress: Progress) -> ControlFlow<()> {
+        with_level!(self.level, |simd| worker.render(simd, &self.context, tile, goal, progress))
+            .expect("the level is available")
     }
 }

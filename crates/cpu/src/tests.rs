@@ -1,6 +1,6 @@
 use glam::{Affine3A, Vec3};
 use tsuya_film::{Layout, Pass};
-use tsuya_scene::{Bsdf, Camera, Color, Light, Material, Scene, Shape, Sky};
+use tsuya_scene::{Bsdf, Camera, Color, Filter, Light, Material, Particles, Projection, Scene, Shape, Sky};
 
 use super::*;
 
@@ -77,4 +77,56 @@ fn passes_leave_the_ray_casters_colour_as_it_is() {
         assert!(plain.iter().any(|pixel| pixel != &plain[0]));
         assert!(plain == color(if has_means { vec![Pass::Z, Pass::Normal] } else { vec![Pass::Z] }), "case {case}");
     }
+}
+
+#[test]
+fn tiles_of_a_plain_backdrop_have_the_bits_that_tracing_gives() {
+    let (level, size) = (SimdLevel::available().next().unwrap(), [100, 70]);
+    let spheres = (0..900).map(|at| Vec3::new((at as f32).sin(), (at as f32).cos(), 0.0).extend(0.05)).collect();
+    let ring = Shape::Particles(Arc::new(Particles { spheres, colors: Vec::new() }));
+    let mut bare = 0;
+    for case in 0..32 {
+        let [transparent, casts, is_flat, is_near, is_soft] = [1, 2, 4, 8, 16].map(|bit| case & bit != 0);
+        let mut scene = Scene::default();
+        scene.background.sky = Sky::Gradient { bottom: Color::splat(0.3), top: Color::splat(0.3) };
+        scene.background.transparent = transparent;
+        let across = Vec3::X * 0.013 * case as f32;
+        scene.add(Shape::Sphere { center: across, radius: 0.3 }, Material::default(), Affine3A::IDENTITY);
+        for copy in 0..1 + case % 3 * 20 {
+            scene.add(
+                ring.clone(),
+                Material::default(),
+                Affine3A::from_translation(across - Vec3::Z * 0.01 * copy as f32),
+            );
+        }
+        let mut camera = Camera::look_at(Vec3::new(0.0, 0.9, if is_near { 0.0 } else { 6.0 }), Vec3::X * 0.5);
+        if is_flat {
+            camera.projection = Projection::Orthographic;
+        }
+        let settings = Settings {
+            width: size[0],
+            height: size[1],
+            method: if casts { Method::Phong } else { Method::Path },
+            filter: if is_soft { Filter::Gaussian } else { Filter::Box },
+            visibility: Some(Visibility::Tree),
+            outlines: casts,
+            ..Settings::default()
+        };
+        let cpu = Cpu::new(Tables::new(&scene).into(), &settings, level);
+        let bits = |picture: &Picture| {
+            let passes = vec![Pass::Z, Pass::Id, Pass::Normal, Pass::Albedo];
+            let mut film = Film::new(Layout { size, passes, layers: Vec::new(), shard: [1, 1] }).unwrap();
+            for samples in [2, 5] {
+                _ = picture
+                    .render(&mut film, &Goal { samples, noise: None, exposure: 0.0 }, &|_| ControlFlow::Continue(()));
+            }
+            assert!(film.counts().all(|counts| counts.samples == 5));
+            let image = film.gather(transparent).unwrap();
+            image.channels().flat_map(|(_, values)| values).map(|value| value.to_bits()).collect::<Vec<_>>()
+        };
+        let picture = cpu.picture(View::new(&camera, size[0], size[1]));
+        bare += (0..35).filter(|tile| !picture.coverage.as_ref().unwrap().covers(tile % 7 * 16, tile / 7 * 16)).count();
+        assert!(bits(&picture) == bits(&Picture { coverage: None, ..picture }), "case {case}");
+    }
+    assert!(bare > 200, "{bare}");
 }
