@@ -3,12 +3,12 @@
 use std::ops::ControlFlow;
 use std::sync::{Arc, OnceLock};
 
-use rayon::ThreadPool;
 use tsuya_compile::{Tables, View};
 use tsuya_cpu::Cpu;
 use tsuya_film::{Film, Goal, Progress};
 use tsuya_formats::printable;
 use tsuya_scene::named_enum;
+use tsuya_scene::parallel::Pool;
 
 use crate::{Error, ErrorKind, Settings, SimdLevel, Visibility};
 
@@ -82,7 +82,7 @@ fn start_gpu(_: &Arc<Tables>, _: SimdLevel, is_demanded: bool) -> Option<Result<
 /// A GPU, if one is in use, and the CPU, whose BVHs are built only when they are needed.
 pub struct Backends {
     pub tables: Arc<Tables>,
-    pub pool: ThreadPool,
+    pub pool: Pool,
     pub level: SimdLevel,
     cpu: OnceLock<Cpu>,
     pub(crate) gpu: Option<Box<dyn Backend>>,
@@ -91,11 +91,11 @@ pub struct Backends {
 }
 
 impl Backends {
-    pub fn new(tables: Tables, settings: &Settings, level: SimdLevel, pool: ThreadPool) -> Result<Self, Error> {
+    pub fn new(tables: Tables, settings: &Settings, level: SimdLevel, pool: Pool) -> Result<Self, Error> {
         let (tables, inner) = (Arc::new(tables), &settings.inner);
         let mut own = Self { tables, pool, level, cpu: OnceLock::new(), gpu: None, fault: OnceLock::new() };
         let samples = u64::from(inner.width) * u64::from(inner.height) * u64::from(settings.samples());
-        let share = own.pool.current_num_threads() as u64 * u64::from(settings.shard.map_or(1, |[_, count]| count));
+        let share = own.pool.0.current_num_threads() as u64 * u64::from(settings.shard.map_or(1, |[_, count]| count));
         let is_demanded = settings.device == Device::Gpu;
         if is_demanded || (settings.device == Device::Auto && samples / share >= SAMPLES_TO_REPAY) {
             let none = || Err("there is no GPU with a Vulkan, Metal or DirectX 12 driver".to_owned());

@@ -4,11 +4,12 @@ use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use glam::{DVec3, Mat3};
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use rayon::ThreadPoolBuilder;
 use tsuya_compile::{Tables, View};
 use tsuya_film::{Development, Goal, Layer, Layout, Oidn};
 use tsuya_formats::printable;
 use tsuya_scene::group::Numbering;
+use tsuya_scene::parallel::{self, Pool};
 use tsuya_scene::{Named, Validated};
 
 use crate::backend::{Backends, Picture};
@@ -65,8 +66,8 @@ pub(crate) fn simd_level(settings: &Settings) -> Result<SimdLevel, Error> {
     })
 }
 
-fn thread_pool(settings: &Settings) -> Result<ThreadPool, Error> {
-    let pool = ThreadPoolBuilder::new().num_threads(settings.threads).build();
+fn thread_pool(settings: &Settings) -> Result<Pool, Error> {
+    let pool = ThreadPoolBuilder::new().num_threads(settings.threads).build().map(Pool);
     pool.map_err(|error| machine(format!("the threads can't be started ({error}): ask for fewer")))
 }
 
@@ -84,7 +85,8 @@ impl Renderer {
         settings.limits.allow("the scene can't be built", least)?;
         let (simd, pool) = (simd_level(settings)?, thread_pool(settings)?);
         find_denoiser(settings)?;
-        let (tables, provenance) = pool.join(|| Tables::new(&scene.inner), || Provenance::new(scene, None));
+        let (tables, provenance) =
+            pool.install(|| parallel::join(|| Tables::new(&scene.inner), || Provenance::new(scene, None)));
         let backends = Backends::new(tables, settings, simd, pool)?;
         Ok(Self {
             backends,

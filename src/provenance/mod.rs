@@ -10,8 +10,6 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use digest::Digests;
-use rayon::ThreadPool;
-use rayon::prelude::*;
 use serde_json::{Value, json};
 pub use staging::Staging;
 use tsuya_compile::View;
@@ -19,6 +17,7 @@ use tsuya_compile::light::STUDIO_EDITION;
 use tsuya_film::Development;
 use tsuya_film::checkpoint::{Header, Source, Subject};
 use tsuya_scene::Sky;
+use tsuya_scene::parallel;
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::backend::Backends;
@@ -78,10 +77,10 @@ impl Provenance {
         digest::of_scene(&scene.inner, Some(&self.digests)).0 == self.scene
     }
 
-    pub fn identity(&self, pool: &ThreadPool) -> &Identity {
+    pub fn identity(&self, pool: &parallel::Pool) -> &Identity {
         self.identity.get_or_init(|| {
             let Origin { files, look } = &self.origin;
-            let mut files: Vec<Source> = pool.install(|| files.par_iter().map(|path| source(path)).collect());
+            let mut files: Vec<Source> = pool.install(|| parallel::map(files.iter(), |path| source(path)));
             let given = look.as_ref().and_then(|look| look.given);
             files.extend(
                 given.map(|sum| Source { name: "what the look was given".into(), digest: format!("{sum:032x}") }),

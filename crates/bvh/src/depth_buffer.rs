@@ -2,10 +2,10 @@
 //! where it is nearer than the buffer's. The buffer is the hit distances of a tile's rays.
 
 use glam::{UVec2, Vec2};
-use rayon::prelude::*;
 use tsuya_compile::primitive::{Primitives, Table, id};
 use tsuya_compile::{View, for_each_kind};
 use tsuya_kernel::TILE_SIDE;
+use tsuya_scene::parallel;
 
 use crate::rays::Rays;
 use tsuya_kernel::shape::{Shape, Spheres};
@@ -97,7 +97,7 @@ fn bin<P: Shape>(table: &Table<P>, view: &View, size: UVec2, radius: f32) -> Vec
         }
         bins
     };
-    rows.par_chunks(run).enumerate().map(bin_run).collect()
+    parallel::map(rows.chunks(run).enumerate(), bin_run)
 }
 
 /// The first and last cells that a primitive may cover, if any.

@@ -34,6 +34,7 @@ pub use crate::rays::{Rays, WAVE};
 use tsuya_kernel::shape::{Shape, Spheres};
 use tsuya_lanes::simd::*;
 use tsuya_lanes::*;
+use tsuya_scene::parallel;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Query {
@@ -64,8 +65,10 @@ pub struct Scratch {
 
 impl Tracer {
     pub fn new(primitives: &Primitives, sphere_rule: Spheres) -> Self {
-        let (spheres, cylinders) =
-            rayon::join(|| Set::new(primitives, &primitives.spheres), || Set::new(primitives, &primitives.cylinders));
+        let (spheres, cylinders) = parallel::join(
+            || Set::new(primitives, &primitives.spheres),
+            || Set::new(primitives, &primitives.cylinders),
+        );
         let (flats, triangles) = (Set::new(primitives, &primitives.flats), Set::new(primitives, &primitives.triangles));
         Self { spheres, cylinders, flats, triangles, sphere_rule }
     }

@@ -7,9 +7,9 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use rayon::prelude::*;
 use tsuya_compile::bvh::{Bvh, LEAF_SIZE, Layout};
 use tsuya_compile::primitive::{Primitives, Prototype, RowChanges, Table, id};
+use tsuya_scene::parallel;
 
 use crate::prune::Pruning;
 use crate::top_level::TopLevel;
@@ -117,7 +117,7 @@ impl<P: Shape> Set<P> {
         let (small, unbounded): (Vec<_>, Vec<_>) =
             small.into_iter().flatten().partition(|&row| table.get(row).bounds().is_some());
         self.loose.extend(unbounded.into_iter().map(|row| (table.get(row), id::new(P::KIND, row as u32))));
-        let mut bvhs: Vec<Bvh> = large.into_par_iter().map(|rows| over_range(table, rows)).collect();
+        let mut bvhs = over_ranges(table, large);
         bvhs.extend((!small.is_empty()).then(|| over_list(table, &small)));
         for bvh in bvhs {
             let piece = self.bvh.add(&bvh, table);
@@ -149,7 +149,7 @@ impl<P: Shape> Set<P> {
     fn finish(&mut self, primitives: &Primitives, table: &Table<P>) {
         let is_new = |own: &&Prototype| own.kind == P::KIND && !self.prototypes.contains_key(&own.rows.start);
         let new: Vec<Range<usize>> = primitives.prototypes.iter().filter(is_new).map(|own| own.rows.clone()).collect();
-        let bvhs: Vec<Bvh> = new.clone().into_par_iter().map(|rows| over_range(table, rows)).collect();
+        let bvhs = over_ranges(table, new.clone());
         self.prototypes.extend(new.iter().zip(bvhs).map(|(rows, bvh)| (rows.start, self.bvh.add(&bvh, table))));
         let subtree = |own: &Prototype| (own.kind == P::KIND).then(|| self.prototypes[&own.rows.start]);
         let subtrees = primitives.prototypes.iter().map(subtree).collect();
@@ -163,8 +163,8 @@ impl<P: Shape> Set<P> {
     }
 }
 
-fn over_range<P: Shape>(table: &Table<P>, rows: Range<usize>) -> Bvh {
-    Bvh::new::<LEAF_SIZE>(rows, |row| table.get(row).bounds())
+fn over_ranges<P: Shape>(table: &Table<P>, ranges: Vec<Range<usize>>) -> Vec<Bvh> {
+    parallel::map(ranges, |rows| Bvh::new::<LEAF_SIZE>(rows, |row| table.get(row).bounds()))
 }
 
 /// `rows` ascend.

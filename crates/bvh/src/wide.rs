@@ -10,6 +10,7 @@ use tsuya_compile::primitive::{Table, id};
 use tsuya_kernel::shape::Shape;
 use tsuya_lanes::simd::*;
 use tsuya_lanes::*;
+use tsuya_scene::parallel;
 
 #[derive(Clone)]
 #[repr(C, align(64))]
@@ -121,7 +122,7 @@ impl<P: Shape> WideBvh<P> {
         }
         self.columns.resize(start + added + Self::WINDOW, 0.0);
         let fill = || Self::fill(&bvh.root, &bvh.order, table, &mut self.columns[start..]);
-        let root = rayon::join(|| widen(&bvh.root, start / Self::COLUMNS, &mut self.nodes), fill).0;
+        let root = parallel::join(|| widen(&bvh.root, start / Self::COLUMNS, &mut self.nodes), fill).0;
         Subtree { root, bounds: bvh.root.bounds, rows: bvh.order.len() }
     }
 
@@ -136,7 +137,7 @@ impl<P: Shape> WideBvh<P> {
         };
         let (first, second) = columns.split_at_mut(left.count as usize * Self::COLUMNS);
         if count > bvh::PARALLEL_SIZE {
-            rayon::join(|| Self::fill(left, order, table, first), || Self::fill(right, order, table, second));
+            parallel::join(|| Self::fill(left, order, table, first), || Self::fill(right, order, table, second));
         } else {
             Self::fill(left, order, table, first);
             Self::fill(right, order, table, second);

@@ -93,8 +93,10 @@ impl Cpu {
     /// `level` must be available.
     pub fn new(tables: Arc<Tables>, settings: &Settings, level: SimdLevel) -> Self {
         let (visibility, rule) = plan(&tables, settings);
-        let (tracer, cells) =
-            rayon::join(|| tracer(&tables, rule), || albedos(&tables.materials.albedo_tables.list, level));
+        let (tracer, cells) = tsuya_scene::parallel::join(
+            || tracer(&tables, rule),
+            || albedos(&tables.materials.albedo_tables.list, level),
+        );
         let world = World { albedos: AlbedoTables(cells), tables, tracer, tracer_for_lenses: Default::default() };
         Self { world, settings: settings.clone(), level, visibility }
     }

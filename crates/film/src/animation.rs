@@ -4,7 +4,6 @@ use std::io;
 
 use image::codecs::gif::{GifEncoder, Repeat};
 use image::{Delay, Frame, RgbaImage};
-use rayon::prelude::*;
 
 /// Each frame is 8-bit RGBA. APNG holds it exactly.
 pub fn apng(frames: &[Vec<u8>], [width, height]: [u32; 2], per_second: f32) -> io::Result<Vec<u8>> {
@@ -25,7 +24,7 @@ pub fn gif(frames: &[Vec<u8>], [width, height]: [u32; 2], per_second: f32) -> io
     let start = |frame: usize| (frame as f32 * (100.0 / per_second).max(2.0)).round() as u32;
     let frame = |(index, bytes): (usize, &Vec<u8>)| {
         let mut image = RgbaImage::from_raw(width, height, bytes.clone()).expect("the frames have this size");
-        image.par_chunks_mut(4).filter(|pixel| pixel[3] < 128).for_each(|pixel| pixel.fill(0));
+        image.chunks_mut(4).filter(|pixel| pixel[3] < 128).for_each(|pixel| pixel.fill(0));
         Frame::from_parts(image, 0, 0, Delay::from_numer_denom_ms(10 * (start(index + 1) - start(index)), 1))
     };
     let mut file = Vec::new();

@@ -1,8 +1,8 @@
 //! The running mean of every pixel, stored tile by tile so that threads share nothing.
 
 use bytemuck::{Pod, Zeroable};
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
+use tsuya_scene::parallel;
 
 use crate::pass::channel_names;
 use crate::{Goal, Image, Layer, Pass};
@@ -165,16 +165,16 @@ impl Film {
         let (channels, across) = (self.layout.plane_count(), self.layout.tiles_across());
         let [width, height] = self.layout.size.map(|side| side as usize);
         let mut values = bytemuck::try_zeroed_vec(width * height * channels).map_err(|()| TooLarge(width, height))?;
-        values.par_chunks_mut(width * height).enumerate().for_each(|(channel, values)| {
-            values.par_chunks_mut(width * TILE_SIDE).enumerate().for_each(|(band, values)| {
-                let planes = &self.planes[band * across * channels + channel..];
-                for (y, values) in values.chunks_mut(width).enumerate() {
-                    let row = |column: usize| &planes[column * channels].as_chunks::<TILE_SIDE>().0[y];
-                    let (whole, rest) = values.as_chunks_mut();
-                    whole.iter_mut().enumerate().for_each(|(column, values)| *values = *row(column));
-                    rest.copy_from_slice(&row(across - 1)[..rest.len()]);
-                }
-            });
+        let bands = values.chunks_mut(width * height).flat_map(|channel| channel.chunks_mut(width * TILE_SIDE));
+        parallel::for_each(bands, |index, values: &mut [f32]| {
+            let (channel, band) = (index / height.div_ceil(TILE_SIDE), index % height.div_ceil(TILE_SIDE));
+            let planes = &self.planes[band * across * channels + channel..];
+            for (y, values) in values.chunks_mut(width).enumerate() {
+                let row = |column: usize| &planes[column * channels].as_chunks::<TILE_SIDE>().0[y];
+                let (whole, rest) = values.as_chunks_mut();
+                whole.iter_mut().enumerate().for_each(|(column, values)| *values = *row(column));
+                rest.copy_from_slice(&row(across - 1)[..rest.len()]);
+            }
         });
         let (names, layers) = (channel_names(&self.layout.passes).collect(), self.layout.layers.clone());
         Ok(Image { width, height, names, layers, transparent, values })

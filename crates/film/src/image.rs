@@ -1,14 +1,16 @@
 //! A picture in linear light.
 
 use glam::Vec4;
-use rayon::prelude::*;
 use tsuya_scene::color::quantizer;
+use tsuya_scene::parallel;
 use tsuya_scene::{ToneMapping, Transfer};
 
 use crate::{Layer, Pass, tone};
 
 /// So many pixels in a row are quantised once if they are all the same, as those of a plain backdrop are.
 const RUN: usize = 32;
+/// So many are one thread's piece of work.
+const BAND: usize = 256 * RUN;
 
 /// Named channels, each row by row from the top. `R`, `G` and `B` are multiplied by `A`.
 #[derive(Clone)]
@@ -143,11 +145,11 @@ impl Image {
     pub fn to_bytes(&self, curves: (ToneMapping, Transfer), with_alpha: bool) -> Vec<u8> {
         let stride = 3 + usize::from(with_alpha);
         let mut bytes = vec![0; self.width * self.height * stride];
-        bytes.par_chunks_mut(stride * self.width).with_max_len(16).enumerate().for_each(|(row, bytes)| {
+        parallel::for_each(bytes.chunks_mut(stride * BAND), |band, bytes| {
             if with_alpha {
-                self.quantize::<4>(row * self.width, curves, bytes.as_chunks_mut().0);
+                self.quantize::<4>(band * BAND, curves, bytes.as_chunks_mut().0);
             } else {
-                self.quantize::<3>(row * self.width, curves, bytes.as_chunks_mut().0);
+                self.quantize::<3>(band * BAND, curves, bytes.as_chunks_mut().0);
             }
         });
         bytes

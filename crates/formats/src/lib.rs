@@ -13,7 +13,6 @@ pub mod look;
 mod message;
 pub mod model;
 pub mod named;
-mod parallel;
 mod pbrt;
 mod picture;
 mod ply;
@@ -32,7 +31,7 @@ pub use message::{Error, printable};
 pub use picture::Picture;
 pub use reason::{Clause, Reason};
 pub use scene_file::{camera_text, schema::schema};
-use tsuya_scene::{Camera, Scene, Settings};
+use tsuya_scene::{Camera, Scene, Settings, parallel};
 
 /// How an input file is to be read.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -5,10 +5,10 @@
 //! instance, with its id in the last word of its first group. One BVH holds all kinds.
 
 use glam::{UVec3, UVec4, Vec3, Vec3A};
-use rayon::prelude::*;
 use tsuya_compile::Bounds;
 use tsuya_compile::bvh::{Bvh, Layout, Node};
 use tsuya_compile::primitive::{Cylinder, Flat, Primitive, Primitives, Prototype, Sphere, Triangle, id};
+use tsuya_scene::parallel;
 
 /// Set in a child that is a leaf. The other bits say where a child starts.
 pub const LEAF: u32 = 1 << 31;
@@ -45,10 +45,8 @@ impl CompressedBvh {
         let Primitives { spheres, cylinders, flats, triangles, prototypes, instances, .. } = primitives;
         let build =
             |own: &Prototype| Bvh::new::<1>(own.rows.clone(), |row| bounds(primitives, id::new(own.kind, row as u32)));
-        let (bvhs, mut encoder) = (
-            prototypes.par_iter().map(build).collect::<Vec<_>>(),
-            Encoder { primitives, groups: Vec::new(), roots: Vec::new() },
-        );
+        let (bvhs, mut encoder) =
+            (parallel::map(prototypes, build), Encoder { primitives, groups: Vec::new(), roots: Vec::new() });
         let mut within_instance = 0;
         for (bvh, prototype) in bvhs.iter().zip(prototypes) {
             let (root, depth) = encoder.encode(&bvh.root, &|place| id::new(prototype.kind, bvh.order[place as usize]));

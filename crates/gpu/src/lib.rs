@@ -44,7 +44,8 @@ struct State {
 impl Gpu {
     /// `albedos` are the cells of the materials' tables of albedo.
     pub fn new(adapter: &Adapter, tables: Arc<Tables>, albedos: &[[f32; 4]]) -> Result<Self, Fault> {
-        let (device, bvh) = rayon::join(|| adapter.open(), || bvh::CompressedBvh::new(&tables.primitives));
+        let (device, bvh) =
+            tsuya_scene::parallel::join(|| adapter.open(), || bvh::CompressedBvh::new(&tables.primitives));
         let (device, tops) = (device?, Vec::from_iter(bvh.tops.iter().copied().map(UVec4::splat)));
         let nodes =
             device.append("the scene's BVH", None, [&bvh.groups, &tops].map(|part| bytemuck::cast_slice(part)))?;

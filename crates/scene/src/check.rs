@@ -34,8 +34,14 @@ impl Invalid {
 
 pub type Checked = Result<(), Invalid>;
 
+#[inline]
 pub fn require(holds: bool, key: &'static str, problem: &str, mend: &str) -> Checked {
-    if holds { Ok(()) } else { Err(Invalid::new(key, problem, mend)) }
+    if holds { Ok(()) } else { Err(refusal(key, problem, mend)) }
+}
+
+#[cold]
+fn refusal(key: &'static str, problem: &str, mend: &str) -> Invalid {
+    Invalid::new(key, problem, mend)
 }
 
 pub fn number(key: &'static str, value: f32) -> Checked {

@@ -12,6 +12,7 @@ mod material;
 mod mesh;
 mod named;
 pub mod object;
+pub mod parallel;
 mod reach;
 mod settings;
 mod shape;

@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use glam::{Vec3A, Vec4};
 use rayon::prelude::*;
+use tsuya_scene::parallel;
 
 use crate::Bounds;
 
@@ -75,7 +76,8 @@ impl Item {
     }
 }
 
-fn items(indices: Range<usize>, bounds: impl Fn(usize) -> Option<Bounds> + Sync) -> Vec<Item> {
+#[inline(never)]
+fn items(indices: Range<usize>, bounds: &(dyn Fn(usize) -> Option<Bounds> + Sync)) -> Vec<Item> {
     let item = |index| Item::new(bounds(index).map_or(Bounds::EMPTY, Bounds::padded), index);
     indices.into_par_iter().with_min_len(PARALLEL_SIZE).map(item).collect()
 }
@@ -83,7 +85,7 @@ fn items(indices: Range<usize>, bounds: impl Fn(usize) -> Option<Bounds> + Sync)
 impl Layout {
     /// `bounds` gives `None` for a primitive that is unbounded.
     pub fn new<const LEAF: usize>(count: usize, bounds: impl Fn(usize) -> Option<Bounds> + Sync) -> Self {
-        let mut items = items(0..count, bounds);
+        let mut items = items(0..count, &bounds);
         let mut loose = loose_indices(&items);
         loose.sort_unstable();
         for &index in loose.iter().rev() {
@@ -114,14 +116,19 @@ fn loose_indices(items: &[Item]) -> Vec<u32> {
 impl Bvh {
     /// Over at least one bounded thing, with up to `LEAF` of them in a leaf.
     pub fn new<const LEAF: usize>(indices: Range<usize>, bounds: impl Fn(usize) -> Option<Bounds> + Sync) -> Self {
-        Self::build::<LEAF>(items(indices, bounds))
+        Self::build::<LEAF>(items(indices, &bounds))
     }
 
     fn build<const LEAF: usize>(mut items: Vec<Item>) -> Self {
         let large_area = bounds_of(&items).area() * LARGE_LEAF;
         let root = build_node::<LEAF>(&mut items, 0, (0, large_area));
-        Self { root, order: items.par_iter().with_min_len(PARALLEL_SIZE).map(Item::index).collect() }
+        Self { root, order: indices(&items) }
     }
+}
+
+#[inline(never)]
+fn indices(items: &[Item]) -> Vec<u32> {
+    items.par_iter().with_min_len(PARALLEL_SIZE).map(Item::index).collect()
 }
 
 fn bounds_of(items: &[Item]) -> Bounds {
@@ -152,7 +159,7 @@ fn build_node<const LEAF: usize>(items: &mut [Item], first: usize, (depth, large
     let (left, right) = items.split_at_mut(middle);
     let mut left = || build_node::<LEAF>(left, first, (depth + 1, large_area));
     let mut right = || build_node::<LEAF>(right, first + middle, (depth + 1, large_area));
-    let (left, right) = if count > PARALLEL_SIZE { rayon::join(left, right) } else { (left(), right()) };
+    let (left, right) = if count > PARALLEL_SIZE { parallel::join(left, right) } else { (left(), right()) };
     let bounds = left.bounds.union(right.bounds);
     Node { bounds, first: first as u32, count: count as u32, children: Some(Box::new([left, right])) }
 }

@@ -5,7 +5,7 @@ use std::f32::consts::PI;
 use std::sync::{Arc, OnceLock};
 
 use glam::Vec4;
-use rayon::prelude::*;
+use tsuya_scene::parallel;
 use tsuya_scene::{Color, Image};
 
 const MAX_SIDE: u32 = 1024;
@@ -70,9 +70,9 @@ pub(super) fn brightness(source: &tsuya_scene::Environment, side: usize) -> Vec<
         let at = |&(x, weight): &(i32, f32)| texels[x.rem_euclid(image.width as i32) as usize] * weight;
         columns.iter().map(|footprint| footprint.iter().map(at).sum()).collect()
     };
-    let narrowed: Vec<Vec<f32>> = (0..image.height).into_par_iter().map(narrow).collect();
+    let narrowed: Vec<Vec<f32>> = parallel::map(0..image.height, narrow);
     let mut cells = vec![0.0; side * side];
-    cells.par_chunks_mut(side).zip(rows).for_each(|(cells, footprint)| {
+    parallel::for_each(cells.chunks_mut(side).zip(rows), |_, (cells, footprint)| {
         for (y, weight) in footprint {
             let row = &narrowed[y.clamp(0, image.height as i32 - 1) as usize];
             cells.iter_mut().zip(row).for_each(|(cell, value)| *cell += value * weight);

@@ -70,7 +70,8 @@ fn branch(entries: &mut [Entry], forks: &mut [Fork], first: usize) -> Branch {
     let (low_forks, rest) = forks.split_at_mut(middle - 1);
     let (fork, high_forks) = rest.split_first_mut().expect("there is a fork between any two lamps");
     let (mut low, mut high) = (|| branch(low, low_forks, first), || branch(high, high_forks, first + middle));
-    let sides: [Branch; 2] = if count > PARALLEL_SIZE { rayon::join(low, high) } else { (low(), high()) }.into();
+    let sides: [Branch; 2] =
+        if count > PARALLEL_SIZE { tsuya_scene::parallel::join(low, high) } else { (low(), high()) }.into();
 
     let (bounds, power) = (sides[0].bounds.union(sides[1].bounds), sides[0].power + sides[1].power);
     let clusters = sides.each_ref().map(|side| side.cluster);

@@ -53,17 +53,8 @@ pub fn render_centers<S: Simd>(
     }
     let (job, wave) = (&context.job, Wave { first_sample: 0, ..Wave::next(tile, 1) });
     sight.look_for_passes(simd, context, (&job.view.pinhole(), Placement::Center), &wave, rays);
-    let [distance, z, id, object, position, surface_normal, camera_normal, uv] = [
-        Pass::Distance,
-        Pass::Z,
-        Pass::Id,
-        Pass::Object,
-        Pass::Position,
-        Pass::SurfaceNormal,
-        Pass::CameraNormal,
-        Pass::Uv,
-    ]
-    .map(|pass| tile.layout.plane_of_pass(pass));
+    let [distance, z, id, object, position, surface_normal, camera_normal, uv] =
+        CENTER_PASSES.map(|pass| tile.layout.plane_of_pass(pass));
     let (hits, planes) = (tile.layout.plane_of_layer(Layer::Hits), tile.planes());
     for at in blocks(rays.len) {
         let (traced, slots) = (&rays.traced(simd, at), (&sight.slots, at));

@@ -6,7 +6,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x16};
 use fearless_simd_macros::simd;
-use rayon::prelude::*;
+use tsuya_scene::parallel;
 
 const LANES: usize = 16;
 
@@ -46,9 +46,7 @@ impl<const GUIDES: usize> Filter<'_, GUIDES> {
             let rows: Vec<[&mut [f32]; N]> = (0..self.support.len() / self.width)
                 .map(|_| rows.each_mut().map(|rows| rows.next().unwrap_or_default()))
                 .collect();
-            rows.into_par_iter()
-                .enumerate()
-                .for_each(|(y, row)| dispatch!(level, simd => self.row(simd, &planes, round, y, row)));
+            parallel::for_each(rows, |y, row| dispatch!(level, simd => self.row(simd, &planes, round, y, row)));
             std::mem::swap(&mut planes, &mut next);
         }
         planes

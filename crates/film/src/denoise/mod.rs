@@ -12,7 +12,7 @@ use filter::Filter;
 use glam::Vec3;
 pub use oidn::Oidn;
 use patches::Patches;
-use rayon::prelude::*;
+use tsuya_scene::parallel;
 
 use crate::{Image, Layer};
 
@@ -99,7 +99,7 @@ fn planes<const N: usize>(count: usize, values: impl Fn(usize) -> [f32; N] + Syn
     let mut runs = planes.each_mut().map(|plane| plane.chunks_mut(RUN));
     let runs: Vec<[&mut [f32]; N]> =
         (0..count.div_ceil(RUN)).map(|_| runs.each_mut().map(|runs| runs.next().unwrap_or_default())).collect();
-    runs.into_par_iter().enumerate().for_each(|(number, mut run)| {
+    parallel::for_each(runs, |number, mut run| {
         for at in 0..run[0].len() {
             run.iter_mut().zip(values(number * RUN + at)).for_each(|(plane, value)| plane[at] = value);
         }
@@ -117,7 +117,7 @@ pub fn denoise(image: &mut Image, samples: Samples, oidn: Option<&Oidn>) -> Resu
     filter_soft(image, samples, shadow.as_deref(), (&mut foreground, &mut backdrop));
     if let Some(oidn) = oidn {
         let (pixel, count) = (pixels(image), image.width * image.height);
-        let gather = |part: fn(Pixel) -> Vec3| (0..count).into_par_iter().map(|at| part(pixel(at))).collect();
+        let gather = |part: fn(Pixel) -> Vec3| (0..count).map(|at| part(pixel(at))).collect();
         let [color, albedo, normal] =
             [|pixel: Pixel| pixel.foreground, |pixel: Pixel| pixel.albedo.saturate(), |pixel: Pixel| pixel.normal]
                 .map(gather);

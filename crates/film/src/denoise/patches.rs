@@ -3,7 +3,7 @@
 
 use fearless_simd::{Level, Simd, dispatch};
 use fearless_simd_macros::simd;
-use rayon::prelude::*;
+use tsuya_scene::parallel;
 
 /// How far away like patches are looked for.
 const REACH: usize = 5;
@@ -34,7 +34,7 @@ impl Patches<'_> {
         is_wanted: impl Fn(usize) -> bool + Sync,
     ) -> Vec<[f32; N]> {
         let (mut filtered, level, width) = (vec![[0.0; N]; self.variance.len()], Level::new(), self.width);
-        filtered.par_chunks_mut(SIDE * width).enumerate().for_each(|(band, filtered)| {
+        parallel::for_each(filtered.chunks_mut(SIDE * width), |band, filtered| {
             let height = filtered.len() / width;
             for left in (0..width).step_by(SIDE) {
                 let places = (0..height).flat_map(|y| (left..width.min(left + SIDE)).map(move |x| (x, y)));

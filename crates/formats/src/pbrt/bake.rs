@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use glam::{Affine2, UVec2, Vec2, Vec3};
 use half::f16;
-use rayon::prelude::*;
 use tsuya_scene::color::quantizer;
+use tsuya_scene::parallel;
 use tsuya_scene::{Channel, Image, Input, Texels, Texture, Transfer, Wrap};
 
 use super::context::Context;
@@ -44,14 +44,16 @@ pub fn mean(input: &Input) -> Vec3 {
 
 /// `color` takes a texel's centre, with v running up. Without `is_wide` it is kept from 0 to 1, in sRGB bytes.
 pub fn paint(size: UVec2, is_wide: bool, color: &(dyn Fn(Vec2) -> Vec3 + Sync)) -> Texture {
-    let values = (0..size.x * size.y).into_par_iter().flat_map_iter(|at| {
-        let place = (UVec2::new(at % size.x, size.y - 1 - at / size.x).as_vec2() + 0.5) / size.as_vec2();
-        color(place).to_array()
-    });
+    let row = |y: u32| {
+        let places = (0..size.x).map(move |x| (UVec2::new(x, size.y - 1 - y).as_vec2() + 0.5) / size.as_vec2());
+        places.flat_map(|place| color(place).to_array())
+    };
     let half = |value: f32| f16::from_f32(if value.is_nan() { 0.0 } else { value.clamp(-6e4, 6e4) }).to_bits();
     let texels = match is_wide {
-        true => Texels::Halves(values.map(half).collect()),
-        false => Texels::Bytes(values.map(quantizer(Transfer::Srgb)).collect()),
+        true => Texels::Halves(parallel::map(0..size.y, |y| row(y).map(half).collect::<Vec<_>>()).concat()),
+        false => Texels::Bytes(
+            parallel::map(0..size.y, |y| row(y).map(quantizer(Transfer::Srgb)).collect::<Vec<_>>()).concat(),
+        ),
     };
     Texture { srgb: Some(true), ..Texture::new(Arc::new(Image::new(size.x, size.y, 3, texels))) }
 }

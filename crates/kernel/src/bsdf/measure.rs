@@ -2,11 +2,11 @@
 
 use std::f32::consts::{FRAC_PI_2, TAU};
 
-use rayon::prelude::*;
 use tsuya_compile::material::AlbedoTable;
 use tsuya_lanes::math::{lerp, safe_sqrt};
 use tsuya_lanes::simd::*;
 use tsuya_lanes::*;
+use tsuya_scene::parallel;
 
 use super::albedo::{AlbedoTables, COLUMNS, ROWS, STRIDE};
 use super::fresnel::{Dielectric, grazing};
@@ -24,11 +24,11 @@ impl AlbedoTables {
     pub fn new<S: Simd>(simd: S, albedo_tables: &[AlbedoTable]) -> Self {
         let layers = |&albedo_table: &AlbedoTable| {
             let layer = |layer| std::array::from_fn(|row| measure_row(simd, albedo_table, layer, row));
-            let mut grids: Vec<Grid> = (0..albedo_table.layers()).into_par_iter().map(layer).collect();
+            let mut grids: Vec<Grid> = parallel::map(0..albedo_table.layers(), layer);
             grids.chunks_mut(albedo_table.azimuths() as usize).for_each(add_means);
             grids.iter().flat_map(cells).collect::<Vec<_>>()
         };
-        Self(albedo_tables.par_iter().flat_map_iter(layers).collect())
+        Self(parallel::map(albedo_tables, layers).concat())
     }
 }
 
