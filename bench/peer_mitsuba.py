@@ -7,16 +7,34 @@ import mitsuba as mi
 import numpy as np
 
 import scenes
+from images import Array
 from scenes import Rendered, Table
 
 mi.set_variant(os.environ.get("MI_VARIANT", "llvm_ad_rgb"))
 
 
-def rgb(color: list[float]) -> Table:
-    return {"type": "rgb", "value": list(map(float, color))}
+def rgb(color: list[float] | Array) -> Table:
+    return {"type": "rgb", "value": list(map(float, np.broadcast_to(color, 3)))}
+
+
+def medium(m: Table) -> Table:
+    extinction = np.add(m["absorption"], m["scattering"])
+    common: Table = {"albedo": rgb(m["scattering"] / extinction), "phase": {"type": "hg", "g": m["anisotropy"]}}
+    common["scale"] = float(extinction.max())
+    if "density" not in m:
+        return {"type": "homogeneous", "sigma_t": rgb(extinction / extinction.max()), **common}
+    if not np.allclose(extinction, extinction[0]):
+        raise SystemExit("a grid's extinction must be grey, for Mitsuba's to have one channel")
+    grid = m["density"]
+    place = mi.ScalarTransform4f().translate(grid["min"]).scale(np.subtract(grid["max"], grid["min"]).tolist())
+    cells = mi.VolumeGrid(np.load(grid["file"]).astype(np.float32))
+    volume = {"type": "gridvolume", "grid": cells, "to_world": place}
+    return {"type": "heterogeneous", "sigma_t": volume, **common}
 
 
 def bsdf(m: Table) -> Table:
+    if m["type"] == "boundary":
+        return {"type": "null"}
     if m["type"] == "glass":
         return {"type": "dielectric", "int_ior": m["ior"], "ext_ior": 1.0}
     if m["type"] in ("metal", "conductor"):
@@ -33,6 +51,10 @@ def shape(item: Table) -> Table:
         u, v, matrix = np.array(item["u"]) / 2, np.array(item["v"]) / 2, np.eye(4)
         matrix[:3] = np.stack([u, v, np.cross(u, v), item["corner"] + u + v], 1)
         geometry = {"type": "rectangle", "to_world": mi.ScalarTransform4f(matrix)}
+    elif item["type"] == "box":
+        low, high = np.array(item["min"]) / 2, np.array(item["max"]) / 2
+        place = mi.ScalarTransform4f().translate((low + high).tolist()).scale((high - low).tolist())
+        geometry = {"type": "cube", "to_world": place}
     else:
         geometry = {"type": "ply", "filename": str(item["file"]), "face_normals": not item.get("smooth", True)}
     if item["material"]["type"] == "emissive":
@@ -48,7 +70,7 @@ def render(scene: Table, seed: int) -> Rendered:
     if view.get("aperture"):
         lens = {"type": "thinlens", "aperture_radius": view["aperture"] / 2, "focus_distance": view["focus"]}
     size = {key: scene["image"][key] for key in ("width", "height")}
-    description = {
+    description: Table = {
         "type": "scene",
         "integrator": {"type": "path", "max_depth": scene["render"]["max_depth"]},
         "sensor": {
@@ -61,8 +83,21 @@ def render(scene: Table, seed: int) -> Rendered:
         },
         **{f"shape{i}": shape(item) for i, item in enumerate(scene["objects"])},
     }
-    sky = scenes.environment(scene["background"])
-    if sky is not None:
+    for i, item in enumerate(scene["objects"]):
+        if "medium" in item["material"]:
+            description = {f"medium{i}": medium(item["material"]["medium"]), **description}
+            description[f"shape{i}"]["interior"] = inside = {"type": "ref", "id": f"medium{i}"}
+            description["integrator"]["type"] = "volpath"
+            # In media the low-discrepancy sampler is noisier than this one, and up to 3% too bright.
+            description["sensor"]["sampler"]["type"] = "multijitter"
+            if item["type"] == "box" and np.all(np.clip(view["from"], item["min"], item["max"]) == view["from"]):
+                description["sensor"]["medium"] = inside
+    for i, light in enumerate(scene.get("lights", [])):
+        irradiance = rgb(np.multiply(light["intensity"], np.pi))
+        description[f"light{i}"] = {"type": "directional", "direction": light["direction"], "irradiance": irradiance}
+    if "color" in scene["background"]:
+        description["sky"] = {"type": "constant", "radiance": rgb(scene["background"]["color"])}
+    elif (sky := scenes.environment(scene["background"])) is not None:
         # Mitsuba has -z at the image's left edge; the scene format has it at the centre.
         turn = mi.ScalarTransform4f().rotate([0, 1, 0], 180)
         description["sky"] = {"type": "envmap", "bitmap": mi.Bitmap(sky), "to_world": turn}

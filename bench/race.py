@@ -1,17 +1,16 @@
-"""Race tsuya against the fastest peer of each scene: race.py TSUYA SCENE...
+"""Race tsuya against the fastest peer of each scene: race.py TSUYA SCENE... [--size WxH] [--simd LEVEL]
 
-Both render twice, in turn, with different seeds. Time is build + render, the better of the two.
-Noise is the relative variance between the two images. Noise falls as 1/time, so the speed-up
-at equal noise is the ratio of time x noise. `difference` shows that both drew the same picture.
+The figure is Mitsuba's time for 64 samples, over tsuya's time to reach the same noise. Nothing is extrapolated:
+tsuya halves or doubles its samples until it has passed that noise. The ray caster has no noise, so against OSPRay
+the figure is the ratio of times. `difference` shows that both drew the same picture.
 """
 
+import argparse
 import json
 import re
 import shutil
 import subprocess
-import sys
 import tempfile
-import time
 import tomllib
 from pathlib import Path
 from typing import NamedTuple
@@ -22,65 +21,94 @@ import images
 from images import Array
 
 PEER = str(Path(__file__).with_name("peer"))
+SEEDS = (1, 2, 3)
+PEER_SAMPLES = 64
 
 
-class Run(NamedTuple):
-    image: Array
+class Trial(NamedTuple):
+    """A picture for each seed, and the best time to load, build and render."""
+
+    pictures: Array
     seconds: float
-    whole_process: float
 
 
-def run(command: list[str], scene: str, seed: int) -> Run:
-    with tempfile.TemporaryDirectory() as folder:
-        output = f"{folder}/frame.exr"
-        start = time.perf_counter()
-        report = subprocess.check_output([*command, scene, "--seed", str(seed), "-o", output], text=True)
-        wall = time.perf_counter() - start
-        seconds = json.loads(report[report.index("{") :])["seconds"]
-        return Run(images.read_exr(output), seconds["build"] + seconds["render"], wall)
+def trial(command: list[str], samples: int | None = None) -> Trial:
+    pictures, times = [], []
+    for seed in SEEDS:
+        with tempfile.TemporaryDirectory() as folder:
+            output = f"{folder}/frame.exr"
+            flags = ["--seed", str(seed), "-o", output, *(["--samples", str(samples)] if samples else [])]
+            report = subprocess.check_output([*command, *flags], text=True)
+            seconds = json.loads(report[report.index("{") :])["seconds"]
+            times.append(seconds.get("load", 0) + seconds["build"] + seconds["render"])
+            # Mitsuba leaves a few NaNs in smoke. As zeros they are among the worst pixels, which don't count.
+            pictures.append(np.nan_to_num(images.read_exr(output)))
+    return Trial(np.array(pictures), min(times))
 
 
 def blurred(image: Array) -> Array:
-    return np.mean([np.roll(image, (y, x), (0, 1)) for y in range(-2, 3) for x in range(-2, 3)], axis=0)
+    padded = np.pad(image, ((2, 2), (2, 2), (0, 0)), mode="edge")
+    return np.asarray(np.lib.stride_tricks.sliding_window_view(padded, (5, 5), (0, 1)).mean((-2, -1)))
 
 
-def with_box_filter(scene: Path, folder: Path) -> str:
+def noise(pictures: Array, level: Array) -> float:
+    """The mean relative variance between the seeds, without the worst pixel in a thousand."""
+    pixels = np.sort((pictures.var(0, ddof=1) / (level**2 + 0.01)).mean(-1).ravel())
+    if pixels[-1] == 0:
+        raise SystemExit("all seeds gave the same image, so its noise can't be measured")
+    return float(pixels[: len(pixels) - len(pixels) // 1000].mean())
+
+
+def seconds_to_reach(command: list[str], first: Trial, theirs: Trial) -> float:
+    level = blurred(np.median(theirs.pictures, 0))
+    goal, samples = noise(theirs.pictures, level), PEER_SAMPLES
+    last = (noise(first.pictures, level), first.seconds)
+    is_ahead = last[0] <= goal
+    while samples > 1:
+        samples = samples // 2 if is_ahead else samples * 2
+        ours = trial(command, samples)
+        before, last = last, (noise(ours.pictures, level), ours.seconds)
+        if (last[0] <= goal) != is_ahead:
+            noises, times = np.log(sorted([before, last])).T
+            return float(np.exp(np.interp(np.log(goal), noises, times)))
+    return last[1]
+
+
+def with_box_filter(scene: Path, folder: Path) -> Path:
     """A copy of a pbrt scene. With a wider filter Mitsuba shares samples between pixels, which hides their noise."""
     copy = shutil.copytree(scene.parent, folder / scene.parent.name, copy_function=shutil.copyfile) / scene.name
     copy.write_text(re.sub(r"^PixelFilter.*(\n\s.*)*", 'PixelFilter "box"', scene.read_text(), flags=re.MULTILINE))
-    return str(copy)
+    return copy
 
 
-def race(tsuya: str, scene: str) -> dict[str, str | float]:
-    is_pbrt = scene.endswith(".pbrt")
-    traced = is_pbrt or tomllib.loads(Path(scene).read_text())["render"]["method"] == "path"
-    peer = "mitsuba" if traced else "ospray"
-    flags = ["--size", "512x512", "--samples", "16"] if is_pbrt else []
-    ours, theirs = [], []
-    for seed in (1, 2):
-        ours.append(run([tsuya, "render", "--json", *flags], scene, seed))
-        theirs.append(run([PEER, "pbrt" if is_pbrt else peer, *flags], scene, seed))
-    level = blurred(np.minimum(theirs[0].image, theirs[1].image)) ** 2 + 0.01
-    our_noise, their_noise = (np.mean((a.image - b.image) ** 2 / 2 / level) for a, b in (ours, theirs))
-    if traced and our_noise == 0:
-        raise SystemExit("two seeds gave the same image, so its noise can't be measured")
-    our_seconds, their_seconds = (min(a.seconds, b.seconds) for a, b in (ours, theirs))
-    our_mean, their_mean = ((a.image + b.image) / 2 for a, b in (ours, theirs))
-    speed = their_seconds / our_seconds
+def race(tsuya: list[str], scene: Path, size: str | None) -> dict[str, str | float]:
+    is_pbrt = scene.suffix == ".pbrt"
+    traced = is_pbrt or tomllib.loads(scene.read_text())["render"]["method"] == "path"
+    peer, samples = ("mitsuba", PEER_SAMPLES) if traced else ("ospray", None)
+    arguments = [str(scene), *(["--size", size or "288x288"] if size or is_pbrt else [])]
+    theirs = trial([PEER, "pbrt" if is_pbrt else peer, *arguments], samples)
+    ours = trial([*tsuya, *arguments], samples)
+    seconds = seconds_to_reach([*tsuya, *arguments], ours, theirs) if traced else ours.seconds
     return {
-        "scene": Path(scene).parent.name if is_pbrt else Path(scene).stem,
+        "scene": scene.parent.name if is_pbrt else scene.stem,
         "peer": peer,
-        "seconds": our_seconds,
-        "whole process": min(each.whole_process for each in ours),
-        "peer seconds": their_seconds,
-        "speed-up at equal samples": speed,
-        "speed-up at equal noise": speed * their_noise / our_noise if traced else speed,
-        "difference": images.block_error(our_mean, their_mean, 32),
+        "peer seconds": theirs.seconds,
+        "seconds to equal noise": seconds,
+        "speed-up at equal samples": theirs.seconds / ours.seconds,
+        "speed-up to equal noise": theirs.seconds / seconds,
+        "difference": images.block_error(ours.pictures.mean(0), theirs.pictures.mean(0), 32),
     }
 
 
 if __name__ == "__main__":
-    for path in sys.argv[2:]:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("tsuya")
+    parser.add_argument("scenes", type=Path, nargs="+")
+    parser.add_argument("--size")
+    parser.add_argument("--simd")
+    args = parser.parse_args()
+    command = [args.tsuya, "render", "--json", *(["--simd", args.simd] if args.simd else [])]
+    for path in args.scenes:
         with tempfile.TemporaryDirectory() as scratch:
-            result = race(sys.argv[1], with_box_filter(Path(path), Path(scratch)) if path.endswith(".pbrt") else path)
-        print(json.dumps({k: round(v, 3) if isinstance(v, float) else v for k, v in result.items()}))
+            result = race(command, with_box_filter(path, Path(scratch)) if path.suffix == ".pbrt" else path, args.size)
+        print(json.dumps({k: round(v, 3) if isinstance(v, float) else v for k, v in result.items()}), flush=True)

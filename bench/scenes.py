@@ -51,6 +51,11 @@ def load(path: Path) -> Table:
     for item in scene["objects"]:
         if isinstance(item["material"], str):
             item["material"] = scene["materials"][item["material"]]
+        material = item["material"]
+        if isinstance(material.get("medium"), str):
+            material["medium"] = scene["media"][material["medium"]]
+        if "density" in material.get("medium", {}):
+            material["medium"]["density"]["file"] = path.parent / material["medium"]["density"]["file"]
         if "file" in item:
             item["file"] = path.parent / item["file"]
     background = scene.setdefault("background", {})

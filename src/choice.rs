@@ -38,6 +38,6 @@ macro_rules! choices {
 }
 
 choices!(
-    Axis CameraFormat Channel Coloring Denoiser Device Filter Finish Fresnel Lighting Method Pass ProblemKind
+    Axis CameraFormat Channel Coloring Denoiser Device Filter Finish Fresnel Lighting Mapping Method Pass ProblemKind
     Projection Quality Reason Scatter SimdLevel Style ToneMapping Transfer Visibility Wrap
 );

@@ -162,7 +162,7 @@ impl Scene {
         Ok(())
     }
 
-    /// Gives an object another shape. It keeps its pose, and its material, or the first if it had several.
+    /// Gives an object another shape, with no motion blur. It keeps its pose, and its material, or the first if it had several.
     pub fn set_shape(&mut self, object: ObjectId, Shape { inner, transform, ignored }: Shape) -> Result<(), Error> {
         let (parts, mut transform) = (self.parts(object)?, self.anchored(transform));
         if let Some(pose) = self.edits.poses.get_mut(&object.0) {
@@ -170,7 +170,7 @@ impl Scene {
         }
         ignored.tell(&mut self.warnings);
         let material = self.inner.objects[parts.start].material.clone();
-        let part = Object { shape: inner, material, transform, id: object.0 };
+        let part = Object::new(inner, material, transform, object.0);
         self.edit().keeping_pose(object.0, |inner| drop(inner.objects.splice(parts, [part])));
         Ok(())
     }

@@ -38,6 +38,7 @@
 mod adapter;
 mod animation;
 mod backend;
+mod body;
 mod budget;
 mod camera;
 mod check;
@@ -60,11 +61,14 @@ mod lock;
 mod look;
 mod material;
 mod material_keys;
+mod medium;
 mod memory;
 mod mesh;
+mod motion;
 mod opencv;
 mod pace;
 mod posing;
+mod principled;
 mod provenance;
 mod renderer;
 mod restyle;
@@ -97,7 +101,9 @@ pub use light::{Background, Light};
 pub use limits::Limits;
 pub use look::{AtomTypes, Look};
 pub use material::Material;
+pub use medium::{Field, Grid, Medium};
 pub use mesh::Mesh;
+pub use motion::Motion;
 pub use renderer::Renderer;
 pub use scene::Scene;
 pub use series::Series;
@@ -112,6 +118,6 @@ pub use tsuya_formats::cameras::CameraFormat;
 pub use tsuya_formats::model::{Coloring, Style};
 pub use tsuya_look::{Axis, Finish, Lighting, Quality};
 pub use tsuya_scene::{
-    Channel, Denoiser, Filter, Fresnel, Method, Projection, Scatter, ToneMapping, Transfer, Visibility, Wrap,
+    Channel, Denoiser, Filter, Fresnel, Mapping, Method, Projection, Scatter, ToneMapping, Transfer, Visibility, Wrap,
 };
 pub use views::Views;

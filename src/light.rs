@@ -1,6 +1,6 @@
 //! Lights, and the background.
 
-use tsuya_scene::{Cone, Environment, Floor, Sky};
+use tsuya_scene::{Cone, Daylight, Environment, Floor, Sky};
 
 use crate::Texture;
 
@@ -75,9 +75,34 @@ impl Background {
         Self::of(Sky::Studio { intensity: glam::Vec3::splat(intensity), rotation: degrees })
     }
 
-    /// Gives an image or the studio an intensity for each of red, green and blue. Other backgrounds have none.
+    /// A clear sky with its sun, by Hosek and Wilkie's model. The sun stands `elevation` degrees above the horizon, and
+    /// `azimuth` degrees from -z toward +x. `turbidity` runs from 1 for the clearest air to 10 for haze.
+    pub fn daylight(elevation: f32, azimuth: f32, turbidity: f32) -> Self {
+        Self::of(Sky::Daylight(Daylight { elevation, azimuth, turbidity, ..Daylight::default() }))
+    }
+
+    /// Sets the albedo of daylight's ground, which is 0.3 at first. Other backgrounds have none.
+    pub fn with_ground(mut self, albedo: [f32; 3]) -> Self {
+        if let Sky::Daylight(daylight) = &mut self.0.sky {
+            daylight.albedo = albedo.into();
+        }
+        self
+    }
+
+    /// Whether daylight's sun shines, or only its sky.
+    pub fn with_sun(mut self, sun: bool) -> Self {
+        if let Sky::Daylight(daylight) = &mut self.0.sky {
+            daylight.sun = sun;
+        }
+        self
+    }
+
+    /// Gives an image, daylight or the studio an intensity for each of red, green and blue. Other backgrounds have none.
     pub fn with_intensity(mut self, color: [f32; 3]) -> Self {
-        if let Sky::Image(Environment { intensity, .. }) | Sky::Studio { intensity, .. } = &mut self.0.sky {
+        if let Sky::Image(Environment { intensity, .. })
+        | Sky::Studio { intensity, .. }
+        | Sky::Daylight(Daylight { intensity, .. }) = &mut self.0.sky
+        {
             *intensity = color.into();
         }
         self

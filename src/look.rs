@@ -183,6 +183,12 @@ impl Look {
         self
     }
 
+    /// Blurs an animated model over this many seconds from its time on, as a camera's shutter does.
+    pub fn with_shutter(mut self, seconds: f32) -> Self {
+        self.0.model.shutter = Some(seconds);
+        self
+    }
+
     /// Frames an animated model so that it fits at all these times, in seconds, and puts the floor below all of them.
     /// Of many times, about 25 are looked at, spread evenly. [`Scene::set_time`](crate::Scene::set_time) has an example.
     pub fn with_framed_times(mut self, seconds: impl IntoIterator<Item = f32>) -> Self {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::Vec3;
-use tsuya_scene::{Body, Bsdf, Glow, Material as Inner, Microfacets, Principled, Relief};
+use tsuya_scene::{Body, Bsdf, Glow, Material as Inner, Microfacets, Relief};
 
 use crate::ignored::Ignored;
 use crate::{Fresnel, Input, Scatter, Texture};
@@ -18,7 +18,7 @@ pub struct Material(pub(crate) Arc<Inner>, pub(crate) Ignored);
 
 const TO_PARTS: &str = "give it to the parts";
 
-fn inner(input: impl Into<Input>) -> tsuya_scene::Input {
+pub(crate) fn inner(input: impl Into<Input>) -> tsuya_scene::Input {
     input.into().0
 }
 
@@ -37,6 +37,8 @@ pub(crate) fn kind(material: &Inner) -> &'static str {
         Bsdf::Glass { .. } => "a `glass` material",
         Bsdf::Conductor { .. } => "a `conductor` material",
         Bsdf::Principled(_) => "a `principled` material",
+        Bsdf::Subsurface(_) => "a `subsurface` material",
+        Bsdf::Boundary(_) => "a `boundary`",
         Bsdf::Mix { .. } => "a `mix` material",
     }
 }
@@ -46,7 +48,7 @@ impl Material {
         Self(inner, Ignored::default())
     }
 
-    fn of(bsdf: Bsdf, color: impl Into<Input>) -> Self {
+    pub(crate) fn of(bsdf: Bsdf, color: impl Into<Input>) -> Self {
         Self::shared(Arc::new(Inner::new(bsdf, inner(color))))
     }
 
@@ -108,38 +110,19 @@ impl Material {
     }
 
     /// `change` gives `None` if `setter` doesn't apply, and then `mend` tells the user what would.
-    fn try_edit(mut self, setter: &str, mend: &str, change: impl FnOnce(&mut Inner) -> Option<()>) -> Self {
+    pub(crate) fn try_edit(mut self, setter: &str, mend: &str, change: impl FnOnce(&mut Inner) -> Option<()>) -> Self {
         if change(Arc::make_mut(&mut self.0)).is_none() {
             self.1.note(setter, kind(&self.0), mend);
         }
         self
     }
 
-    fn edit_microfacets(self, setter: &str, change: impl FnOnce(&mut Microfacets)) -> Self {
+    pub(crate) fn edit_microfacets(self, setter: &str, change: impl FnOnce(&mut Microfacets)) -> Self {
         self.try_edit(setter, "it is for `glass` and `conductor`", |material| {
             let (Bsdf::Glass { microfacets, .. } | Bsdf::Conductor { microfacets, .. }) = &mut material.bsdf else {
                 return None;
             };
             change(microfacets);
-            Some(())
-        })
-    }
-
-    fn edit_body(self, setter: &str, change: impl FnOnce(&mut Body)) -> Self {
-        self.try_edit(setter, "it is for `glass` and `principled`", |material| {
-            match &mut material.bsdf {
-                Bsdf::Glass { body, .. } => change(body),
-                Bsdf::Principled(principled) => change(&mut principled.body),
-                _ => return None,
-            }
-            Some(())
-        })
-    }
-
-    fn edit_principled(self, setter: &str, change: impl FnOnce(&mut Principled)) -> Self {
-        self.try_edit(setter, "it is for `principled`", |material| {
-            let Bsdf::Principled(principled) = &mut material.bsdf else { return None };
-            change(principled);
             Some(())
         })
     }
@@ -171,7 +154,7 @@ impl Material {
         })
     }
 
-    /// Sets the roughness of glass, a conductor or a principled material, from 0 to 1. GGX's alpha is its square.
+    /// Sets the roughness of glass, a conductor, or a principled or subsurface material, from 0 to 1. GGX's alpha is its square.
     pub fn with_roughness(self, roughness: impl Into<Input>) -> Self {
         self.try_edit("with_roughness", "it is for `glass`, `conductor` and `principled`", |material| {
             match &mut material.bsdf {
@@ -179,78 +162,16 @@ impl Material {
                     microfacets.roughness = inner(roughness)
                 }
                 Bsdf::Principled(principled) => principled.roughness = inner(roughness),
+                Bsdf::Subsurface(own) => own.roughness = inner(roughness),
                 _ => return None,
             }
             Some(())
         })
     }
 
-    /// Makes glass or a conductor smoother across the tangent, by an `amount` from 0 to 1. The tangent runs along u,
-    /// turned toward v by `degrees`.
-    pub fn with_anisotropy(self, amount: impl Into<Input>, degrees: impl Into<Input>) -> Self {
-        self.edit_microfacets("with_anisotropy", |microfacets| {
-            (microfacets.anisotropy, microfacets.rotation) = (inner(amount), inner(degrees))
-        })
-    }
-
     /// Whether rough glass or a conductor puts back the light that bounces between facets, as it does by default.
     pub fn with_compensation(self, compensate: bool) -> Self {
         self.edit_microfacets("with_compensation", |microfacets| microfacets.compensate = compensate)
-    }
-
-    /// Sets the index of refraction of glass or a principled material.
-    pub fn with_ior(self, ior: impl Into<Input>) -> Self {
-        self.edit_body("with_ior", |body| body.ior = inner(ior))
-    }
-
-    /// Whether glass or a principled material is a sheet, which doesn't bend light and lets shadow rays through.
-    pub fn with_thin(self, thin: bool) -> Self {
-        self.edit_body("with_thin", |body| body.thin = thin)
-    }
-
-    /// Makes the inside of glass or a principled material turn white light into `color` over `distance`.
-    pub fn with_attenuation(self, color: [f32; 3], distance: f32) -> Self {
-        self.edit_body("with_attenuation", |body| {
-            (body.attenuation_color, body.attenuation_distance) = (color.into(), distance)
-        })
-    }
-
-    /// Sets how much of a principled material is metal, from 0 to 1.
-    pub fn with_metallic(self, metallic: impl Into<Input>) -> Self {
-        self.edit_principled("with_metallic", |principled| principled.metallic = inner(metallic))
-    }
-
-    /// Sets how much of what is not metal in a principled material is glass, from 0 to 1.
-    pub fn with_transmission(self, transmission: impl Into<Input>) -> Self {
-        self.edit_principled("with_transmission", |principled| principled.transmission = inner(transmission))
-    }
-
-    /// Scales the gloss of what is not metal in a principled material, and tints it head-on.
-    pub fn with_specular(self, amount: impl Into<Input>, color: impl Into<Input>) -> Self {
-        self.edit_principled("with_specular", |principled| {
-            (principled.specular, principled.specular_color) = (inner(amount), inner(color))
-        })
-    }
-
-    /// Varnishes a principled material.
-    pub fn with_clearcoat(self, amount: impl Into<Input>, roughness: impl Into<Input>) -> Self {
-        self.edit_principled("with_clearcoat", |principled| {
-            (principled.clearcoat, principled.clearcoat_roughness) = (inner(amount), inner(roughness))
-        })
-    }
-
-    /// Gives the varnish a normal map of its own.
-    pub fn with_clearcoat_normal_map(self, map: Texture, strength: f32) -> Self {
-        self.edit_principled("with_clearcoat_normal_map", |principled| {
-            principled.clearcoat_normal = Some(inner(map).scaled(Vec3::splat(strength)))
-        })
-    }
-
-    /// Gives a principled material the sheen of cloth.
-    pub fn with_sheen(self, color: impl Into<Input>, roughness: impl Into<Input>) -> Self {
-        self.edit_principled("with_sheen", |principled| {
-            (principled.sheen_color, principled.sheen_roughness) = (inner(color), inner(roughness))
-        })
     }
 
     /// Makes it a lamp as well.

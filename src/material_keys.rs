@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use tsuya_scene::{Body, Bsdf, Glow, Material as Inner, Relief};
+use tsuya_scene::{Bsdf, Glow, Material as Inner, Relief};
 
+use crate::body::refracting as body;
 use crate::{Input, Material};
 
 impl Material {
@@ -42,21 +43,16 @@ fn set(material: &mut Inner, key: &str, input: tsuya_scene::Input) -> Option<()>
         ("clearcoat_normal", Bsdf::Principled(own)) => own.clearcoat_normal = Some(input),
         ("attenuation_color", bsdf) => body(bsdf)?.attenuation_color = input.constant()?,
         ("attenuation_distance", bsdf) => body(bsdf)?.attenuation_distance = input.constant()?.x,
+        ("abbe", bsdf) => body(bsdf)?.abbe = Some(input.constant()?.x),
+        ("mean_free_path", Bsdf::Subsurface(own)) => own.mean_free_path = input.constant()?,
         (_, bsdf) => *slot(bsdf, key)? = input,
     }
     Some(())
 }
 
-fn body(bsdf: &mut Bsdf) -> Option<&mut Body> {
-    match bsdf {
-        Bsdf::Glass { body, .. } => Some(body),
-        Bsdf::Principled(own) => Some(&mut own.body),
-        _ => None,
-    }
-}
-
 fn slot<'a>(bsdf: &'a mut Bsdf, key: &str) -> Option<&'a mut tsuya_scene::Input> {
     Some(match (key, bsdf) {
+        ("ior", Bsdf::Subsurface(own)) => &mut own.body.ior,
         ("ior", bsdf) => &mut body(bsdf)?.ior,
         ("specular", Bsdf::Phong { specular, .. }) => specular,
         ("shininess", Bsdf::Phong { shininess, .. }) => shininess,
@@ -69,18 +65,8 @@ fn slot<'a>(bsdf: &'a mut Bsdf, key: &str) -> Option<&'a mut tsuya_scene::Input>
             "rotation" => &mut microfacets.rotation,
             _ => return None,
         },
-        (_, Bsdf::Principled(own)) => match key {
-            "metallic" => &mut own.metallic,
-            "roughness" => &mut own.roughness,
-            "transmission" => &mut own.transmission,
-            "specular" => &mut own.specular,
-            "specular_color" => &mut own.specular_color,
-            "clearcoat" => &mut own.clearcoat,
-            "clearcoat_roughness" => &mut own.clearcoat_roughness,
-            "sheen_color" => &mut own.sheen_color,
-            "sheen_roughness" => &mut own.sheen_roughness,
-            _ => return None,
-        },
+        (_, Bsdf::Principled(own)) => crate::principled::slot(own, key)?,
+        ("roughness", Bsdf::Subsurface(own)) => &mut own.roughness,
         _ => return None,
     })
 }

@@ -10,7 +10,7 @@ use tsuya_film::{Development, Goal, Layer, Layout, Oidn};
 use tsuya_formats::printable;
 use tsuya_scene::group::Numbering;
 use tsuya_scene::parallel::{self, Pool};
-use tsuya_scene::{Named, Validated};
+use tsuya_scene::{Named, Validated, closure};
 
 use crate::backend::{Backends, Picture};
 use crate::faint::Faint;
@@ -32,6 +32,8 @@ pub struct Renderer {
     pub(crate) provenance: Provenance,
     validated: Validated,
     faint: Faint,
+    /// About media that have no inside to fill.
+    leaks: Vec<String>,
     /// Tells its films from those of other renderers. None has 0.
     number: u64,
 }
@@ -97,6 +99,7 @@ impl Renderer {
             provenance,
             validated,
             faint: Faint::of(&scene.inner),
+            leaks: closure::warnings(&scene.inner),
             number: next_number(),
         })
     }
@@ -109,7 +112,7 @@ impl Renderer {
         let validated = scene.inner.validate_since(&self.validated).map_err(Error::invalid)?;
         self.backends.update(&scene.inner, &self.settings)?;
         self.provenance = self.backends.pool.install(|| Provenance::new(scene, Some(&self.provenance)));
-        self.faint = Faint::of(&scene.inner);
+        (self.faint, self.leaks) = (Faint::of(&scene.inner), closure::warnings(&scene.inner));
         (self.upright, self.validated, self.number) = (scene.upright, validated, next_number());
         (self.anchor, self.numbering) = (scene.inner.anchor, scene.inner.numbering());
         Ok(())
@@ -278,7 +281,7 @@ impl Renderer {
             claim: Some(memory::claim(&self.layout(), inner.denoiser)?).into(),
             skips_denoiser: false,
             header,
-            warnings: self.faint.warning(settings).into_iter().collect(),
+            warnings: self.faint.warning(settings).into_iter().chain(self.leaks.iter().cloned()).collect(),
             renderer: self.number,
             settings: settings.clone(),
         })

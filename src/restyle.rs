@@ -46,6 +46,7 @@ impl Scene {
             ("--smooth", model.smooth == Some(true)),
             ("--flat", model.smooth == Some(false)),
             ("--time", model.time.is_some()),
+            ("--shutter", model.shutter.is_some()),
             ("--animation", model.animation.is_some()),
             ("--variant", model.variant.is_some()),
             ("--frame", model.frame.is_some()),

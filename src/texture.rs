@@ -3,11 +3,13 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use tsuya_scene::{Image, Texels};
+use tsuya_scene::object::placement;
+use tsuya_scene::{Image, Pattern, Texels};
 
-use crate::{Channel, Error, Wrap};
+use crate::{Channel, Error, Mapping, Wrap};
 
-/// An image laid over a surface, with (0, 0) at its bottom left and (1, 1) at its top right. Clones share their pixels.
+/// An image laid over a surface, with (0, 0) at its bottom left and (1, 1) at its top right. Or a solid pattern, which
+/// goes by where a point is in its object. Clones share their pixels.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Texture(pub(crate) tsuya_scene::Texture);
@@ -55,6 +57,67 @@ impl Texture {
     /// Two squares by two, with `first` at the bottom left.
     pub fn checker(first: [f32; 3], second: [f32; 3]) -> Self {
         Self(tsuya_scene::Texture::checker(first.into(), second.into()))
+    }
+
+    fn solid(pattern: Pattern, colors: [[f32; 3]; 2]) -> Self {
+        Self(tsuya_scene::Texture::solid(pattern, colors.map(Into::into)))
+    }
+
+    /// A solid checker of unit cubes, with `first` from the origin to (1, 1, 1).
+    pub fn cubes(first: [f32; 3], second: [f32; 3]) -> Self {
+        Self::solid(Pattern::CHECKER, [first, second])
+    }
+
+    /// Perlin's noise, with about one blotch to a unit.
+    pub fn noise(low: [f32; 3], high: [f32; 3]) -> Self {
+        Self::solid(Pattern::NOISE, [low, high])
+    }
+
+    /// Seven octaves of that noise, without their signs.
+    pub fn turbulence(low: [f32; 3], high: [f32; 3]) -> Self {
+        Self::solid(Pattern::TURBULENCE, [low, high])
+    }
+
+    /// Layers that repeat every 2π along y, and that turbulence bends.
+    pub fn marble(veins: [f32; 3], stone: [f32; 3]) -> Self {
+        Self::solid(Pattern::MARBLE, [veins, stone])
+    }
+
+    fn edit_pattern(mut self, change: impl FnOnce(&mut Pattern)) -> Self {
+        self.0.pattern.as_mut().map(change);
+        self
+    }
+
+    /// For noise, turbulence and marble: how many octaves there are, from 1 to 12, each `gain` times as strong as the last.
+    pub fn with_octaves(self, octaves: u32, gain: f32) -> Self {
+        self.edit_pattern(|pattern| (pattern.octaves, pattern.gain) = (octaves, gain))
+    }
+
+    /// For the same: which of the pattern's values become its two colours. Those beyond are cut off.
+    pub fn with_levels(self, low: f32, high: f32) -> Self {
+        self.edit_pattern(|pattern| pattern.levels = [low, high])
+    }
+
+    /// For marble: how far its layers are bent. It is 6 at first.
+    pub fn with_distortion(self, distortion: f32) -> Self {
+        self.edit_pattern(|pattern| pattern.distortion = distortion)
+    }
+
+    /// For a solid pattern: scales the point's coordinates, turns them about x, y and z by `degrees`, and adds `offset`.
+    pub fn with_solid_transform(mut self, scale: [f32; 3], degrees: [f32; 3], offset: [f32; 3]) -> Self {
+        self.0.space = placement(scale.into(), degrees.into(), offset.into());
+        self
+    }
+
+    /// For an image or a checker: finds its coordinates from where a point is, about a `center` and an `axis`.
+    pub fn with_mapping(self, mapping: Mapping, center: [f32; 3], axis: [f32; 3]) -> Self {
+        Self(self.0.mapped(mapping, center.into(), axis.into()))
+    }
+
+    /// Whether a solid pattern or a mapping goes by the world's coordinates, and not by its object's.
+    pub fn with_world(mut self, world: bool) -> Self {
+        self.0.is_in_world = world;
+        self
     }
 
     /// Scales the surface's coordinates, turns them anticlockwise by `degrees`, and adds `offset`.

@@ -60,6 +60,13 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         "json" => {
             _ = tsuya_formats::cameras::read(&write("a.json", bytes), glam::Mat3::IDENTITY, glam::DVec3::ZERO, [64, 48])
         }
+        "npy" | "vdb" => {
+            let limits = tsuya_formats::Limits { max_memory: Some(1 << 24), deadline: None };
+            // A name leads past other grids, and in the seeds to one that shares its tree.
+            for name in [None, Some("instance")] {
+                _ = tsuya_formats::grid::load(&write("grid", bytes), name, &limits);
+            }
+        }
         "pfm" => _ = tsuya_formats::load_picture(&write("a.pfm", bytes)),
         "3mf" => read_scene(&write("a.3mf", &package(bytes).expect("a vector takes any bytes"))),
         "obj" => {

@@ -16,6 +16,8 @@ SUN = {"type": "directional", "direction": [-1, -2, -1], "intensity": 0.6}
 FACETS = {"roughness": 0.3, "anisotropy": 0.5, "rotation": 20, "compensate": False}
 BODY = {"ior": 1.3, "attenuation_color": [0.9, 0.5, 0.2], "attenuation_distance": 2}
 LAID = {"scale": [2, 3], "rotate": 10, "offset": [0.1, 0.2], "wrap": ["mirror", "clamp"], "nearest": True}
+SOLID = {"scale": [2, 3, 4], "rotate": [10, 20, 30], "offset": [0.1, 0.2, 0.3]}
+GRID = {"file": "a.npy", "min": [-1, -1, -1], "max": [1, 0.5, 1]}
 
 SHAPES = [
     {"type": "cylinder", "from_": [0, -1, 0], "to": [0, 0.5, 0], "radius": 0.7, "caps": False},
@@ -42,7 +44,29 @@ MATERIALS = [
     {"type": "principled", "metallic": 0.3, "roughness": "a.ppm", "transmission": 0.4, "specular": 0.7, **BODY},
     {"type": "principled", "specular_color": [1, 0.5, 0.2], "sheen_color": 0.4, "sheen_roughness": 0.2},
     {"type": "principled", "clearcoat": 0.8, "clearcoat_roughness": 0.2, "clearcoat_normal": "a.ppm"},
+    {"type": "principled", "metallic": 1, "anisotropy": 0.7, "rotation": 30, "anisotropy_direction": "a.ppm"},
+    {"type": "principled", "iridescence": 0.9, "iridescence_ior": 1.8, "iridescence_thickness": 300},
+    {"type": "principled", "diffuse_transmission": 0.6, "diffuse_transmission_color": [0.2, 0.9, 0.1]},
     {"type": "principled", "color": "a.ppm", "unlit": True},
+    {
+        "type": "glass",
+        "abbe": 20,
+        "priority": 1,
+        "medium": {"absorption": 0.2, "scattering": [1, 2, 3], "anisotropy": 0.4},
+    },
+    {"type": "boundary", "medium": {"scattering": 3, "density": GRID, "emission": 2, "flame": {"noise": [0, 1]}}},
+    {"type": "boundary", "medium": {"absorption": 1, "density": 0.5, "emission": 1, "temperature": 2000}},
+    {"type": "subsurface", "mean_free_path": [0.3, 0.2, 0.1]},
+    {
+        "type": "subsurface",
+        "color": {"cubes": [0.2, 0.9], "scale": 3},
+        "mean_free_path": 0.2,
+        "roughness": 0.1,
+        "ior": 1.2,
+    },
+    {"type": "diffuse", "color": {"marble": [0.1, 0.9], "octaves": 3, "gain": 0.6, "distortion": 4, **SOLID}},
+    {"type": "diffuse", "color": {"turbulence": [0, 1], "levels": [0.2, 0.7], "world": True}},
+    {"type": "diffuse", "color": {"file": "a.ppm", "mapping": "cylindrical", "center": [0, 0.1, 0], "axis": [1, 1, 0]}},
     {"type": "emissive", "radiance": [3, 2, 1]},
     {"type": "mix", "materials": [{"type": "metal"}, {"type": "diffuse", "color": 0.1}], "amount": "a.ppm"},
 ]
@@ -63,6 +87,8 @@ BACKGROUNDS = [
     {"color": [0.2, 0.3, 0.4], "transparent": True},
     {"image": "a.ppm", "intensity": [1, 2, 3], "rotation": 40, "nearest": True},
     {"studio": True, "rotation": 30, "backdrop": 0.5, "floor": {"height": -0.9, "reach": 2, "fade": 0.2}},
+    {"daylight": {"elevation": 20, "azimuth": 200, "turbidity": 5, "albedo": 0.1, "intensity": 0.5, "sun": False}},
+    {"daylight": {}},
 ]
 LENSES = [
     {"up": [1, 1, 0], "fov": 60, "aperture": 0.3, "focus": 3, "near": 3.5},
@@ -71,6 +97,7 @@ LENSES = [
     {"distortion": [-0.2, 0.05, 0.01, 0.02, 0], "far": 5},
     {"projection": "fisheye", "fov": 200},
     {"projection": "equirectangular"},
+    {"motion": {"from": [1.5, 1.5, 4], "fov": 50}},
 ]
 SETTINGS = [
     ({"filter": "gaussian", "exposure": 1, "tone_mapping": "agx", "transfer": "gamma2"}, {"max_depth": 2}),
@@ -81,7 +108,7 @@ SETTINGS = [
 
 def made(table, ending=""):
     """The class that a table's `type` names, with its other keys as keywords."""
-    keys = {key: ts.Texture(**own) if isinstance(own, dict) else own for key, own in table.items()}
+    keys = {key: ts.Texture(**own) if isinstance(own, dict) and key != "medium" else own for key, own in table.items()}
     if "materials" in keys:
         keys["materials"] = [made(part) for part in keys["materials"]]
     return getattr(ts, keys.pop("type").title() + ending)(**keys)
@@ -89,6 +116,7 @@ def made(table, ending=""):
 
 def compare(shape=BALL, material=MATERIALS[0], light=SUN, background=SKY, lens=(), settings=({}, {}), placing=()):
     write_ppm("a.ppm", noise(4, 4, 3))
+    np.save("a.npy", noise(3, 4, 5) / 255)
     image, render = {"width": 32, "height": 24, **settings[0]}, {"samples": 4, **settings[1]}
     file = scene_file(
         image=image,
@@ -126,6 +154,31 @@ def test_an_object_is_placed_as_in_a_scene_file(placing):
     assert np.allclose(own.linear, wanted.linear, atol=1e-4)
 
 
+@pytest.mark.parametrize(
+    "placing",
+    [
+        {"translate": [0.2, 0, 0], "motion": {"rotate": [0, 400, 0], "scale": 0.5}},
+        {"scale": 0.8, "motion": {"matrix": [[0, -1, 0, 0.5], [1, 0, 0, 0], [0, 0, 0.5, 0]]}},
+    ],
+)
+def test_an_object_moves_as_in_a_scene_file(placing):
+    own, wanted = compare(SHAPES[3], placing=placing)
+    assert np.isclose(own.linear, wanted.linear, atol=1e-3).mean() > 0.99
+
+
+def test_a_grid_may_be_an_array_and_be_changed():
+    np.save("a.npy", values := noise(3, 4, 5) / 255)
+    scene, grid = ts.Scene(ts.Background(1)), ts.Grid(**GRID)
+    scene.add(ts.Sphere((0, 0, 0), 1), ts.Boundary(ts.Medium(absorption=2, density=grid)))
+    wanted = scene.render(CAMERA, samples=4)
+    grid.file = values
+    assert same(scene.render(CAMERA, samples=4), wanted)
+    grid.file = 2 * values
+    assert scene.render(CAMERA, samples=4).linear.mean() < wanted.linear.mean()
+    with pytest.raises(ts.InvalidError, match=r"has -1.0 at \[0, 0, 0\]"):
+        grid.file = -np.ones((2, 2, 2))
+
+
 def test_every_key_in_the_schema_has_a_name_in_python():
     def keys(node):
         children = node.values() if isinstance(node, dict) else node if isinstance(node, list) else ()
@@ -135,7 +188,7 @@ def test_every_key_in_the_schema_has_a_name_in_python():
     classes = [own for own in map(vars(ts).get, ts.__all__) if dataclasses.is_dataclass(own)]
     names = {field.name.rstrip("_") for own in classes for field in dataclasses.fields(own)}
     names |= {*ts.Options.__annotations__, *dir(ts.Object), "matrix", "translate", "bottom", "top"}
-    of_files = {"version", "type", "render", "camera", "background", "objects", "instances", "anchor"}
+    of_files = {"version", "type", "render", "camera", "background", "objects", "instances", "anchor", "media"}
     assert keys(json.loads(run("generate", "schema"))) - names == of_files
 
 

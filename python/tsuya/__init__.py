@@ -12,8 +12,21 @@ from ._errors import Error, InvalidError, RenderWarning
 from ._frame import Frame
 from ._functions import check, explain, render
 from ._labels import Label, Labels
-from ._lights import AmbientLight, Background, DirectionalLight, Floor, Light, PointLight, SpotLight
-from ._materials import Conductor, Diffuse, Emissive, Glass, Material, Metal, Mix, Phong, Principled
+from ._lights import AmbientLight, Background, Daylight, DirectionalLight, Floor, Light, PointLight, SpotLight
+from ._materials import (
+    Boundary,
+    Conductor,
+    Diffuse,
+    Emissive,
+    Glass,
+    Material,
+    Metal,
+    Mix,
+    Phong,
+    Principled,
+    Subsurface,
+)
+from ._media import Grid, Medium
 from ._model import Model, load
 from ._native import VERSION
 from ._object import Object
@@ -30,12 +43,14 @@ __all__ = [
     "AmbientLight",
     "Background",
     "Bop",
+    "Boundary",
     "Box",
     "Camera",
     "Check",
     "Coco",
     "Conductor",
     "Cylinder",
+    "Daylight",
     "Diffuse",
     "DirectionalLight",
     "Disk",
@@ -45,11 +60,13 @@ __all__ = [
     "Floor",
     "Frame",
     "Glass",
+    "Grid",
     "InvalidError",
     "Label",
     "Labels",
     "Light",
     "Material",
+    "Medium",
     "Mesh",
     "Metal",
     "Mix",
@@ -68,6 +85,7 @@ __all__ = [
     "Shape",
     "Sphere",
     "SpotLight",
+    "Subsurface",
     "Texture",
     "check",
     "explain",

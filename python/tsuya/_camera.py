@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Annotated, Any, Literal, TypeAlias
 
@@ -33,6 +33,25 @@ def coefficients(name: str, value: Any) -> tuple[float, ...]:
     return tuple(_values.shaped(name, value, (None,), (1, None), (None, 1)).astype(float).ravel().tolist())
 
 
+def closing(name: str, value: Any) -> dict[str, Any]:
+    """The keys that may change while the shutter is open."""
+    if isinstance(value, Camera):
+        value = {"from": value.from_, "at": value.at, "up": value.up, "fov": value.fov}
+    if not isinstance(value, Mapping):
+        raise invalid(
+            name, f"takes a camera, or a dictionary of `from`, `at`, `up` and `fov`, not {type(value).__name__}"
+        )
+    return {
+        key.rstrip("_"): (_values.number if key == "fov" else _values.vector)(key, own) for key, own in value.items()
+    }
+
+
+def toml(value: Any) -> str:
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{json.dumps(key)} = {toml(own)}" for key, own in value.items()) + "}"
+    return json.dumps(value)
+
+
 def unit(vector: Any) -> Matrix:
     return np.asarray(vector) / np.linalg.norm(vector)
 
@@ -42,7 +61,8 @@ class Camera(Part[_native.Camera]):
     """A camera with the keys of a scene file's `[camera]`, and perhaps the `size` of its pictures as (width, height).
 
     `fov` is vertical. `projection` is "perspective", "orthographic", "fisheye" or "equirectangular". `distortion` has
-    OpenCV's coefficients, in its order. Make one with `look_at`, `from_opencv` or `from_pose`.
+    OpenCV's coefficients, in its order. `motion` is the camera as the shutter closes. Make one with `look_at`,
+    `from_opencv` or `from_pose`.
     """
 
     from_: Vector
@@ -61,6 +81,7 @@ class Camera(Part[_native.Camera]):
     shift: Pair = (0.0, 0.0)
     pixel_aspect: Number = 1.0
     mirrored: Switch = False
+    motion: Annotated[Any, closing] | None = None
 
     def __post_init__(self) -> None:
         self._native()
@@ -68,7 +89,7 @@ class Camera(Part[_native.Camera]):
     def _build(self, keys: dict[str, Any]) -> _native.Camera:
         given = ((key.rstrip("_"), value) for key, value in keys.items() if value is not None and key != "size")
         try:
-            return _native.Camera("[camera]\n" + "".join(f"{key} = {json.dumps(value)}\n" for key, value in given))
+            return _native.Camera("[camera]\n" + "".join(f"{key} = {toml(value)}\n" for key, value in given))
         except Error as fault:
             # The message points into a table that the user never saw.
             words = re.findall(r"(?:camera\.toml:\d+:\d+|= help): (.*)", str(fault))
@@ -76,7 +97,8 @@ class Camera(Part[_native.Camera]):
 
     @classmethod
     def _of(cls, native: _native.Camera, size: Sequence[int]) -> "Camera":
-        table = {key: json.loads(value) for key, value in re.findall(r"(\w+) = (.*)", native.table())}
+        lines = re.findall(r"(\w+) = (.*)", native.table())
+        table = {key: json.loads(re.sub(r"(\w+) =", r'"\1":', value)) for key, value in lines}
         table.pop("anchor", None)
         return cls(table.pop("from"), size=size, **table)
 

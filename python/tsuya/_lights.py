@@ -85,6 +85,32 @@ def as_floor(name: str, value: Any) -> Floor:
     return value if isinstance(value, Floor) else Floor(**value)
 
 
+@dataclass(eq=False, repr=False)
+class Daylight(Part[dict[str, Any]]):
+    """A clear sky, its `sun`, and a ground of this `albedo`.
+
+    The sun stands `elevation` degrees above the horizon, and `azimuth` degrees from -z toward +x. `turbidity` runs
+    from 1 for the clearest air to 10 for haze.
+    """
+
+    elevation: Number = 45.0
+    azimuth: Number = 135.0
+    turbidity: Number = 3.0
+    _: KW_ONLY
+    albedo: Color = 0.3
+    intensity: Color = 1.0
+    sun: Switch = True
+
+    def _build(self, keys: dict[str, Any]) -> dict[str, Any]:
+        return keys
+
+
+def as_daylight(name: str, value: Any) -> Daylight:
+    if not isinstance(value, Daylight | Mapping):
+        raise invalid(name, f"takes a `tsuya.Daylight`, not {type(value).__name__}")
+    return value if isinstance(value, Daylight) else Daylight(**value)
+
+
 def as_gradient(name: str, value: Any) -> Any:
     is_table = isinstance(value, Mapping)
     if is_table and set(value) != {"bottom", "top"}:
@@ -96,9 +122,9 @@ def as_gradient(name: str, value: Any) -> Any:
 class Background(Part[_native.Background]):
     """What rays see when they hit nothing. It lights the scene under the path tracer, and is black by default.
 
-    It is one of a `color`, a `gradient` of (bottom, top), an equirectangular `image` as a path or an array, and the
-    `studio`. The last two take an `intensity` and a `rotation` about y. The camera sees the `backdrop` in its place, or
-    nothing if it is `transparent`.
+    It is one of a `color`, a `gradient` of (bottom, top), `daylight`, an equirectangular `image` as a path or an array,
+    and the `studio`. The last two take an `intensity` and a `rotation` about y. The camera sees the `backdrop` in its
+    place, or nothing if it is `transparent`.
     """
 
     color: Color | None = None
@@ -106,6 +132,7 @@ class Background(Part[_native.Background]):
     gradient: Annotated[Any, as_gradient] | None = None
     image: Map | None = None
     studio: Switch = False
+    daylight: Annotated[Daylight | Mapping[str, Any], as_daylight] | None = None
     intensity: Color = 1.0
     rotation: Number = 0.0
     nearest: Switch = False
@@ -114,8 +141,8 @@ class Background(Part[_native.Background]):
     transparent: Switch = False
 
     def _build(self, keys: dict[str, Any]) -> _native.Background:
-        if sum(bool(keys[sky]) for sky in ("color", "gradient", "image", "studio")) > 1:
-            raise invalid("Background", "is given twice: keep one of `color`, `gradient`, `image` and `studio`")
+        if sum(bool(keys[sky]) for sky in ("color", "gradient", "image", "studio", "daylight")) > 1:
+            raise invalid("Background", "takes one of `color`, `gradient`, `image`, `studio` and `daylight`")
         if not (self.studio or keys["image"]) and (keys["intensity"], self.rotation) != ((1, 1, 1), 0):
             raise invalid("intensity", "and `rotation` are for an `image` or the `studio`")
         return _native.Background(keys)

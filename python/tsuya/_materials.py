@@ -3,13 +3,16 @@
 import functools
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeAlias
 
 from . import _native, _values
 from ._errors import invalid
+from ._media import Filling
 from ._part import Converter, Part, converters
 from ._textures import ColorInput, Map, NumberInput
 from ._values import Color, Number, Switch, Word
+
+Priority: TypeAlias = Annotated[int, functools.partial(_values.whole, low=-255, high=255)]
 
 
 class Material(Part[_native.Material]):
@@ -77,6 +80,9 @@ class Body:
     thin: Switch = False
     attenuation_color: Color = 1.0
     attenuation_distance: Number = 1.0
+    medium: Filling | None = None
+    priority: Priority = 0
+    abbe: Number | None = None
 
 
 @dataclass(eq=False, repr=False)
@@ -156,12 +162,46 @@ class Principled(Reflecting, Body):
     clearcoat_normal: Map | None = None
     sheen_color: ColorInput = 0.0
     sheen_roughness: NumberInput = 0.5
+    anisotropy: NumberInput = 0.0
+    rotation: NumberInput = 0.0
+    anisotropy_direction: Map | None = None
+    iridescence: NumberInput = 0.0
+    iridescence_ior: NumberInput = 1.3
+    iridescence_thickness: NumberInput = 400.0
+    diffuse_transmission: NumberInput = 0.0
+    diffuse_transmission_color: ColorInput = 1.0
     unlit: Switch = False
 
     def _kind(self, keys: dict[str, Any]) -> str:
         for key in keys.keys() - {"color", "alpha", "alpha_cutoff"} if self.unlit else {"unlit"}:
             del keys[key]
         return "unlit" if self.unlit else "principled"
+
+
+@dataclass(eq=False, repr=False)
+class Subsurface(Reflecting):
+    """Wax, skin or marble. A thick piece has the `color`, and light gets `mean_free_path` far between scatterings."""
+
+    color: ColorInput = 0.8
+    _: KW_ONLY
+    mean_free_path: Color
+    roughness: NumberInput = 0.3
+    ior: NumberInput = 1.4
+    priority: Priority = 0
+
+    _type = "subsurface"
+
+
+@dataclass(eq=False, repr=False)
+class Boundary(Material):
+    """No surface at all: the edge of a `medium` that fills a closed shape."""
+
+    medium: Filling | None = None
+    _: KW_ONLY
+    priority: Priority = 0
+
+    def _build(self, keys: dict[str, Any]) -> _native.Material:
+        return _native.Material("boundary", keys)
 
 
 @dataclass(eq=False, repr=False)
@@ -198,7 +238,7 @@ def unpainted() -> Material:
 
 @functools.cache
 def all_keys() -> dict[str, Converter]:
-    kinds = (Phong, Diffuse, Metal, Conductor, Glass, Emissive, Principled)
+    kinds = (Phong, Diffuse, Metal, Conductor, Glass, Emissive, Subsurface, Principled)
     return {key: own for kind in kinds for key, own in converters(kind).items() if key != "unlit"}
 
 

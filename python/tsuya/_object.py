@@ -2,6 +2,7 @@
 
 import copy
 import math
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -16,12 +17,14 @@ from ._shapes import IDENTITY, Geometry, Mesh, Points, Thing, translation
 from ._values import Floats, Matrix
 
 PLACING = {"pose", "matrix", "scale", "rotate", "translate"}
+OTHERS = {"name", "material", "category", "motion"}
+AT_REST = {"scale": 1, "rotate": (0, 0, 0), "translate": (0, 0, 0)}
 
 
 def placement(keys: dict[str, Any]) -> Matrix:
     """A matrix as it is given, or one that scales, turns about x, y and z in that order, and then moves."""
     for name in keys.keys() - PLACING:
-        raise TypeError(f"there is no keyword `{name}`: {suggestion(name, PLACING | {'name', 'material', 'category'})}")
+        raise TypeError(f"there is no keyword `{name}`: {suggestion(name, PLACING | OTHERS)}")
     keys = {name: value for name, value in keys.items() if value is not None}
     for name in keys.keys() & {"pose", "matrix"}:
         if len(keys) > 1:
@@ -40,15 +43,31 @@ def placement(keys: dict[str, Any]) -> Matrix:
     return translation(_values.vector("translate", translate)) @ matrix
 
 
+def course(opening: dict[str, Any], closing: Any) -> list[list[list[float]]]:
+    """Two poses, or the scale, rotation and translation twice. Both arguments have the keys that place an object."""
+    if not isinstance(closing, Mapping):
+        raise invalid("motion", f'takes a dictionary like {{"translate": (1, 0, 0)}}, not {type(closing).__name__}')
+    opening = {name: value for name, value in opening.items() if value is not None}
+    poses = [placement(opening), placement(dict(closing))]
+    if closing.keys() - AT_REST.keys():
+        return [pose[:3].tolist() for pose in poses]
+    if opening.keys() - AT_REST.keys():
+        raise invalid("motion", "is of an object that is placed by a matrix: give it a `pose` too")
+    first: dict[str, Any] = AT_REST | opening
+    return [[np.broadcast_to(keys[name], 3).tolist() for name in AT_REST] for keys in (first, first | dict(closing))]
+
+
 class Object:
     """What `Scene.add` returns. A change to it takes effect at the next render."""
 
-    __slots__ = ("_category", "_id", "_material", "_name", "_placed", "_pose", "_shape", "_vertices")
+    __slots__ = ("_category", "_id", "_material", "_motion", "_name", "_placed", "_pose", "_shape", "_vertices")
 
     def __init__(self, number: int, thing: Any, material: Material | None, name: str | None, pose: Matrix) -> None:
         self._id, self._pose, self.name, self.category = number, pose, name, None
         self._shape, own = adopt("thing", thing)
         self.material = material if material is not None else own
+        # As it was given, and as the native scene takes it.
+        self._motion: tuple[Any, Any] = (None, None)
         # The copy that was handed out, and may have been written to.
         self._vertices: Floats | None = None
         # The bytes of the pose and the geometry's matrix, and the matrices of a `Thing` for them.
@@ -85,6 +104,18 @@ class Object:
     @pose.setter
     def pose(self, matrix: ArrayLike) -> None:
         self._pose = _values.matrix("pose", matrix)
+
+    @property
+    def motion(self) -> Any:
+        """What blurs it: a dictionary with its `pose` as the shutter closes, or `None`. A new pose takes that along."""
+        return self._motion[0]
+
+    @motion.setter
+    def motion(self, closing: Mapping[str, Any] | None) -> None:
+        self._set_motion({} if np.array_equal(self._pose, IDENTITY) else {"pose": self._pose}, closing)
+
+    def _set_motion(self, opening: dict[str, Any], closing: Any) -> None:
+        self._motion = (None, None) if closing is None else (copy.deepcopy(closing), course(opening, closing))
 
     @property
     def shape(self) -> Any:
@@ -154,7 +185,10 @@ class Object:
         material = self._material._native()
         replacement, keys = (None, material or None) if isinstance(material, dict) else (material, None)
         kind = shape.name if isinstance(shape, Model) else type(shape).__name__.lower()
-        return Thing(shape._content(), *self._placed[1:], replacement, keys, self._name, kind, self._category)
+        (matrix, pose, whole), motion = self._placed[1:], self._motion[1]
+        # A motion has a pose of its own, which this one must replace.
+        pose = self._pose[:3].tolist() if motion else pose
+        return Thing(shape._content(), matrix, pose, whole, replacement, keys, self._name, kind, self._category, motion)
 
     def __repr__(self) -> str:
         return f"<Object {self._id}{'' if self._name is None else f' {self._name!r}'}: {self._shape!r}>"

@@ -76,6 +76,7 @@ class Limits(TypedDict, total=False):
 class Reading(TypedDict, total=False):
     root: Path
     time: Number
+    shutter: Number
     animation: Name
     variant: Name
     frame: Annotated[int, functools.partial(_values.whole, low=1)]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, overload
 
@@ -90,12 +90,14 @@ class Scene:
         scale: ArrayLike = 1.0,
         rotate: ArrayLike = (0, 0, 0),
         translate: ArrayLike = (0, 0, 0),
+        motion: Mapping[str, ArrayLike] | None = None,
     ) -> Object: ...
 
     def add(self, thing: object, material: Material | None = None, **keys: Any) -> Object | Light:
         """Adds a light, a shape, a model, or anything with `vertices` and `faces`.
 
         An object is placed by a 4x4 `pose`, the scene file's `matrix`, or by `scale`, `rotate` and `translate`.
+        `motion` has those keys' values as the shutter closes.
         A `material` replaces all of a model's own. A shape with none is a satin blue, or has its own colours.
         """
         if isinstance(thing, Light):
@@ -104,9 +106,10 @@ class Scene:
             thing._native()
             self._lights.append(thing)
             return thing
-        name, category = keys.pop("name", None), keys.pop("category", None)
+        name, category, motion = (keys.pop(key, None) for key in ("name", "category", "motion"))
         added = Object(self._count + 1, thing, material, name, placement(keys))
         added.category = category
+        added._set_motion(keys, motion)
         added._thing()
         self._count, self._objects[added] = added.id, None
         return added

@@ -37,6 +37,7 @@ class Thing(NamedTuple):
     name: str | None = None
     kind: str = ""
     category: int | None = None
+    motion: list[list[list[float]]] | None = None
 
 
 class Geometry:

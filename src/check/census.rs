@@ -59,6 +59,7 @@ fn lights(scene: &tsuya_scene::Scene) -> Counts {
     });
     let sky = match scene.background.sky {
         Sky::Studio { .. } => "studio",
+        Sky::Daylight(_) => "daylight",
         Sky::Image(_) => "environment_map",
         _ => "background",
     };

@@ -1,7 +1,8 @@
 //! Why a picture is blank or wrong. A reason counts only if a probe bears it out.
 
 use glam::Vec3;
-use tsuya_scene::{Bsdf, Glow, Light, Material, Sky};
+use tsuya_compile::body::BodyRow;
+use tsuya_scene::{Glow, Light, Material, Sky, closure};
 
 use super::probe::{self, Glimpse, Surroundings};
 use super::problem::{Problem, ProblemKind};
@@ -13,6 +14,7 @@ const DARK: f32 = 0.003;
 /// Two stops above white.
 const GLARING: f32 = 4.0;
 const DEEP: u32 = 64;
+const DEEP_IN_MEDIA: u32 = 256;
 /// Of the lights, this many are asked about.
 const MAX_LIGHTS: usize = 16;
 
@@ -55,20 +57,15 @@ pub fn diagnose(
     let glimpse = Glimpse::of(&renderer, camera)?;
     let mut case = Case { scene, inner: &scene.inner, settings, camera, renderer };
     let picture = if glimpse.shows_objects() { case.lighting(&glimpse)? } else { case.emptiness(&glimpse)? };
+    let picture = if picture.is_some() { picture } else { case.media_depth(&glimpse)? };
+    let leaks = closure::warnings(&scene.inner).into_iter().map(|message| Problem { kind: ProblemKind::Leak, message });
     let lost = scene.warnings().iter().filter(|warning| warning.contains(tsuya_formats::model::LOST_TEXTURE)).count();
     let message = format!("{lost} of its textures can't be read, so their surfaces are plain: see the warnings");
     Ok(picture
         .into_iter()
+        .chain(leaks)
         .chain((lost > 0).then_some(Problem { kind: ProblemKind::MissingTexture, message }))
         .collect())
-}
-
-fn refracts(material: &Material) -> bool {
-    match &material.bsdf {
-        Bsdf::Glass { body, .. } => !body.thin,
-        Bsdf::Principled(principled) => !principled.body.thin && !principled.transmission.is_zero(),
-        _ => material.parts().iter().any(|part| refracts(part)),
-    }
 }
 
 impl Case<'_> {
@@ -88,7 +85,7 @@ impl Case<'_> {
         let without =
             |change: fn(&mut Material)| Glimpse::with_materials(self.scene, &self.settings, self.camera, change);
         if self.inner.objects.is_empty() {
-            return if matches!(self.inner.background.sky, Sky::Image(_)) {
+            return if matches!(self.inner.background.sky, Sky::Image(_) | Sky::Daylight(_)) {
                 Ok(None)
             } else {
                 found(ProblemKind::Empty, "the scene has no objects")
@@ -103,11 +100,28 @@ impl Case<'_> {
         } else if solid(&self.settings)?.shows_objects() {
             // The passes see nothing of a surface with less than half its alpha, but the picture may.
             let bare = without(|material| *material = Material { alpha: Some(0.0.into()), ..Material::default() })?;
-            let is_seen = glimpse.light.iter().zip(&bare.light).any(|(with, without)| (with - without).abs() > 0.02);
-            return if is_seen {
+            let mut pairs = glimpse.light.iter().zip(&bare.light).chain(glimpse.alpha.iter().zip(&bare.alpha));
+            return if pairs.any(|(with, without)| (with - without).abs() > 0.02) {
                 Ok(None)
             } else {
-                found(ProblemKind::Transparent, "everything in view is transparent: raise its `alpha`")
+                let has_medium = self
+                    .inner
+                    .objects
+                    .iter()
+                    .any(|object| object.material.body().is_some_and(|body| body.medium.is_some()));
+                let mend = if has_medium {
+                    "make its medium denser, light it, or move its grid into it"
+                } else if self
+                    .inner
+                    .objects
+                    .iter()
+                    .all(|own| matches!(own.material.bsdf, tsuya_scene::Bsdf::Boundary(_)))
+                {
+                    "give its `boundary` a `medium`"
+                } else {
+                    "raise its `alpha`"
+                };
+                found(ProblemKind::Transparent, format!("everything in view is transparent: {mend}"))
             };
         } else if let Some(id) = Surroundings::new(self.scene, &self.settings)?.enclosure(self.eye())? {
             return found(
@@ -173,8 +187,13 @@ impl Case<'_> {
 
     fn depth(&mut self, glimpse: &Glimpse, lit: &[usize], is_dark: bool) -> Result<Option<Problem>, Error> {
         let depth = self.settings.inner.max_depth;
-        let glass: std::collections::HashSet<u32> =
-            self.inner.objects.iter().filter(|object| refracts(&object.material)).map(|object| object.id).collect();
+        let glass: std::collections::HashSet<u32> = self
+            .inner
+            .objects
+            .iter()
+            .filter(|object| object.material.solid_body().is_some())
+            .map(|object| object.id)
+            .collect();
         let clear: Vec<usize> = lit.iter().copied().filter(|&at| glass.contains(&glimpse.ids[at])).collect();
         if self.settings.method() != Method::Path || depth >= DEEP || (clear.is_empty() && !is_dark) {
             return Ok(None);
@@ -197,6 +216,27 @@ impl Case<'_> {
         }
     }
 
+    fn media_depth(&mut self, glimpse: &Glimpse) -> Result<Option<Problem>, Error> {
+        let (depth, bodies) = (self.settings.inner.max_depth, &self.renderer.backends.tables.materials.bodies);
+        let scatters =
+            bodies.rows.iter().any(|row| row.switches & (BodyRow::SCATTERS | BodyRow::SUBSURFACE) == BodyRow::SCATTERS);
+        if self.settings.method() != Method::Path || depth >= DEEP_IN_MEDIA || !scatters {
+            return Ok(None);
+        }
+        self.renderer.set_settings(&self.settings.clone().with_max_depth(DEEP_IN_MEDIA))?;
+        // The paths are the same but for their ends, so only the pixels that lose light differ.
+        let deep = Glimpse::of(&self.renderer, self.camera)?;
+        let cut: Vec<usize> = (0..deep.light.len()).filter(|&at| deep.light[at] > glimpse.light[at]).collect();
+        if cut.len() * 50 < deep.light.len() || deep.mean(&cut) < 1.25 * glimpse.mean(&cut) {
+            return Ok(None);
+        }
+        let mend = format!("try --max-depth {DEEP_IN_MEDIA}");
+        found(
+            ProblemKind::Depth,
+            format!("a depth limit of {depth} is too small for the medium, which comes out dark: {mend}"),
+        )
+    }
+
     /// `mend` is the exposure that would do, if any light arrives at all.
     fn darkness(&self, glimpse: &Glimpse, lit: &[usize], mend: Option<String>) -> Result<Option<Problem>, Error> {
         let shines = |light: &&Light| {
@@ -206,7 +246,7 @@ impl Case<'_> {
         };
         let (has_lights, is_studio) = (
             self.inner.lights.iter().any(|light| shines(&light)),
-            matches!(self.inner.background.sky, Sky::Studio { .. }),
+            matches!(self.inner.background.sky, Sky::Studio { .. } | Sky::Daylight(_)),
         );
         let mut lamps = self.inner.objects.iter().filter(|object| probe::emits(&object.material)).peekable();
         let has_lamps = lamps.peek().is_some();

@@ -14,7 +14,10 @@ use crate::{Camera, Device, Error, Filter, Method, Pass, Reason, Renderer, Scene
 const SIDE: u32 = 96;
 
 pub fn emits(material: &Material) -> bool {
-    !material.emission.is_zero() || material.parts().iter().any(|part| emits(part))
+    let medium = material.body().and_then(|body| body.medium.as_ref());
+    !material.emission.is_zero()
+        || medium.is_some_and(|medium| medium.emission != Vec3::ZERO)
+        || material.parts().iter().any(|part| emits(part))
 }
 
 pub fn sky_shines(scene: &tsuya_scene::Scene) -> bool {
@@ -22,6 +25,7 @@ pub fn sky_shines(scene: &tsuya_scene::Scene) -> bool {
         Sky::Color(color) => *color != Vec3::ZERO,
         Sky::Gradient { bottom, top } => *bottom + *top != Vec3::ZERO,
         Sky::Image(map) => map.intensity * map.image.mean(true).truncate() != Vec3::ZERO,
+        Sky::Daylight(daylight) => daylight.intensity != Vec3::ZERO,
         Sky::Studio { intensity, .. } => *intensity != Vec3::ZERO,
     }
 }
@@ -45,6 +49,8 @@ pub struct Glimpse {
     /// The brightest channel of the colour, and of the albedo.
     pub light: Vec<f32>,
     pub albedo: Vec<f32>,
+    /// Empty where the background is opaque.
+    pub alpha: Vec<f32>,
 }
 
 impl Glimpse {
@@ -61,7 +67,13 @@ impl Glimpse {
             red.iter().zip(green).zip(blue).map(|((red, green), blue)| red.max(*green).max(*blue)).collect()
         };
         let ids = image.channel("id").unwrap_or_default().iter().map(|&id| id as u32).collect();
-        Ok(Self { ids, light: brightest(["R", "G", "B"]), albedo: brightest(["albedo.R", "albedo.G", "albedo.B"]) })
+        let alpha = image.channel("A").unwrap_or_default().to_vec();
+        Ok(Self {
+            ids,
+            alpha,
+            light: brightest(["R", "G", "B"]),
+            albedo: brightest(["albedo.R", "albedo.G", "albedo.B"]),
+        })
     }
 
     /// Of the scene after a `change` to each material.

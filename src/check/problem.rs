@@ -30,6 +30,8 @@ tsuya_scene::named_enum! {
         Exposure = "exposure",
         /// A model's texture can't be read.
         MissingTexture = "missing-texture",
+        /// A medium is in an object that is not closed.
+        Leak = "leak",
     }
 }
 

@@ -9,6 +9,7 @@ use super::text::{phong_sums, solution};
 fn event_word(event: Event) -> &'static str {
     match event {
         Event::Passes => "pass",
+        Event::InMedium => "medium",
         Event::Diffuse => "diffuse",
         Event::Scatters => "rough-reflection",
         Event::Transmits => "rough-transmission",

@@ -41,6 +41,8 @@ impl Labels {
                 }
             }
         }
+        let has_sun = matches!(scene.inner.background.sky, tsuya_scene::Sky::Daylight(own) if own.sun);
+        suns.extend(has_sun.then(|| "the sun".to_owned()));
         suns.extend(["the studio's key light", "the studio's fill light"].map(str::to_owned));
         Self { objects, suns, points }
     }
@@ -53,6 +55,7 @@ impl Labels {
     pub fn source(&self, source: Source) -> &str {
         match source {
             Source::Background => "the background",
+            Source::Medium => "a glowing medium",
             Source::Ambient => "ambient light",
             Source::Sun(index) => self.suns.get(index).map_or("a light", String::as_str),
             Source::Point(index) => self.points.get(index).map_or("a light", String::as_str),

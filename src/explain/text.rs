@@ -14,6 +14,7 @@ const MAX_SOURCES: usize = 12;
 pub(super) fn event_name(event: Event) -> &'static str {
     match event {
         Event::Passes => "passes through",
+        Event::InMedium => "scattering in its medium",
         Event::Diffuse => "diffuse bounce",
         Event::Scatters => "rough reflection",
         Event::Transmits => "rough transmission",
@@ -211,7 +212,8 @@ impl Explanation {
             None if hit.kind == Kind::None => "it reflects nothing",
             None => "the depth limit ends the path",
         };
-        format!("{}: {what}", self.labels.object(hit.object))
+        let is_declared = hit.kind == Kind::Medium && hit.object == 0;
+        format!("{}: {what}", if is_declared { "the space between objects" } else { self.labels.object(hit.object) })
     }
 
     fn tell_path(&self, path: &Path, is_brightest: bool, lines: &mut Vec<String>) {

@@ -28,7 +28,7 @@ fn bare(parts: &[Object]) -> Scene {
     let mut strip = |own: &Arc<Material>| {
         let Material { bsdf, alpha, alpha_cutoff, hides_back, .. } = &**own;
         let stripped = || match bsdf {
-            Bsdf::Mix { .. } => own.clone(),
+            Bsdf::Mix { .. } | Bsdf::Boundary(_) => own.clone(),
             _ => Material {
                 alpha: alpha.clone(),
                 alpha_cutoff: *alpha_cutoff,

@@ -63,6 +63,7 @@ impl Staging {
 fn options(Request { model, look, camera, framed_times }: &Request) -> BTreeMap<String, String> {
     let Options {
         time,
+        shutter,
         animation,
         variant,
         frame,
@@ -81,6 +82,7 @@ fn options(Request { model, look, camera, framed_times }: &Request) -> BTreeMap<
     let environment = look.environment.as_ref().map(|path| path.file_name().unwrap_or_default().to_string_lossy());
     let options = [
         ("time", time.map(|time| numbers(&[time]))),
+        ("shutter", shutter.map(|shutter| numbers(&[shutter]))),
         ("animation", text(animation)),
         ("variant", text(variant)),
         ("frame", text(frame)),

@@ -43,6 +43,20 @@ fn threads_more_samples_and_shards_give_the_bits_of_one_run() {
 }
 
 #[test]
+fn media_and_motion_keep_those_bits_too() {
+    let scene = crate::media::MEDLEY.replace("scattering = 0.5", "scattering = 1, density = { noise = [0, 1] }");
+    let (folder, render) = (Folder::with_scene(&scene), "render scene.toml --size 50x35");
+    let whole = pixels(&folder, &format!("{render} --samples 21 --threads 1"));
+    assert!(whole == pixels(&folder, &format!("{render} --samples 21 --threads 5")));
+    assert!(whole != pixels(&folder, &format!("{render} --samples 5 --checkpoint a.ckpt")));
+    assert!(whole == pixels(&folder, &format!("{render} --samples 21 --checkpoint a.ckpt")));
+    for shard in 1..=3 {
+        folder.run(&format!("{render} --samples 21 --shard {shard}/3 --checkpoint {shard}.ckpt"), 0);
+    }
+    assert!(whole == pixels(&folder, "merge 3.ckpt 1.ckpt 2.ckpt"));
+}
+
+#[test]
 fn a_run_that_is_killed_again_and_again_ends_with_the_same_bits() {
     let (folder, mut random) = (brick(), fastrand::Rng::with_seed(2));
     let arguments = format!("render {FLAGS} --samples 700 --checkpoint a.ckpt --checkpoint-every 5ms");

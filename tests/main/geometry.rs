@@ -135,7 +135,8 @@ fn a_negative_radius_is_a_bubble_of_air_with_or_without_a_tree() {
         mean(&pairs.map(|(a, b)| (a - b).abs()).collect::<Vec<_>>())
     };
     assert!(difference(&picture((0.4, 1.0 / 1.5), 40)) < 1e-4);
-    assert!(difference(&picture((0.4, 1.0), 40)) > 0.01, "the bubble should differ from solid glass");
+    assert!(difference(&picture((0.4, 1.0), 40)) < 1e-4);
+    assert!(difference(&picture((0.4, 1.5), 40)) > 0.01, "the bubble should differ from solid glass");
 }
 
 #[test]

@@ -43,7 +43,7 @@ fn assert_agree(scene: &Scene, settings: &Settings, share: f32) {
     assert!(mean(channel(&gpu, "G")) > 0.02);
 }
 
-const MATERIALS: [&str; 22] = [
+const MATERIALS: [&str; 28] = [
     "type = 'diffuse'",
     "type = 'diffuse', scatter = 'ball', alpha = 0.6",
     "type = 'metal'",
@@ -64,6 +64,12 @@ const MATERIALS: [&str; 22] = [
     "type = 'principled', roughness = 0.4, transmission = 0.8, thin = true",
     "type = 'principled', roughness = 0, transmission = 1, thin = true, clearcoat = 1",
     "type = 'principled', clearcoat = 0.8, clearcoat_roughness = 0.3, clearcoat_normal = 'map.png', sheen_color = 0.7",
+    "type = 'principled', metallic = 0.8, roughness = 0.2, anisotropy = 0.7, rotation = 30, anisotropy_direction = 'map.png', clearcoat = 0.5",
+    "type = 'principled', metallic = 0.5, roughness = 0.3, iridescence = 0.8, iridescence_thickness = { checker = [250, 600] }",
+    "type = 'principled', roughness = 0.3, transmission = 1, iridescence = 1, iridescence_ior = 1.8, anisotropy = 0.4, sheen_color = 0.5",
+    "type = 'principled', roughness = 0, transmission = 1, clearcoat = 1",
+    "type = 'principled', diffuse_transmission = 0.6, diffuse_transmission_color = [0.3, 0.9, 0.2], thin = true",
+    "type = 'principled', diffuse_transmission = 0.8, attenuation_color = [0.9, 0.5, 0.2]",
     "type = 'principled', unlit = true, color = { checker = [0.1, 0.9] }, alpha = 'map.png', alpha_cutoff = 0.3",
     "type = 'mix', amount = 0.3, materials = [{ type = 'metal' }, { type = 'diffuse', normal = 'map.png' }]",
 ];
@@ -74,7 +80,7 @@ fn every_material_scatters_as_on_the_cpu() {
         return;
     }
     let mut text = "version = 1
-camera = { from = [2.5, 1.5, 9], at = [2.5, 1.5, 0], projection = 'orthographic', height = 4 }
+camera = { from = [2.5, 2, 9], at = [2.5, 2, 0], projection = 'orthographic', height = 5 }
 background = { gradient = { bottom = [0.9, 0.3, 0], top = [0, 0.6, 1] } }
 lights = [{ type = 'directional', direction = [1, -2, -2], intensity = 1, angle = 40 }, { type = 'point', position = [2, 2, -3], intensity = 9 }]"
         .to_owned();
@@ -88,6 +94,14 @@ lights = [{ type = 'directional', direction = [1, -2, -2], intensity = 1, angle 
     let folder = Folder::with_scene(&text);
     folder.write("map.png", png_file(&[[40, 120, 230], [200, 150, 250], [120, 90, 210]]));
     assert_agree(&folder.load(), &sized(150, 100, 1).with_max_depth(4).with_seed(1 << 40 | 7), 0.97);
+}
+
+#[test]
+fn media_bodies_motion_and_solid_textures_are_as_on_the_cpu() {
+    if !has_adapter() {
+        return;
+    }
+    assert_agree(&Folder::with_scene(crate::media::MEDLEY).load(), &sized(120, 80, 1).with_max_depth(6), 0.95);
 }
 
 #[test]

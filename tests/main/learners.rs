@@ -29,7 +29,7 @@ fn a_word_of_the_book_leads_to_ours() {
         ("[render]\nsamples_per_pixel = 10", "did you mean `samples`?"),
         ("[render]\nvisibility = 'z-buffer'", "did you mean `depth-buffer`?"),
         ("[[world]]", "did you mean `objects`?"),
-        ("BALL center2 = [0, 1, 0]", "no motion blur"),
+        ("BALL center2 = [0, 1, 0]", "`motion = { translate"),
         ("BALL albedo = 0.5", "`color` in the object's `material`"),
         ("BALL material = 'lambertian'", "{ type = \"diffuse\" }"),
         ("BALL material = { type = 'lambertian' }", "did you mean `diffuse`?"),

@@ -79,7 +79,9 @@ fn glass_absorbs_by_the_distance_within_it() {
         0.4,
         1e-3,
     );
-    for (inner, material, expected) in [(-0.5, tinted.clone(), 0.5), (0.5, Material::emissive(1.0), 0.5_f32.sqrt())] {
+    // Radiance falls by the square of the index as it comes out.
+    let lamp = (0.5, Material::emissive(1.0), 0.5_f32.sqrt() / 2.25);
+    for (inner, material, expected) in [(-0.5, tinted.clone(), 0.5), lamp] {
         let mut scene = furnace(narrow());
         scene.add(Shape::sphere(ORIGIN, 1.0), tinted.clone());
         scene.add(Shape::sphere(ORIGIN, inner), material);

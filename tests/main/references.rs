@@ -78,6 +78,10 @@ fn mitsuba(name: &str, device: Device) {
     traced((name, device), 128, 0.01, 0.025);
 }
 
+fn in_media(name: &str, device: Device) {
+    traced((name, device), 256, 0.01, 0.025);
+}
+
 macro_rules! references {
     ($($test:ident: $check:ident,)+) => {
         $(#[test]
@@ -111,4 +115,9 @@ references! {
     cornell: mitsuba,
     knots: mitsuba,
     sphere_lights: mitsuba,
+    fog: in_media,
+    smoke: in_media,
+    milk: in_media,
+    nested: in_media,
+    motion: mitsuba,
 }

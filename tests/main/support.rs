@@ -77,6 +77,31 @@ pub fn brightness(scene: &Scene, samples: u32) -> f32 {
     mean(channel(&render(scene, &sized(16, 16, samples)), "R"))
 }
 
+/// A scene file with these `tables`, whose camera looks down -z at a speck around the point (`x`, `y`).
+pub fn speck([x, y]: [f32; 2], tables: &str) -> Folder {
+    let camera = format!("from = [{x}, {y}, 6], at = [{x}, {y}, 0], projection = 'orthographic', height = 0.002");
+    Folder::with_scene(&format!("version = 1\ncamera = {{ {camera} }}\n{tables}"))
+}
+
+/// The mean red, green and blue of a scene file, over 256 pixels and with hardly a limit on depth.
+pub fn mean_color(folder: &Folder, samples: u32) -> [f32; 3] {
+    let image = render(&folder.load(), &sized(16, 16, samples).with_max_depth(2000));
+    ["R", "G", "B"].map(|name| mean(channel(&image, name)))
+}
+
+#[track_caller]
+pub fn assert_color(actual: [f32; 3], expected: [f32; 3], tolerance: f32) {
+    let is_near = actual.iter().zip(expected).all(|(own, other)| (own - other).abs() <= tolerance);
+    assert!(is_near, "{actual:?} is not within {tolerance} of {expected:?}");
+}
+
+/// A NumPy file of 32-bit floats with this `shape`, such as "2, 3, 4".
+pub fn npy_file(shape: &str, values: &[f32]) -> Vec<u8> {
+    let header = format!("{:117}\n", format!("{{'descr': '<f4', 'fortran_order': False, 'shape': ({shape}), }}"));
+    let values = values.iter().flat_map(|value| value.to_le_bytes());
+    b"\x93NUMPY\x01\x00\x76\x00".iter().copied().chain(header.bytes()).chain(values).collect()
+}
+
 pub fn png(image: &Image) -> image::RgbaImage {
     image::load_from_memory(&image.encode(Format::Png).unwrap()).unwrap().into_rgba8()
 }

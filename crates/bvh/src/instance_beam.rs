@@ -1,6 +1,6 @@
 //! Walks a block of neighbouring rays through the top level as a beam, and on through each prototype as another.
 
-use tsuya_compile::primitive::{Instance, id};
+use tsuya_compile::primitive::{Instances, id};
 
 use crate::beam::{self, BUDGET, Beam};
 use crate::instances::{LocalHit, Within, local_reach};
@@ -21,7 +21,7 @@ pub type TracePrototype<'a, S> = dyn FnMut(&Subtree, &Ray<S>, &mut Hit<S>) -> bo
 #[simd]
 pub fn trace<S: Simd>(
     simd: S,
-    (top, table): (&TopLevel, &[Instance]),
+    (top, table): (&TopLevel, &Instances),
     (rays, at): (&mut Rays, usize),
     (within, stack): (&mut Within, &mut Stack),
     trace_prototype: &mut TracePrototype<S>,
@@ -35,7 +35,7 @@ pub fn trace<S: Simd>(
             tests += 1;
         } else {
             let [instance, _] = top.leaf(child);
-            let (local, stretch) = Placed::all(table, uint(simd, instance)).local_ray(&ray);
+            let (local, stretch) = Placed::all(table, uint(simd, instance), ray.left_instance).local_ray(&ray);
             let mut hit =
                 Hit { distance: local_reach(rays.distance.load(simd, at), stretch), id: uint(simd, id::NONE) };
             let is_final = trace_prototype(top.prototype_of(&table[instance as usize]), &local, &mut hit);
@@ -54,7 +54,7 @@ pub fn trace<S: Simd>(
 
 #[inline(always)]
 fn keep_nearer<S: Simd>(
-    table: &[Instance],
+    table: &Instances,
     (rays, at): (&mut Rays, usize),
     within: &mut Within,
     (hit, stretch, instance): (Hit<S>, Float<S>, u32),

@@ -5,7 +5,7 @@
 
 use bytemuck::Zeroable;
 use glam::Vec3;
-use tsuya_compile::primitive::Instance;
+use tsuya_compile::primitive::Instances;
 
 use crate::rays::Rays;
 use crate::rays::WAVE;
@@ -37,9 +37,9 @@ pub struct Within {
 }
 
 /// What a sweep of the top level needs.
-pub struct Instances<'a> {
+pub struct TopSweep<'a> {
     pub top: &'a TopLevel,
-    pub table: &'a [Instance],
+    pub table: &'a Instances,
     /// For the top level's own strays.
     pub stream: Option<&'a mut Stream>,
 }
@@ -61,7 +61,7 @@ impl Within {
     /// Keeps `hit` if it is the ray's best. Two distances in a prototype may round to one in the world. The nearer must
     /// still win, as it does where a route finds both before it returns to the world.
     #[inline(always)]
-    pub fn keep_nearer(&mut self, table: &[Instance], rays: &mut Rays, index: usize, hit: LocalHit) {
+    pub fn keep_nearer(&mut self, table: &Instances, rays: &mut Rays, index: usize, hit: LocalHit) {
         let (distance, best) = (hit.distance / hit.stretch, rays.distance.get(index));
         let wins_tie = || {
             let (id, instance) = (rays.id.get(index), rays.instance.get(index));
@@ -81,7 +81,7 @@ impl Within {
 
 impl Lists {
     #[inline(always)]
-    fn keep_local(&mut self, table: &[Instance], (rays, query): (&mut Rays, Query), index: usize, hit: LocalHit) {
+    fn keep_local(&mut self, table: &Instances, (rays, query): (&mut Rays, Query), index: usize, hit: LocalHit) {
         if query == Query::Any {
             rays.distance.set(index, -1.0);
             rays.id.set(index, hit.id);
@@ -102,7 +102,7 @@ impl Lists {
         (Ray { origin, direction, left: left.to_bits(), left_instance: rays.left_instance.gather(numbers) }, reach)
     }
 
-    pub fn keep_local_finds(&mut self, table: &[Instance], (rays, query): (&mut Rays, Query), found: usize) {
+    pub fn keep_local_finds(&mut self, table: &Instances, (rays, query): (&mut Rays, Query), found: usize) {
         for place in 0..found {
             let (index, distance) = (self.finds.rays.get(place) as usize, self.finds.distances.get(place));
             let (stretch, id) = (self.within.stretches.get(index), self.finds.ids.get(place));
@@ -113,18 +113,14 @@ impl Lists {
     /// Gives the first `len` rays of the list at `depth` their rows in an instance's space.
     #[inline(never)]
     #[simd]
-    fn enter<S: Simd>(
-        &mut self,
-        simd: S,
-        (table, instance): (&[Instance], u32),
-        rays: &Rays,
-        depth: usize,
-        len: usize,
-    ) {
-        let (placed, mut block) = (Placed::all(table, uint(simd, instance)), [[0.0; 8]; LANES]);
+    fn enter<S: Simd>(&mut self, simd: S, (table, instance): (&Instances, u32), rays: &Rays, depth: usize, len: usize) {
+        let (mut placed, mut block) = (Placed::all(table, uint(simd, instance), uint(simd, 0)), [[0.0; 8]; LANES]);
         for at in blocks(len) {
             let numbers = self.numbers(simd, depth, at);
             let (ray, reach) = self.world_rays(rays, numbers);
+            if table.moves(instance as usize) {
+                placed = Placed::all(table, uint(simd, instance), ray.left_instance);
+            }
             let (ray, stretch) = placed.local_ray(&ray);
             store_rows(
                 &mut block,
@@ -165,7 +161,7 @@ impl Lists {
     fn start_visits<S: Simd>(
         &mut self,
         simd: S,
-        table: &[Instance],
+        table: &Instances,
         rays: &Rays,
         copies: &mut Rays,
         stream: &mut Stream,
@@ -174,7 +170,7 @@ impl Lists {
         for at in blocks(len) {
             let (ray, reach) = self.world_rays(rays, self.within.visits.rays.load(simd, at));
             let Within { visits, visited, visit_stretches, .. } = &mut self.within;
-            let (ray, stretch) = Placed::all(table, visited.load(simd, at)).local_ray(&ray);
+            let (ray, stretch) = Placed::all(table, visited.load(simd, at), ray.left_instance).local_ray(&ray);
             copies.set(at, &ray, local_reach(reach, stretch));
             visit_stretches.store(at, stretch);
             let live = first_lanes(simd, len - at) & visits.entries.load(simd, at).le(reach);
@@ -184,7 +180,7 @@ impl Lists {
 
     #[inline(never)]
     #[simd]
-    fn end_visits<S: Simd>(&mut self, simd: S, table: &[Instance], (rays, query): (&mut Rays, Query), copies: &Rays) {
+    fn end_visits<S: Simd>(&mut self, simd: S, table: &Instances, (rays, query): (&mut Rays, Query), copies: &Rays) {
         let len = std::mem::take(&mut self.within.visits.len);
         for at in blocks(len) {
             for place in set_lanes(copies.hit(simd, at).found() & first_lanes(simd, len - at)).map(|lane| at + lane) {
@@ -238,7 +234,7 @@ impl<P: Shape> Sweep<'_, P> {
     /// Ends the visits, and walks the strays of the top level to their ends.
     pub fn walk_top_strays<S: Simd>(&mut self, simd: S) {
         self.walk_visits(simd);
-        let Some(Instances { top, stream: lent, .. }) = &mut self.instances else { return };
+        let Some(TopSweep { top, stream: lent, .. }) = &mut self.instances else { return };
         let (top, stream, mut reaches) = (*top, lent.take().expect("walks of strays don't nest"), Column::zeroed());
         self.lists.start_strays(simd, stream, &mut reaches);
         let visit = &mut |list: &List, leaves: &Column<u32, BATCH>, reaches: &mut Column<f32, BATCH>| {

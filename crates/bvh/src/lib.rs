@@ -23,12 +23,12 @@ mod wide;
 use bytemuck::Zeroable;
 pub use coverage::Coverage;
 pub use depth_buffer::{CELL_SIDE, Cells, DepthBuffer};
-use instances::Instances;
+use instances::TopSweep;
 use set::Set;
 use stream::{Stream, Walk};
 use sweep::{Lists, Sweep};
 use tsuya_compile::for_each_kind;
-use tsuya_compile::primitive::{Changes, Cylinder, Flat, Instance, Primitives, Sphere, Triangle};
+use tsuya_compile::primitive::{Changes, Cylinder, Flat, Instances, Primitives, Sphere, Triangle};
 
 pub use crate::rays::{Rays, WAVE};
 use tsuya_kernel::shape::{Shape, Spheres};
@@ -89,14 +89,7 @@ impl Tracer {
     }
 
     /// `instances` are those of the primitives that it was built from.
-    pub fn trace(
-        &self,
-        level: SimdLevel,
-        instances: &[Instance],
-        rays: &mut Rays,
-        query: Query,
-        scratch: &mut Scratch,
-    ) {
+    pub fn trace(&self, level: SimdLevel, instances: &Instances, rays: &mut Rays, query: Query, scratch: &mut Scratch) {
         let traced = with_level!(level, |simd| {
             // Loose primitives are the large ones, so their hits cut short the walks through every BVH.
             for_each_kind!(|set = self| set.trace_loose(simd, rays, query, self.sphere_rule));
@@ -110,7 +103,7 @@ impl Tracer {
     pub fn trace_instances(
         &self,
         level: SimdLevel,
-        instances: &[Instance],
+        instances: &Instances,
         rays: &mut Rays,
         query: Query,
         scratch: &mut Scratch,
@@ -173,7 +166,7 @@ impl<P: Shape> Set<P> {
     fn trace_instances<S: Simd>(
         &self,
         simd: S,
-        table: &[Instance],
+        table: &Instances,
         rays: &mut Rays,
         (query, sphere_rule): (Query, Spheres),
         Scratch { stream, outer_stream, copies, lists }: &mut Scratch,
@@ -190,7 +183,7 @@ impl<P: Shape> Set<P> {
                 lists.admit(top.bounds, at, &rays.ray(simd, at), rays.distance.load(simd, at), rays.live(simd, at));
             }
         }
-        let instances = Some(Instances { top, table, stream: Some(outer_stream) });
+        let instances = Some(TopSweep { top, table, stream: Some(outer_stream) });
         Sweep { bvh, rays, query, sphere_rule, lists, stream, copies, instances }.run(simd, 0, top.bounds);
     }
 

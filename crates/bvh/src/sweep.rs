@@ -7,10 +7,10 @@
 
 use bytemuck::Zeroable;
 use glam::Vec3;
-use tsuya_compile::primitive::{Instance, id};
+use tsuya_compile::primitive::{Instances, id};
 use tsuya_compile::{Bounds, PADDING};
 
-use crate::instances::{Instances, Within};
+use crate::instances::{TopSweep, Within};
 use crate::rays::Rays;
 use crate::rays::WAVE;
 use crate::stream::{BATCH, PrimitiveWalk, Stream};
@@ -92,7 +92,7 @@ pub struct Sweep<'a, P> {
     pub stream: &'a mut Stream,
     pub copies: &'a mut Rays,
     /// With these, the sweep starts in their top level.
-    pub instances: Option<Instances<'a>>,
+    pub instances: Option<TopSweep<'a>>,
 }
 
 /// Rays in their form for box tests: they cross the plane at `p` at the distance `p * scale + shift`.
@@ -172,8 +172,8 @@ impl Lists {
 
 impl<'a, P: Shape> Sweep<'a, P> {
     #[inline(always)]
-    pub fn table(&self) -> &'a [Instance] {
-        self.instances.as_ref().map_or(&[], |instances| instances.table)
+    pub fn table(&self) -> &'a Instances {
+        self.instances.as_ref().expect("only a sweep of the top level has instances").table
     }
 
     /// Walks the rays that were admitted to their ends.
@@ -273,7 +273,7 @@ impl<'a, P: Shape> Sweep<'a, P> {
 
     #[inline(always)]
     fn keep_finds(&mut self, found: usize) {
-        if let Some(Instances { table, .. }) = self.instances {
+        if let Some(TopSweep { table, .. }) = self.instances {
             return self.lists.keep_local_finds(table, (self.rays, self.query), found);
         }
         let Lists { rows: [rows, _], finds, .. } = &mut *self.lists;

@@ -4,11 +4,11 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use fastrand::Rng;
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, DVec3, Vec3};
 use tsuya_compile::Tables;
 use tsuya_compile::primitive::{Table, id};
 use tsuya_scene::object::placement;
-use tsuya_scene::{Material, Mesh, Particles, Scene, Shape as Solid};
+use tsuya_scene::{Material, Mesh, Motion, Movement, Particles, Scene, Shape as Solid};
 
 use crate::*;
 use tsuya_kernel::instance::Placed;
@@ -64,14 +64,14 @@ type Rank = (f32, u32, f32, u32, u32);
 fn brute_force<S: Simd, P: Shape>(
     simd: S,
     (table, rows): (&Table<P>, Range<usize>),
-    (instances, instance): (&[Instance], u32),
+    (instances, instance): (&Instances, u32),
     (ray, rule): (&Ray<S>, Spheres),
     best: &mut [Rank],
 ) {
     let (ray, stretch) = if instance == 0 {
         (*ray, float(simd, 1.0))
     } else {
-        Placed::all(instances, uint(simd, instance)).local_ray(ray)
+        Placed::all(instances, uint(simd, instance), ray.left_instance).local_ray(ray)
     };
     for index in rows.clone() {
         let (hit, real) =
@@ -90,8 +90,8 @@ fn brute_force_all<S: Simd, P: Shape>(
     ray: (&Ray<S>, Spheres),
     best: &mut [Rank],
 ) {
-    brute_force(simd, (table, 0..table.placed()), (&[], 0), ray, best);
-    for (number, instance) in (0..).zip(&primitives.instances).skip(1) {
+    brute_force(simd, (table, 0..table.placed()), (&primitives.instances, 0), ray, best);
+    for (number, instance) in (0..).zip(primitives.instances.iter()).skip(1) {
         let prototype = &primitives.prototypes[instance.prototype as usize];
         if prototype.kind == P::KIND {
             brute_force(simd, (table, prototype.rows.clone()), (&primitives.instances, number), ray, best);
@@ -111,9 +111,15 @@ fn assert_tracer_agrees(tracer: &Tracer, primitives: &Primitives, lines: &[(Vec3
     at_every_level!(|simd| {
         let fill = |rays: &mut Rays| {
             rays.len = 0;
-            for &(origin, direction, reach) in lines {
+            for (index, &(origin, direction, reach)) in lines.iter().enumerate() {
                 let (origin, direction) = (Vector::splat(simd, origin), Vector::splat(simd, direction.normalize()));
-                rays.push(&Ray::free(origin, direction), float(simd, reach), first_lanes(simd, 1));
+                let time = float(simd, (index as f32 * 0.618).fract() * f32::from(primitives.instances.any_moves()));
+                let left_instance = tsuya_kernel::motion::moment_at(&primitives.instances, time);
+                rays.push(
+                    &Ray { left_instance, ..Ray::free(origin, direction) },
+                    float(simd, reach),
+                    first_lanes(simd, 1),
+                );
             }
         };
         fill(&mut rays);
@@ -162,6 +168,32 @@ fn random_rays_in_random_scenes_of_any_scale_and_place() {
         let primitives = compile(solids.chain([floor]));
         let line = |index: usize| (center + point(random) * 1.5 * scale, point(random), [FAR, scale][index % 2]);
         assert_agreement(&primitives, &(0..1001).map(line).collect::<Vec<_>>());
+    }
+}
+
+#[test]
+fn things_that_move_and_take_turns() {
+    for seed in 0..3 {
+        let (random, mut scene) = (&mut Rng::with_seed(seed), Scene::default());
+        for number in 0..200 {
+            let (at, [turn, way]) = (point(random), [200.0, 0.3].map(|size| (point(random) * size).as_dvec3()));
+            scene.add(solid(random, Vec3::splat(0.1), 0.1, point), Material::default(), Affine3A::from_translation(at));
+            let movement = Movement::Numbers {
+                scale: [DVec3::ONE, way + 1.0],
+                rotate: [DVec3::ZERO, turn],
+                translate: [DVec3::ZERO, way],
+            };
+            let motion = Motion::sampled(movement.steps(), |time| movement.at(time)).unwrap();
+            let window = if number % 5 == 0 { [0.25, 0.5] } else { [0.0, 1.0] };
+            scene.objects[number].motion =
+                (number % 3 > 0).then(|| Arc::new(Motion { window, keys: motion.keys.clone() }));
+        }
+        let primitives = Tables::new(&scene).primitives;
+        assert_agreement(
+            &primitives,
+            &(0..1001).map(|_| (point(random) * 1.5, point(random), FAR)).collect::<Vec<_>>(),
+        );
+        assert_agreement(&primitives, &beams(random, Vec3::splat(3.0)));
     }
 }
 

@@ -2,7 +2,7 @@
 
 use tsuya_compile::Bounds;
 use tsuya_compile::bvh::Bvh;
-use tsuya_compile::primitive::Instance;
+use tsuya_compile::primitive::{Instance, Instances};
 
 use crate::wide::{self, LEAF, Node, Subtree, leaf_place};
 
@@ -24,12 +24,12 @@ pub struct TopLevel {
 
 impl TopLevel {
     /// Refits `old` if that has as many leaves. `None` if no instance has one of these `prototypes`.
-    pub fn new(instances: &[Instance], prototypes: Vec<Option<Subtree>>, old: Option<Self>) -> Option<Self> {
+    pub fn new(instances: &Instances, prototypes: Vec<Option<Subtree>>, old: Option<Self>) -> Option<Self> {
         let member = |(number, instance): (u32, &Instance)| {
             let Subtree { root, bounds, .. } = prototypes[instance.prototype as usize]?;
-            Some(([number, root], bounds.transformed(&instance.transform())))
+            Some(([number, root], instances.bounds(number as usize, bounds)))
         };
-        let members: Vec<([u32; 2], Bounds)> = (0..).zip(instances).skip(1).filter_map(member).collect();
+        let members: Vec<([u32; 2], Bounds)> = (0..).zip(instances.iter()).skip(1).filter_map(member).collect();
         if members.is_empty() {
             return None;
         }

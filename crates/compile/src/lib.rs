@@ -4,11 +4,13 @@
 
 #![forbid(unsafe_code)]
 
+pub mod body;
 mod bounds;
 pub mod bvh;
 mod lens;
 pub mod light;
 pub mod material;
+pub mod motion;
 mod overlays;
 pub mod primitive;
 mod shells;
@@ -20,7 +22,7 @@ mod view;
 
 pub use bounds::{Bounds, PADDING};
 pub use lens::{Distortion, Lens};
-pub use view::View;
+pub use view::{View, ViewMotion};
 
 use glam::{Affine3A, Vec3};
 use light::Lights;
@@ -65,11 +67,13 @@ fn place(scene: &Scene, primitives: &mut Primitives, textures: Textures) -> (Mat
         material: Material::default().into(),
         transform: Affine3A::IDENTITY,
         id: 0,
+        motion: None,
     });
     // The floor comes first, which gives it the first row among flat primitives.
     let mut objects: Vec<&Object> = floor.iter().chain(&scene.objects).collect();
-    let (materials, handles): (Materials, Vec<Handle>) = Materials::new(&objects, textures);
-    let lifted = overlays::lifted(&objects, &handles, |handle| materials.is_clear(handle));
+    let (materials, handles): (Materials, Vec<Handle>) = Materials::new(scene, &objects, textures);
+    let lifted = overlays::lifted(&objects, &handles, &materials);
     lifted.iter().for_each(|(index, object)| objects[*index] = object);
-    (materials, primitives.update(&objects, &handles))
+    let changes = primitives.update(&objects, &handles, &materials);
+    (materials, changes)
 }

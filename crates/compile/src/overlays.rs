@@ -4,6 +4,7 @@
 //! beyond both. So the overlay would be hidden in places, and make a hole in others.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::{Affine3A, Vec3, Vec3A};
@@ -13,7 +14,7 @@ use tsuya_scene::{Mesh, Object, Shape};
 
 use crate::Bounds;
 use crate::bvh::{Bvh, Node, PARALLEL_SIZE};
-use crate::material::Handle;
+use crate::material::{Handle, Materials};
 
 /// The most triangles that are looked at as overlays, smallest objects first. The larger are foliage and hair.
 const MAX_OVERLAYS: usize = 1 << 16;
@@ -24,18 +25,24 @@ const MAX_VISITS: usize = 4096;
 /// An overlay is lifted by these shares of the two objects' size and of their coordinates: well clear of rounding.
 const GAP: [f32; 2] = [2e-5, 2e-6];
 
-/// A flat-faced shape as triangles, in its own space. A disk counts as a square within it.
+/// A shape's flat faces as triangles, in its own space. A disk or a cap counts as a square within it.
 fn faces(shape: &Shape) -> Option<Cow<'_, Mesh>> {
     let square = |corner: Vec3, u: Vec3, v: Vec3| {
         (vec![corner, corner + u, corner + u + v, corner + v], vec![[0, 1, 2], [0, 2, 3]])
     };
+    let disk = |center: Vec3, normal: Vec3, radius: f32| {
+        let u = normal.normalize().any_orthonormal_vector() * radius;
+        let v = normal.normalize().cross(u);
+        square(center - u, u - v, u + v)
+    };
     let (positions, triangles) = match *shape {
         Shape::Mesh(ref mesh) => return Some(Cow::Borrowed(mesh)),
         Shape::Quad { corner, u, v } => square(corner, u, v),
-        Shape::Disk { center, normal, radius } => {
-            let u = normal.normalize().any_orthonormal_vector() * radius;
-            let v = normal.normalize().cross(u);
-            square(center - u, u - v, u + v)
+        Shape::Disk { center, normal, radius } => disk(center, normal, radius),
+        Shape::Cylinder { from, to, radius, caps: true } if from != to => {
+            let ((first, triangles), (second, _)) = (disk(from, from - to, radius), disk(to, to - from, radius));
+            let others = triangles.iter().map(|triangle| triangle.map(|vertex| vertex + 4));
+            ([first, second].concat(), triangles.iter().copied().chain(others).collect())
         }
         Shape::Box { min, max } => {
             let corner = |bits: u32| Vec3::select([1, 2, 4].map(|bit| bits & bit == 0).into(), min, max);
@@ -138,11 +145,11 @@ fn longer(lift: &mut Vec3A, other: Vec3A) {
     }
 }
 
-/// The objects that have to move, by index. `handles` are their materials, and `is_clear` tells an overlay's.
-pub fn lifted(objects: &[&Object], handles: &[Handle], is_clear: impl Fn(Handle) -> bool) -> Vec<(usize, Object)> {
-    let mut chosen: Vec<usize> = (0..objects.len()).filter(|&index| is_clear(handles[index])).collect();
+/// The objects that have to move, by index. `handles` are their materials.
+pub fn lifted(objects: &[&Object], handles: &[Handle], materials: &Materials) -> BTreeMap<usize, Object> {
+    let mut chosen: Vec<usize> = (0..objects.len()).filter(|&index| materials.is_clear(handles[index])).collect();
     if chosen.is_empty() {
-        return Vec::new();
+        return BTreeMap::new();
     }
     let (mut room, mut boxes, mut moved) = (MAX_OVERLAYS, FxHashMap::default(), widened(objects, &chosen));
     chosen.sort_by_key(|&index| objects[index].shape.primitive_count());
@@ -155,7 +162,12 @@ pub fn lifted(objects: &[&Object], handles: &[Handle], is_clear: impl Fn(Handle)
         })
         .collect();
     // As a rasteriser draws them: what is blended over what is masked, and else the later over the earlier.
-    overlays.sort_by_key(|&(index, _)| (objects[index].material.alpha_cutoff.is_none(), index));
+    // Bodies come below those, and the one that should fill their common space is entered last or has the priority.
+    overlays.sort_by_key(|&(index, ref surface)| {
+        let (material, is_filled) = (&objects[index].material, materials.is_filled(handles[index]));
+        let body = material.body().filter(|_| is_filled).map(|body| (body.priority, surface.bounds.area().to_bits()));
+        (!is_filled, material.alpha_cutoff.is_none(), body, index)
+    });
     let (owners, faces_above): (Vec<usize>, Vec<Face>) = overlays
         .iter()
         .flat_map(|(index, surface)| (0..surface.mesh.triangles.len()).map(|triangle| (*index, surface.face(triangle))))
@@ -195,7 +207,11 @@ pub fn lifted(objects: &[&Object], handles: &[Handle], is_clear: impl Fn(Handle)
         let steps = triangles.fold_chunks(PARALLEL_SIZE, FxHashMap::default, |found, triangle| {
             steps_off(&base.face(triangle), usize::MAX).into_iter().fold(found, farthest)
         });
-        steps.collect::<Vec<_>>().into_iter().flatten().for_each(|(face, step)| longer(&mut lifts[face], step));
+        for (face, step) in steps.collect::<Vec<_>>().into_iter().flatten() {
+            // A body sinks into what it stands on, whichever way that faces.
+            let sinks = materials.is_filled(handles[owners[face]]) && step.dot(faces_above[face].across()) < 0.0;
+            longer(&mut lifts[face], if sinks { -step } else { step });
+        }
     }
     for (face, own) in faces_above.iter().enumerate() {
         for (below, step) in steps_off(own, face) {
@@ -203,7 +219,14 @@ pub fn lifted(objects: &[&Object], handles: &[Handle], is_clear: impl Fn(Handle)
             let is_twin = owners[below] == owners[face]
                 && faces_above[below].corners.iter().all(|corner| own.corners.contains(corner));
             let way = if lifts[below] == Vec3A::ZERO { faces_above[below].across() } else { lifts[below] };
-            let lift = lifts[below] + if is_twin { Vec3A::ZERO } else { step * step.dot(way).signum() };
+            // Bodies that touch are made to overlap, as a gap between them would reflect.
+            let touches = [below, face].iter().all(|&face| materials.is_filled(handles[owners[face]]))
+                && own.across().dot(faces_above[below].across()) < 0.0;
+            let lift = match () {
+                () if is_twin => lifts[below],
+                () if touches => lifts[below] + step,
+                () => lifts[below] + step * step.dot(way).signum(),
+            };
             longer(&mut lifts[face], lift);
         }
     }
@@ -212,7 +235,8 @@ pub fn lifted(objects: &[&Object], handles: &[Handle], is_clear: impl Fn(Handle)
     for (index, surface) in &overlays {
         let own = lifts.split_off(..surface.mesh.triangles.len()).expect("each triangle has a lift");
         if own.iter().any(|&lift| lift != Vec3A::ZERO) {
-            moved.push((*index, Object { shape: raised(objects[*index], surface, own), ..objects[*index].clone() }));
+            let object = moved.entry(*index).or_insert_with(|| objects[*index].clone());
+            object.shape = raised(object, surface, own);
         }
     }
     moved
@@ -232,6 +256,9 @@ fn raised(object: &Object, Surface { mesh, transform, .. }: &Surface, lifts: &[V
         // Both triangles of a square have its first corner.
         Shape::Quad { corner, u, v } => Shape::Quad { corner: corner + step(0), u, v },
         Shape::Disk { center, normal, radius } => Shape::Disk { center: center + step(0), normal, radius },
+        Shape::Cylinder { from, to, radius, caps } => {
+            Shape::Cylinder { from: from + step(0), to: to + step(4), radius, caps }
+        }
         Shape::Box { min, max } => {
             let (min, max) = (min + step(0), max + step(7));
             Shape::Box { min: min.min(max), max: max.max(min) }
@@ -244,7 +271,7 @@ fn raised(object: &Object, Surface { mesh, transform, .. }: &Surface, lifts: &[V
 }
 
 /// The spheres and cylinders among the `clear` objects that are just where another is, made a little wider.
-fn widened(objects: &[&Object], clear: &[usize]) -> Vec<(usize, Object)> {
+fn widened(objects: &[&Object], clear: &[usize]) -> BTreeMap<usize, Object> {
     let key = |object: &Object| {
         let (from, to, radius) = match object.shape {
             Shape::Sphere { center, radius } => (center, center, radius),
@@ -255,7 +282,7 @@ fn widened(objects: &[&Object], clear: &[usize]) -> Vec<(usize, Object)> {
         let [from, to] = [from, to].map(|point| object.transform.transform_point3(point));
         let axis = (to - from).normalize_or_zero();
         let (foot, width) =
-            (from - axis * from.dot(axis), radius * object.transform.matrix3.determinant().abs().cbrt());
+            (from - axis * from.dot(axis), radius.abs() * object.transform.matrix3.determinant().abs().cbrt());
         Some([foot, axis.abs(), Vec3::splat(width)].map(|vector| (vector + 0.0).to_array().map(f32::to_bits)))
     };
     let mut layers: FxHashMap<_, f32> = clear.iter().filter_map(|&index| Some((key(objects[index])?, 0.0))).collect();
@@ -270,5 +297,7 @@ fn widened(objects: &[&Object], clear: &[usize]) -> Vec<(usize, Object)> {
         }
         (layer > 0.0).then_some((index, object))
     };
-    clear.iter().filter_map(widen).collect()
+    // What fills a hollow reaches into its wall.
+    let is_hollow = |index: &&usize| matches!(objects[**index].shape, Shape::Sphere { radius, .. } if radius < 0.0);
+    clear.iter().filter(is_hollow).chain(clear.iter().filter(|index| !is_hollow(index))).filter_map(widen).collect()
 }

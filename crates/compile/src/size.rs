@@ -10,14 +10,14 @@ impl Tables {
     /// Counts the tables that grow with the scene, and the images.
     pub fn bytes(&self) -> usize {
         let Self { primitives, materials, lights } = self;
-        let mut sum = bytes(&primitives.instances) + bytes(&lights.points);
+        let mut sum = bytes(&primitives.instances) + bytes(&primitives.instances.keys) + bytes(&lights.points);
         for_each_kind!(|table = primitives| {
             sum += bytes(&table.rows) + bytes(&table.materials) + bytes(&table.tints) + bytes(&table.objects);
         });
         let vertices = &primitives.triangles.shared;
         sum += bytes(&vertices.rows) + bytes(&vertices.uvs) + bytes(&vertices.tangents) + bytes(&vertices.colors);
         sum += materials.cells.iter().map(|cells| bytes(cells)).sum::<usize>();
-        sum += bytes(&materials.details) + bytes(&materials.textures.rows);
+        sum += bytes(&materials.details) + bytes(&materials.textures.rows) + materials.bodies.bytes();
         let images = materials.textures.images.iter().chain(lights.environment.iter().map(|map| &map.image));
         sum + images.map(|image| image.bytes().len()).sum::<usize>()
     }

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3, Vec4};
 use rustc_hash::FxHashMap;
-use tsuya_scene::{Channel, Image, Input, Texture};
+use tsuya_scene::{Channel, Figure, Image, Input, Pattern, Texture};
+
+use crate::motion::{Key, key};
 
 /// What a slot wants of a texture, which settles whatever the texture leaves open.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -38,8 +40,10 @@ impl Row {
     pub const SRGB: u32 = 4;
     /// Two bits for each axis hold a `Wrap`.
     pub const WRAP_SHIFTS: [u32; 2] = [3, 5];
+    /// It has a [`SpatialRow`].
+    pub const SPATIAL: u32 = 1 << 7;
     /// From here up: 0 for red, green and blue, or one more than the single channel that is read.
-    pub const CHANNEL_SHIFT: u32 = 7;
+    pub const CHANNEL_SHIFT: u32 = 8;
 
     #[inline(always)]
     pub fn pick(switches: u32, texel: Vec4) -> Vec3 {
@@ -50,9 +54,58 @@ impl Row {
     }
 }
 
+/// Of a texture that goes by where a point is.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct SpatialRow {
+    pub space: Key,
+    pub switches: u32,
+    pub octaves: u32,
+    pub gain: f32,
+    pub distortion: f32,
+    /// The figure's value that becomes 0, and one over the rise to that which becomes 1.
+    pub levels: [f32; 2],
+    padding: [u32; 2],
+}
+
+impl SpatialRow {
+    /// The lowest bits hold a `Mapping`.
+    pub const MAPPING: u32 = 3;
+    pub const IN_WORLD: u32 = 1 << 2;
+    pub const CHECKER: u32 = 1 << 3;
+    pub const NOISE: u32 = 1 << 4;
+    pub const MARBLE: u32 = 1 << 5;
+    pub const CREASED: u32 = 1 << 6;
+    pub const RAMP: u32 = 1 << 7;
+    pub const SOLID: u32 = Self::CHECKER | Self::NOISE | Self::MARBLE;
+
+    fn new(texture: &Texture) -> Self {
+        let switches = u32::from(texture.is_in_world) * Self::IN_WORLD;
+        let plain = Self { space: key(texture.space), switches: switches | texture.mapping as u32, ..Self::zeroed() };
+        let Some(Pattern { figure, octaves, gain, is_creased, distortion, levels: [low, high] }) = texture.pattern
+        else {
+            return plain;
+        };
+        let figure = match figure {
+            Figure::Checker => Self::CHECKER,
+            Figure::Noise => Self::NOISE,
+            Figure::Marble => Self::MARBLE,
+        };
+        let switches = switches
+            | figure
+            | (u32::from(is_creased) * Self::CREASED)
+            | (u32::from(texture.image.width > 1) * Self::RAMP);
+        Self { switches, octaves, gain, distortion, levels: [low, (high - low).recip()], ..plain }
+    }
+}
+
 /// A texture's number is its index here. The first row is blank, and stands for no texture.
 pub struct Textures {
     pub rows: Vec<Row>,
+    /// By the same numbers, up to the last texture that has one.
+    pub spatial_rows: Vec<SpatialRow>,
+    /// The switches that any of those has.
+    pub spatial_switches: u32,
     pub images: Vec<Arc<Image>>,
     numbers: FxHashMap<(usize, Usage), u32>,
     image_numbers: FxHashMap<usize, u32>,
@@ -62,8 +115,16 @@ pub struct Textures {
 
 impl Textures {
     pub(crate) fn new() -> Self {
-        let (numbers, image_numbers, means) = Default::default();
-        Self { rows: vec![Row::zeroed()], images: Vec::new(), numbers, image_numbers, means }
+        let (spatial_rows, spatial_switches, numbers, image_numbers, means) = Default::default();
+        Self {
+            rows: vec![Row::zeroed()],
+            spatial_rows,
+            spatial_switches,
+            images: Vec::new(),
+            numbers,
+            image_numbers,
+            means,
+        }
     }
 
     /// With no textures yet, but with the means of these images. `self` must outlive its filling.
@@ -80,6 +141,11 @@ impl Textures {
         if !self.numbers.contains_key(&key) {
             let row = self.row(texture, usage);
             self.numbers.insert(key, self.rows.len() as u32);
+            if texture.is_spatial() {
+                self.spatial_rows.resize(self.rows.len(), SpatialRow::zeroed());
+                self.spatial_rows.push(SpatialRow::new(texture));
+                self.spatial_switches |= SpatialRow::new(texture).switches;
+            }
             self.rows.push(row);
         }
         self.numbers[&key]
@@ -110,6 +176,7 @@ impl Textures {
         let switches = (texture.uv_set * Row::SECOND_UVS)
             | (u32::from(texture.nearest) * Row::NEAREST)
             | (u32::from(texture.srgb.unwrap_or(usage == Usage::Color)) * Row::SRGB)
+            | (u32::from(texture.is_spatial()) * Row::SPATIAL)
             | (texture.wrap[0] as u32) << Row::WRAP_SHIFTS[0]
             | (texture.wrap[1] as u32) << Row::WRAP_SHIFTS[1]
             | channel.map_or(0, |channel| channel as u32 + 1) << Row::CHANNEL_SHIFT;

@@ -1,5 +1,6 @@
 //! A camera as a matrix plus intrinsics.
 
+use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, Vec2, Vec3, Vec3A};
 use tsuya_scene::{Camera, Projection};
 
@@ -25,6 +26,42 @@ pub struct View {
     /// The depth beyond which a camera ray's hit counts as a miss.
     pub far: Option<f32>,
     pub lens: Lens,
+    pub motion: Option<ViewMotion>,
+    /// Whether all rays are of the moment at which the shutter opens.
+    pub is_frozen: bool,
+}
+
+/// A camera's keys as the shutter opens, and what is added to them until it closes.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct ViewMotion {
+    pub eye_step: Vec3,
+    /// From the eye to what it looks at.
+    pub aim: [Vec3; 2],
+    pub up: [Vec3; 2],
+    /// A pixel's size grows by the first of these times the time, plus the second times its square.
+    pub growth: [f32; 2],
+    /// -1 where the view is mirrored.
+    pub handedness: f32,
+}
+
+impl ViewMotion {
+    fn new(camera: &Camera) -> Self {
+        let (step, aim) = (camera.motion, camera.at - camera.from);
+        let size = |time: f32| {
+            let (at, fov) = (camera.at + (step.at - step.from) * time, camera.fov + step.fov * time);
+            Camera { at, fov, ..camera.clone() }.pixel_size(1).y
+        };
+        let [halfway, last] = [0.5, 1.0].map(|time| (size(time) / size(0.0)) as f32 - 1.0);
+        let is_along_up = aim.normalize().cross(camera.up.normalize()).length() < 1e-5;
+        Self {
+            eye_step: step.from,
+            aim: [aim, step.at - step.from],
+            up: [if is_along_up { -camera.axes()[1].as_vec3() } else { camera.up }, step.up],
+            growth: [4.0 * halfway - last, 2.0 * last - 4.0 * halfway],
+            handedness: if camera.mirrored { -1.0 } else { 1.0 },
+        }
+    }
 }
 
 impl View {
@@ -44,16 +81,19 @@ impl View {
             near: camera.near,
             far: camera.far,
             lens: Lens::new(camera),
+            motion: camera.moves().then(|| ViewMotion::new(camera)),
+            is_frozen: false,
         }
     }
 
-    /// The fields in order. It ends before `far` if that and the lens are plain, and before `near` if that is 0 too.
+    /// The fields in order. It ends before `far` if that and all after it are plain, and before `near` if that is 0 too.
     pub fn to_vec(&self) -> Vec<f32> {
         let (vectors, pairs) = ([self.eye, self.right, self.down, self.forward], [self.principal, self.pixel_size]);
         let lens =
             [f32::from(self.orthographic), self.lens_radius, if self.lens_radius > 0.0 { self.focus } else { 0.0 }];
         let mut rest = [&[self.near, self.far.unwrap_or(0.0)][..], &self.lens.to_array()].concat();
-        if self.far.is_none() && self.lens.is_straight() {
+        rest.extend(bytemuck::cast_slice::<_, f32>(self.motion.as_slice()));
+        if self.far.is_none() && self.lens.is_straight() && self.motion.is_none() {
             rest.truncate(usize::from(self.near > 0.0));
         }
         [bytemuck::cast_slice(&vectors), bytemuck::cast_slice(&pairs), &lens, &rest[..]].concat()
@@ -63,6 +103,7 @@ impl View {
     pub fn from_slice(numbers: &[f32]) -> Self {
         let [eye, right, down, forward] = [0, 3, 6, 9].map(|at| Vec3::from_slice(&numbers[at..]));
         let [principal, pixel_size] = [12, 14].map(|at| Vec2::from_slice(&numbers[at..]));
+        let lens_end = 21 + Lens::NUMBERS;
         Self {
             eye,
             right,
@@ -75,7 +116,14 @@ impl View {
             focus: numbers[18],
             near: numbers.get(19).copied().unwrap_or(0.0),
             far: numbers.get(20).copied().filter(|&far| far > 0.0),
-            lens: numbers.get(21..).and_then(|rest| rest.try_into().ok()).map_or(Lens::Straight, Lens::from_array),
+            lens: numbers
+                .get(21..lens_end)
+                .and_then(|rest| rest.try_into().ok())
+                .map_or(Lens::Straight, Lens::from_array),
+            motion: numbers
+                .get(lens_end..)
+                .and_then(|rest| bytemuck::try_pod_read_unaligned(bytemuck::cast_slice(rest)).ok()),
+            is_frozen: false,
         }
     }
 
@@ -93,8 +141,23 @@ impl View {
         Some((seen / self.pixel_size.as_dvec2() + self.principal.as_dvec2()).as_vec2())
     }
 
+    /// With no blur, of the lens or of motion.
     pub fn pinhole(self) -> Self {
-        Self { lens_radius: 0.0, ..self }
+        Self { lens_radius: 0.0, motion: None, is_frozen: true, ..self }
+    }
+
+    /// Around all the points at which its rays start, in an image of this `size`.
+    pub fn origins(&self, size: Vec2) -> Bounds {
+        let growth = self.motion.map_or(1.0, |own| 1.0 + own.growth[0].abs() + own.growth[1].abs());
+        let corner =
+            ((self.principal.abs().max((size - self.principal).abs()) + 2.0) * self.pixel_size).length() * growth;
+        // Distortion may widen the view.
+        let slope = if self.lens.is_straight() { corner } else { 4.0 * corner };
+        let spread = if self.orthographic { corner + self.near } else { self.near * (1.0 + slope) };
+        let blur = if self.lens_radius > 0.0 { self.lens_radius * (1.0 + self.near / self.focus) } else { 0.0 };
+        let reach = Vec3::splat(spread + blur);
+        Bounds::around(self.eye, reach)
+            .union(Bounds::around(self.eye + self.motion.map_or(Vec3::ZERO, |own| own.eye_step), reach))
     }
 
     /// The least and greatest pixel coordinates whose pinhole rays can meet `bounds`; `None` if it is behind the eye.

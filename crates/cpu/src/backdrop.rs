@@ -14,6 +14,9 @@ pub fn is_plain(job: &Job) -> bool {
         && lights.floor.is_none()
         && job.view.lens.is_straight()
         && job.view.lens_radius == 0.0
+        && job.view.motion.is_none()
+        && job.world.tables.materials.bodies.camera == 0
+        && job.outside.is_none()
 }
 
 /// Of one film.

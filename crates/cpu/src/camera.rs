@@ -45,6 +45,7 @@ pub fn clip<S: Simd>(simd: S, view: &View, rays: &mut Rays) {
         let mut traced = rays.traced(simd, at);
         camera::clip(view, &mut traced, rays.live(simd, at));
         rays.id.store(at, traced.hit.id);
+        rays.distance.store(at, traced.hit.distance);
         rays.instance.store(at, traced.instance);
     }
 }

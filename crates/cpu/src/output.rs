@@ -67,6 +67,6 @@ impl Output<'_> {
     #[simd]
     fn queue_light<S: Simd>(&mut self, simd: S, slots: Uint<S>, light: Vector<S>, mask: Mask<S>) {
         let (ray, reach) = (Ray::free(Vector::zero(simd), Vector::unit_z(simd)), float(simd, -1.0));
-        self.add_if_visible(Sum::Color, slots, &ShadowRay { ray, reach, light }, mask);
+        self.add_if_visible(Sum::Color, slots, &ShadowRay { ray, reach, light, bodies: None }, mask);
     }
 }

@@ -3,9 +3,12 @@
 use bytemuck::Zeroable;
 use tsuya_bvh::{Query, Rays, WAVE};
 use tsuya_compile::material::Handle;
-use tsuya_kernel::integrator::{ShadowRay, crossing};
+use tsuya_kernel::body::Stack;
+use tsuya_kernel::integrator::ShadowRay;
+use tsuya_kernel::integrator::crossing::{self, Shadow};
 use tsuya_lanes::simd::*;
 use tsuya_lanes::*;
+use tsuya_scene::Body;
 
 use crate::context::Context;
 use crate::layers::Layers;
@@ -19,6 +22,7 @@ pub struct Gathered {
     rays: Rays,
     reaches: Column<f32, WAVE>,
     light: Column3<WAVE>,
+    bodies: [Column<u32, WAVE>; Body::MAX_NESTING],
     rows: Column<u32, WAVE>,
 }
 
@@ -32,6 +36,10 @@ impl Gathered {
     pub fn add_if_visible<S: Simd>(&mut self, context: &Context, rows: Uint<S>, shadow: &ShadowRay<S>, mask: Mask<S>) {
         let mask = mask & shadow.light.is_nonzero();
         self.light.pack(self.rays.len, shadow.light, mask);
+        for place in 0..crossing::shadow_nesting(&context.tables().materials) {
+            let entries = if let Some(bodies) = shadow.bodies { bodies.entries[place] } else { uint(mask.lanes(), 0) };
+            self.bodies[place].pack(self.rays.len, entries, mask);
+        }
         self.rows.pack(self.rays.len, rows, mask);
         self.rays.push(&shadow.ray, shadow.reach, mask);
         if self.rays.is_full() {
@@ -65,7 +73,8 @@ impl Gathered {
     #[inline(never)]
     #[simd]
     fn attenuate<S: Simd>(&mut self, simd: S, context: &Context) {
-        let Self { layers, rays, reaches, light, .. } = self;
+        let Self { layers, rays, reaches, light, bodies, .. } = self;
+        let bodies = &mut bodies[..context.tables().materials.bodies.nesting];
         for at in blocks(rays.len) {
             reaches.store(at, rays.distance.load(simd, at));
         }
@@ -76,11 +85,20 @@ impl Gathered {
             (rays, false),
             #[inline(always)]
             |at, crossing| {
-                let mut carried = (light.load(simd, at), reaches.load(simd, at));
-                let onward = crossing::attenuate(&context.job.world, crossing, &mut carried)?;
-                light.store(at, carried.0);
-                reaches.store(at, carried.1);
-                Some(onward)
+                let stack = Stack::of(uint(simd, 0));
+                let mut shadow = Shadow { light: light.load(simd, at), reach: reaches.load(simd, at), bodies: stack };
+                for (entries, column) in shadow.bodies.entries.iter_mut().zip(&*bodies) {
+                    *entries = column.load(simd, at);
+                }
+                let onward = crossing::attenuate(&context.job.world, crossing, &mut shadow);
+                light.store(at, shadow.light);
+                if onward.is_some() {
+                    reaches.store(at, shadow.reach);
+                    for (entries, column) in shadow.bodies.entries.into_iter().zip(&mut *bodies) {
+                        column.store(at, entries);
+                    }
+                }
+                onward
             },
         );
     }

@@ -6,6 +6,7 @@ mod anchor;
 pub mod cameras;
 mod flaws;
 mod format;
+pub mod grid;
 mod input;
 mod legacy;
 mod limits;

@@ -61,7 +61,7 @@ impl CompressedBvh {
         let Layout { loose, bvh } = Layout::new::<1>(ids.len(), |member| match id::split(ids[member]) {
             (INSTANCE, number) => {
                 let instance = &instances[number as usize];
-                Some(bvhs[instance.prototype as usize].root.bounds.transformed(&instance.transform()))
+                Some(instances.bounds(number as usize, bvhs[instance.prototype as usize].root.bounds))
             }
             _ => bounds(primitives, ids[member]),
         });

@@ -1,7 +1,7 @@
 //! Rays from the camera.
 
-use tsuya_compile::View;
-use tsuya_compile::primitive::id;
+use tsuya_compile::primitive::{Instances, id};
+use tsuya_compile::{View, ViewMotion};
 use tsuya_lanes::math::{log2, one_minus, safe_sqrt};
 use tsuya_lanes::*;
 use tsuya_scene::Filter;
@@ -9,10 +9,10 @@ use tsuya_scene::Filter;
 use crate::ray::{Ray, Traced};
 use crate::sampler::{Dimension, Place, Sampler};
 use crate::warp::{self, Square};
-use crate::{Job, TILE_SIDE, lens};
+use crate::{Job, TILE_SIDE, lens, motion};
 
-/// In place of the instance that it left, this marks the ray of a pixel outside the lens's field. No instance has it.
-const BLIND: u32 = 1 << 30;
+/// In its `left_instance`, this marks the ray of a pixel outside the lens's field.
+const BLIND: u32 = 1 << Instances::SHARED_BITS;
 
 /// Where in their pixels the samples lie.
 #[derive(Clone, Copy, PartialEq)]
@@ -34,17 +34,33 @@ pub fn ray<L: Lanes>(job: &Job, view: &View, place: Place<L>, placement: Placeme
         Placement::Center => (float(lanes, 0.5), float(lanes, 0.5)),
         _ => within_pixel(job, place, placement, sampler.pair(Dimension::Pixel)),
     };
-    let x = (to_float(place.x) - uniform(lanes, view.principal.x) + within_x) * uniform(lanes, view.pixel_size.x);
-    let y = (to_float(place.y) - uniform(lanes, view.principal.y) + within_y) * uniform(lanes, view.pixel_size.y);
+    let mut x = (to_float(place.x) - uniform(lanes, view.principal.x) + within_x) * uniform(lanes, view.pixel_size.x);
+    let mut y = (to_float(place.y) - uniform(lanes, view.principal.y) + within_y) * uniform(lanes, view.pixel_size.y);
+    let (mut eye, [mut right, mut down, mut forward]) = (
+        Vector::splat(lanes, view.eye),
+        [Vector::splat(lanes, view.right), Vector::splat(lanes, view.down), Vector::splat(lanes, view.forward)],
+    );
+    let (instances, mut left_instance) = (&job.world.tables.primitives.instances, uint(lanes, 0));
+    if !view.is_frozen && (instances.any_moves() || view.motion.is_some()) {
+        let time = sampler.single(Dimension::Time);
+        if instances.any_moves() {
+            left_instance = motion::moment_at(instances, time);
+        }
+        if let Some(motion) = &view.motion {
+            let growth =
+                uniform(lanes, motion.growth[1]).mul_add(time, uniform(lanes, motion.growth[0])).mul_add(time, 1.0);
+            (x, y, eye) = (x * growth, y * growth, eye.along(Vector::splat(lanes, motion.eye_step), time));
+            Frame { x: right, y: down, z: forward } = axes(lanes, motion, time);
+        }
+    }
 
     // In the camera's frame, the ray runs from (start, 0) along (slope, 1), unless the lens is panoramic.
     let zero = float(lanes, 0.0);
     let (mut start, mut slope) = if view.orthographic { ([x, y], [zero, zero]) } else { ([zero, zero], [x, y]) };
-    let (mut forward, mut left_instance) = (Vector::splat(lanes, view.forward), uint(lanes, 0));
     if !view.lens.is_straight() {
         let (direction, is_in_field) = lens::direction(lanes, view, (x, y));
         (slope, forward) = ([direction.x, direction.y], forward * direction.z);
-        left_instance = is_in_field.select(left_instance, uint(lanes, BLIND));
+        left_instance = is_in_field.select(left_instance, left_instance | BLIND);
     }
     if view.lens_radius > 0.0 {
         let (lens_x, lens_y) = warp::disk(sampler.pair(Dimension::Lens));
@@ -52,8 +68,7 @@ pub fn ray<L: Lanes>(job: &Job, view: &View, place: Place<L>, placement: Placeme
         start = [lens_x.mul_add(radius, start[0]), lens_y.mul_add(radius, start[1])];
         slope = [lens_x.mul_add(tilt, slope[0]), lens_y.mul_add(tilt, slope[1])];
     }
-    let (right, down) = (Vector::splat(lanes, view.right), Vector::splat(lanes, view.down));
-    let origin = Vector::splat(lanes, view.eye) + (right * start[0]).along(down, start[1]);
+    let origin = eye + (right * start[0]).along(down, start[1]);
     let step = forward.along(right, slope[0]).along(down, slope[1]);
     Ray {
         origin: if view.near > 0.0 { origin.along(step, uniform(lanes, view.near)) } else { origin },
@@ -63,10 +78,20 @@ pub fn ray<L: Lanes>(job: &Job, view: &View, place: Place<L>, placement: Placeme
     }
 }
 
+/// Right, down and forward, for a camera that moves.
+#[inline(never)]
+#[simd]
+fn axes<L: Lanes>(lanes: L, motion: &ViewMotion, time: Float<L>) -> Frame<L> {
+    let forward = Vector::splat(lanes, motion.aim[0]).along(Vector::splat(lanes, motion.aim[1]), time).normalize_any();
+    let up = Vector::splat(lanes, motion.up[0]).along(Vector::splat(lanes, motion.up[1]), time);
+    let right = forward.cross(up).normalize_any();
+    Frame { x: right * uniform(lanes, motion.handedness), y: forward.cross(right), z: forward }
+}
+
 /// Which camera rays are of pixels outside the lens's field, and see neither objects nor the background.
 #[inline(always)]
 pub fn is_blind<L: Lanes>(view: &View, ray: &Ray<L>) -> Mask<L> {
-    ray.left_instance.eq(BLIND).if_possible(view.lens.has_rim())
+    has(ray.left_instance, BLIND).if_possible(view.lens.has_rim())
 }
 
 /// Makes a miss of each hit in `mask` that the camera doesn't see: beyond `far`, or outside the lens's field.
@@ -77,7 +102,11 @@ pub fn clip<L: Lanes>(view: &View, traced: &mut Traced<L>, mask: Mask<L>) {
     if let Some(far) = view.far {
         let axis = if view.lens.is_panoramic() { ray.direction } else { Vector::splat(lanes, view.forward) };
         let start = (ray.origin - Vector::splat(lanes, view.eye)).dot(axis);
-        unseen |= ray.direction.dot(axis).mul_add(only(hit.distance, hit.found()), start).gt(uniform(lanes, far));
+        let (pace, far) = (ray.direction.dot(axis), uniform(lanes, far));
+        unseen |= pace.mul_add(only(hit.distance, hit.found()), start).gt(far);
+        // A medium ends there too.
+        let reach = hit.distance.min(((far - start) / pace.max(1e-12)).max(0.0));
+        traced.hit.distance = (mask & (unseen | !hit.found())).select(reach, hit.distance);
     }
     let miss = (uint(lanes, id::NONE), uint(lanes, 0));
     (traced.hit.id, traced.instance) = (mask & unseen).select(miss, (hit.id, traced.instance));

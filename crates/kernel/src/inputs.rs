@@ -2,6 +2,7 @@
 
 use tsuya_compile::Tables;
 use tsuya_compile::material::{Detail, Handle, Kind, Materials, Slot};
+use tsuya_compile::texture::SpatialRow;
 
 use crate::shape::Mapping;
 use crate::surface::Surface;
@@ -124,7 +125,7 @@ impl<'a, L: Lanes> Inputs<'a, L> {
     fn texture(&self, lanes: L, textures: Uint<L>, mask: Mask<L>) -> Vector<L> {
         let Some(mappings) = &self.surface.mappings else { return Vector::one(lanes) };
         let lookup = Lookup::new(&self.materials.textures, textures, mask);
-        lookup.at(lanes, lookup.mapping(mappings).uv)
+        lookup.on(self.surface, lookup.mapping(self.surface, mappings).uv)
     }
 
     /// From 0 to 1, whatever a texture of floats may hold.
@@ -172,15 +173,22 @@ impl<'a, L: Lanes> Inputs<'a, L> {
             return mapped;
         };
         let lookup = Lookup::new(&self.materials.textures, textures, by_height);
-        let (Mapping { uv: (u, v), along_u, along_v }, (width, height)) = (lookup.mapping(mappings), lookup.size());
+        let (Mapping { uv: (u, v), along_u, along_v }, (width, height)) =
+            (lookup.mapping(self.surface, mappings), lookup.size());
         let (step_u, step_v) = (width.recip() * 0.5, height.recip() * 0.5);
-        let slope_u = (lookup.at(lanes, (u + step_u, v)).x - lookup.at(lanes, (u - step_u, v)).x) * width;
-        let slope_v = (lookup.at(lanes, (u, v + step_v)).x - lookup.at(lanes, (u, v - step_v)).x) * height;
+        let slope_u =
+            (lookup.at(lanes, (u + step_u, v), by_height).x - lookup.at(lanes, (u - step_u, v), by_height).x) * width;
+        let slope_v =
+            (lookup.at(lanes, (u, v + step_v), by_height).x - lookup.at(lanes, (u, v - step_v), by_height).x) * height;
         // Mikkelsen 2010, "Bump mapping unparametrized surfaces on the GPU".
         let normal = self.front_normal();
         let (across_v, across_u) = (along_v.cross(normal), normal.cross(along_u));
-        let gradient =
+        let mut gradient =
             (across_v * slope_u).along(across_u, slope_v) * scale.x * math::safe_recip(along_u.dot(across_v));
+        let solid = lookup.switched(SpatialRow::SOLID);
+        if solid.any() {
+            gradient = solid.select(lookup.slope(lanes, self.surface, normal, solid) * scale.x, gradient);
+        }
         by_height.select(self.facing(normal - gradient), mapped)
     }
 
@@ -191,8 +199,8 @@ impl<'a, L: Lanes> Inputs<'a, L> {
         let ((scale, textures, mask), smooth) = (self.cell(slot), self.surface.smooth_normal);
         let (Some(mappings), true) = (&self.surface.mappings, mask.any()) else { return (smooth, mask) };
         let lookup = Lookup::new(&self.materials.textures, textures, mask);
-        let (Mapping { uv, along_u, along_v }, normal) = (lookup.mapping(mappings), self.front_normal());
-        let tilt = lookup.at(lanes, uv) * 2.0 - Vector::one(lanes);
+        let (Mapping { uv, along_u, along_v }, normal) = (lookup.mapping(self.surface, mappings), self.front_normal());
+        let tilt = lookup.on(self.surface, uv) * 2.0 - Vector::one(lanes);
         let tangent = along_u.across(normal).normalize_any();
         let bitangent = normal.cross(tangent);
         let bitangent = bitangent.flip(bitangent.dot(along_v).lt(0.0));

@@ -1,15 +1,22 @@
 //! Between the world and the space of an instance's prototype.
 
-use tsuya_compile::primitive::{Instance, Primitives, id};
+use tsuya_compile::primitive::{Instance, Instances, Primitives, id};
 
+use crate::motion::{self, Affine};
 use crate::ray::{Hit, Ray, Traced};
 use crate::shape::{Contact, ROUNDING};
 use tsuya_lanes::*;
 
+/// Outside its window of time, an instance is this far away, and askew of every axis.
+const ABSENT: [f32; 3] = [1.1e15, 1.7e15, 0.7e15];
+
 /// An instance for each lane. Lanes that have none pass through every method with their bits unchanged.
 pub struct Placed<'a, L: Lanes> {
+    table: &'a Instances,
     rows: Gather<'a, L, Instance>,
     instances: Uint<L>,
+    /// With the time.
+    left_instance: Uint<L>,
     used: Mask<L>,
     /// The rows of M⁻¹.
     inverse: Frame<L>,
@@ -17,28 +24,48 @@ pub struct Placed<'a, L: Lanes> {
 }
 
 impl<'a, L: Lanes> Placed<'a, L> {
-    /// `None` if no lane of `mask` has an instance.
+    /// At the time that is in a ray's `left_instance`. `None` if no lane of `mask` has an instance.
     #[inline(always)]
-    pub fn new(primitives: &'a Primitives, instances: Uint<L>, mask: Mask<L>) -> Option<Self> {
+    pub fn new(primitives: &'a Primitives, instances: Uint<L>, left_instance: Uint<L>, mask: Mask<L>) -> Option<Self> {
         let used = instances.ne(0);
         if !primitives.instances.is_empty() && used.any() && (mask & used).any() {
-            Some(Self::all(&primitives.instances, instances))
+            Some(Self::all(&primitives.instances, instances, left_instance))
         } else {
             None
         }
     }
 
     #[inline(always)]
-    pub fn all(table: &'a [Instance], instances: Uint<L>) -> Self {
-        let rows = Gather::new(table, instances);
-        let (x, y, z) = (rows.group(0), rows.group(1), rows.group(2));
-        let (inverse, translation) = (Frame { x: x.0, y: y.0, z: z.0 }, Vector::new(x.1, y.1, z.1));
-        Self { rows, instances, used: instances.ne(0), inverse, translation }
+    pub fn all(table: &'a Instances, instances: Uint<L>, left_instance: Uint<L>) -> Self {
+        let rows = Gather::new(&table.rows, instances);
+        let Affine { linear: mut inverse, mut translation } = Affine::load(&rows);
+        if table.any_moves() {
+            (inverse, translation) =
+                moved(instances.lanes(), table, (instances, left_instance), (inverse, translation));
+        }
+        Self { table, rows, instances, left_instance, used: instances.ne(0), inverse, translation }
     }
 
     #[inline(always)]
     fn forward(&self) -> Frame<L> {
-        Frame { x: self.rows.group(3).0, y: self.rows.group(4).0, z: self.rows.group(5).0 }
+        let still = Frame { x: self.rows.group(3).0, y: self.rows.group(4).0, z: self.rows.group(5).0 };
+        if !self.table.any_moves() {
+            return still;
+        }
+        let (track, time) =
+            (Gather::new(&self.table.tracks, self.instances).group(0).0, motion::time(self.table, self.left_instance));
+        let moves = track.y.gt(0.0);
+        if moves.any() {
+            moves.select(motion::pose(time.lanes(), &self.table.keys, track, time).linear, still)
+        } else {
+            still
+        }
+    }
+
+    /// The rows of M⁻¹.
+    #[inline(always)]
+    pub fn inverse(&self) -> Frame<L> {
+        self.inverse
     }
 
     #[inline(always)]
@@ -54,7 +81,9 @@ impl<'a, L: Lanes> Placed<'a, L> {
         let local = Ray {
             origin: self.local_point(ray.origin),
             direction: self.used.select(direction / stretch, ray.direction),
-            left: ray.left_instance.eq(self.instances).select(ray.left, uint(lanes, id::NONE)),
+            left: motion::instance(self.table, ray.left_instance)
+                .eq(self.instances)
+                .select(ray.left, uint(lanes, id::NONE)),
             left_instance: uint(lanes, 0),
         };
         (local, self.used.select(stretch, float(lanes, 1.0)))
@@ -113,4 +142,24 @@ impl<'a, L: Lanes> Placed<'a, L> {
         let crowding = (x * per_stretch).cross(y * per_stretch).dot(z * per_stretch).abs();
         self.used.select(pdf * crowding, pdf)
     }
+}
+
+/// M⁻¹ and t at the rays' times, from those at the opening.
+#[inline(never)]
+#[simd]
+fn moved<L: Lanes>(
+    lanes: L,
+    table: &Instances,
+    (instances, left_instance): (Uint<L>, Uint<L>),
+    still: (Frame<L>, Vector<L>),
+) -> (Frame<L>, Vector<L>) {
+    let ((track, until), time) = (Gather::new(&table.tracks, instances).group(0), motion::time(table, left_instance));
+    let moves = track.y.gt(0.0);
+    if !moves.any() {
+        return still;
+    }
+    let Affine { linear, translation } = motion::pose(lanes, &table.keys, track, time);
+    let (inverse, is_there) = (linear.inverse(), time.ge(track.z) & time.lt(until));
+    let far = linear.local(Vector::new(float(lanes, ABSENT[0]), float(lanes, ABSENT[1]), float(lanes, ABSENT[2])));
+    moves.select((inverse, is_there.select(translation, far)), still)
 }

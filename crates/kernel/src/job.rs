@@ -1,6 +1,6 @@
 //! Everything that the kernel reads.
 
-use glam::Vec4;
+use glam::{UVec2, Vec3, Vec4};
 use tsuya_compile::light::Sun;
 use tsuya_compile::primitive::id;
 use tsuya_compile::{Tables, View};
@@ -39,6 +39,8 @@ pub struct Job<'a> {
     pub suns: Vec<[Vec4; 2]>,
     /// What the path tracer samples at every bounce, and how often.
     pub sources: Vec<(Source, usize)>,
+    /// A point outside all the bodies that camera rays may start in, if there are any.
+    pub outside: Option<Vec3>,
 }
 
 impl<'a> Job<'a> {
@@ -48,6 +50,7 @@ impl<'a> Job<'a> {
             Method::Phong => (view.pinhole(), lights.for_ray_caster(&view, settings.occlusion.is_some())),
             _ => (view, (lights.ambient, lights.suns.clone())),
         };
+        let view = View { eye: world.tables.materials.bodies.off_faces(view.eye), ..view };
         let row = |sun: &Sun| [sun.toward.extend(sun.versine), sun.intensity.extend(0.0)];
         let salts = Salts::new(settings.seed, settings.max_depth);
         Self {
@@ -58,6 +61,11 @@ impl<'a> Job<'a> {
             ambient,
             suns: suns.iter().map(row).collect(),
             sources: light::sources(lights),
+            outside: world
+                .tables
+                .materials
+                .bodies
+                .outside(view.origins(UVec2::new(settings.width, settings.height).as_vec2())),
         }
     }
 

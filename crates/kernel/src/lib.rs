@@ -4,6 +4,7 @@
 
 #![forbid(unsafe_code)]
 
+pub mod body;
 pub mod bsdf;
 pub mod camera;
 pub mod inputs;
@@ -12,9 +13,12 @@ pub mod integrator;
 mod job;
 mod lens;
 pub mod light;
+pub mod medium;
+pub mod motion;
 pub mod ray;
 pub mod sampler;
 pub mod shape;
+pub mod spectrum;
 pub mod surface;
 mod texture;
 pub mod transparency;

@@ -14,7 +14,7 @@ pub struct Ray<L: Lanes> {
     pub direction: Vector<L>,
     /// The id of the primitive that the ray starts on, with the side that it starts into; or [`id::NONE`].
     pub left: Uint<L>,
-    /// The instance that that primitive belongs to, or 0.
+    /// The instance that that primitive belongs to, or 0. Above that are the bits of its [time](crate::motion).
     pub left_instance: Uint<L>,
 }
 

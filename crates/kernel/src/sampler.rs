@@ -21,9 +21,15 @@ pub enum Dimension {
     /// For each sun.
     OnSun,
     Floor,
+    Time,
+    Wavelength,
+    /// How far a path gets in a medium, and what it does there; for each layer of a segment.
+    Distance,
+    /// Where a medium's own light is looked up.
+    Flame,
 }
 
-const DIMENSIONS: u32 = Dimension::Floor as u32 + 1;
+const DIMENSIONS: u32 = Dimension::Flame as u32 + 1;
 
 /// What a picture's seed comes to in each dimension, depth by depth. Lanes and GPUs are slow at mixing 64 bits.
 pub struct Salts(pub Vec<u32>);
@@ -107,6 +113,37 @@ impl<'a, L: Lanes> Sampler<'a, L> {
     #[inline(always)]
     fn shuffled_sample(&self, seed: Uint<L>) -> Uint<L> {
         permute(self.reversed_sample, seed).reverse_bits()
+    }
+}
+
+/// A stream of numbers that are not stratified, for a walk of any length.
+#[derive(Clone, Copy, Pack)]
+pub struct Stream<L: Lanes> {
+    counter: Uint<L>,
+}
+
+impl<L: Lanes> Stream<L> {
+    /// By the bits of a ray, which no two samples share. A shadow ray then needs no room for a seed.
+    #[inline(always)]
+    pub fn along(origin: Vector<L>, direction: Vector<L>) -> Self {
+        let mut counter = uint(origin.lanes(), 0x6a09_e667);
+        for (place, way) in origin.axes().into_iter().zip(direction.axes()) {
+            counter = hash(counter ^ place.to_bits()) + way.to_bits();
+        }
+        Self { counter: hash(counter) }
+    }
+
+    /// Another that is independent of it.
+    #[inline(always)]
+    pub fn forked(self) -> Self {
+        Self { counter: hash(self.counter ^ 0x3c6e_f372) }
+    }
+
+    /// In [0, 1).
+    #[inline(always)]
+    pub fn draw(&mut self) -> Float<L> {
+        self.counter += 0x9e37_79b9;
+        to_float(hash(self.counter) >> 8) * (1.0 / (1 << 24) as f32)
     }
 }
 

@@ -1,11 +1,12 @@
 //! What is known of a hit once it has won.
 
-use tsuya_compile::material::Handle;
+use tsuya_compile::material::{Detail, Handle};
 use tsuya_compile::primitive::{Primitives, Table, id};
 use tsuya_compile::{Tables, for_each_kind};
 
 use crate::inputs::flagged;
 use crate::instance::Placed;
+use crate::motion;
 use crate::ray::{Hit, Ray, Traced};
 use crate::shape::{Blended, Contact, Mapping, Shape, locate};
 use crate::warp::Square;
@@ -20,6 +21,8 @@ pub struct Surface<L: Lanes> {
     pub view: Vector<L>,
     pub id: Uint<L>,
     pub instance: Uint<L>,
+    /// The ray's time, as its `left_instance` has it.
+    pub moment: Uint<L>,
     /// Where the mesh has normals.
     pub smooth: Mask<L>,
     /// Of unit length, on the side of the contact's normal, and the same as that except where `smooth`.
@@ -31,6 +34,8 @@ pub struct Surface<L: Lanes> {
     pub opacity: Float<L>,
     /// Both sets, if any of the materials needs them.
     pub mappings: Option<[Mapping<L>; 2]>,
+    /// If it is on an instance and a texture needs them: the point in its object's coordinates, and the matrix into those.
+    pub local: Option<(Vector<L>, Frame<L>)>,
 }
 
 impl<L: Lanes> Surface<L> {
@@ -50,12 +55,14 @@ impl<L: Lanes> Surface<L> {
             view: zero,
             id: uint(lanes, 0),
             instance: uint(lanes, 0),
+            moment: uint(lanes, 0),
             smooth: never,
             smooth_normal: zero,
             size: zero.x,
             tint: zero,
             opacity: zero.x,
             mappings: None,
+            local: None,
         }
     }
 
@@ -68,8 +75,10 @@ impl<L: Lanes> Surface<L> {
         (self.view, self.id, self.instance) = (-direction, traced.hit.id, traced.instance);
         (self.smooth, self.size) = (Mask::splat(lanes, false), zero.x);
         (self.tint, self.opacity) = (Vector::one(lanes), float(lanes, 1.0));
+        self.moment = motion::moment(&primitives.instances, traced.ray.left_instance);
         self.mappings = None;
-        let placed = Placed::new(primitives, traced.instance, mask);
+        self.local = None;
+        let placed = Placed::new(primitives, traced.instance, self.moment, mask);
         let (ray, hit) = if let Some(placed) = &placed { placed.local_hit(traced) } else { (traced.ray, traced.hit) };
         for_each_kind!(|table = primitives| self.fill(table, &ray, &hit, mask));
         let mapped = mask & flagged(&tables.materials, materials, Handle::MAPPED);
@@ -77,7 +86,7 @@ impl<L: Lanes> Surface<L> {
             self.map(lanes, primitives, mapped);
         }
         if let Some(placed) = &placed {
-            self.place(lanes, placed);
+            self.place(lanes, placed, tables.materials.any_switch(Detail::LOCAL));
         }
         let (normal, blended) = (self.contact.normal, self.smooth_normal);
         self.smooth_normal = normal;
@@ -132,7 +141,10 @@ impl<L: Lanes> Surface<L> {
 
     #[inline(never)]
     #[simd]
-    fn place(&mut self, _lanes: L, placed: &Placed<L>) {
+    fn place(&mut self, _lanes: L, placed: &Placed<L>, keeps_local: bool) {
+        if keeps_local {
+            self.local = Some((self.contact.point, placed.inverse()));
+        }
         self.contact = placed.world_contact(self.contact);
         (self.smooth_normal, self.size) = (placed.world_normal(self.smooth_normal), placed.world_length(self.size));
         for Mapping { along_u, along_v, .. } in self.mappings.iter_mut().flatten() {
@@ -145,7 +157,12 @@ impl<L: Lanes> Surface<L> {
     pub fn spawn(&self, direction: Vector<L>, through: Mask<L>) -> Ray<L> {
         let Contact { point, normal, clearance, .. } = self.contact;
         let origin = point.along(normal, through.select(-clearance, clearance));
-        Ray { origin, direction, left: through.select(self.id ^ id::INSIDE, self.id), left_instance: self.instance }
+        Ray {
+            origin,
+            direction,
+            left: through.select(self.id ^ id::INSIDE, self.id),
+            left_instance: self.instance | self.moment,
+        }
     }
 
     /// The ray that came, going on.
@@ -193,7 +210,7 @@ impl<L: Lanes> Surface<L> {
 #[simd]
 pub fn uv<L: Lanes>(lanes: L, primitives: &Primitives, traced: &Traced<L>) -> Square<L> {
     let (mask, mut surface) = (traced.hit.found(), Surface { id: traced.hit.id, ..Surface::blank(lanes) });
-    let placed = Placed::new(primitives, traced.instance, mask);
+    let placed = Placed::new(primitives, traced.instance, traced.ray.left_instance, mask);
     let (ray, hit) = if let Some(placed) = &placed { placed.local_hit(traced) } else { (traced.ray, traced.hit) };
     for_each_kind!(|table = primitives| surface.fill(table, &ray, &hit, mask));
     surface.map(lanes, primitives, mask);

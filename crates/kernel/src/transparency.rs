@@ -69,7 +69,7 @@ fn mixes<L: Lanes>(inputs: &Inputs<L>) -> Mask<L> {
 /// Of materials that are no mix.
 #[inline(always)]
 pub fn alpha<L: Lanes>(inputs: &Inputs<L>) -> Float<L> {
-    let opaque = float(inputs.lanes(), 1.0);
+    let opaque = only(float(inputs.lanes(), 1.0), !inputs.switched(Detail::BOUNDARY));
     if !inputs.flagged(Handle::TRANSPARENT).any() {
         return opaque;
     }
@@ -93,7 +93,7 @@ pub fn pane<L: Lanes>(lanes: L, world: &World, inputs: &Inputs<L>) -> Vector<L> 
     }
     if principled.any() {
         let point = ShadingPoint::new(world.albedos, panes.within(principled), true);
-        through = principled.select(Principled::load(&point).through(point.view), through);
+        through = principled.select(Principled::load_into(&mut None, &point).through(point.view), through);
     }
     through
 }
@@ -123,6 +123,7 @@ pub fn lets_in<L: Lanes>(inputs: &Inputs<L>) -> Mask<L> {
 }
 
 /// What a path does at such a surface.
+#[derive(Clone, Copy, Pack)]
 pub struct Fate<L: Lanes> {
     pub passes: Mask<L>,
     /// The material that it meets, which is no mix.

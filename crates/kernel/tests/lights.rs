@@ -26,7 +26,13 @@ use tsuya_scene::{Camera, Settings};
 fn sample<S: Simd>(simd: S, job: &Job, normal: Vec3, batch: u32) -> Batch<Option<Vec3>> {
     let (mask, place) =
         (Mask::splat(simd, true), Place { x: lane_numbers(simd), y: uint(simd, batch), sample: uint(simd, 0) });
-    let receiver = Receiver { point: Vector::zero(simd), surface: None, normal: Vector::splat(simd, normal), mask };
+    let receiver = Receiver {
+        point: Vector::zero(simd),
+        surface: None,
+        normal: Vector::splat(simd, normal),
+        moment: uint(simd, 0),
+        mask,
+    };
     let (source, _) = job.sources[0];
     let sample = light::sample(simd, job, (source, 0), &receiver, &Sampler::new(&job.salts, place));
     assert!(!(!sample.intensity.mean().is_finite()).any());
@@ -36,13 +42,13 @@ fn sample<S: Simd>(simd: S, job: &Job, normal: Vec3, batch: u32) -> Batch<Option
 /// Tries every row, in the world and in each instance.
 #[simd]
 fn intersect<S: Simd, P: shape::Shape>(simd: S, table: &Table<P>, primitives: &Primitives, traced: &mut Traced<S>) {
-    let instances = (0..).zip(&primitives.instances).skip(1);
+    let instances = (0..).zip(primitives.instances.iter()).skip(1);
     let prototypes = instances.map(|(number, instance)| (number, &primitives.prototypes[instance.prototype as usize]));
     let of_kind = prototypes.filter(|(_, own)| own.kind == P::KIND).map(|(number, own)| (number, own.rows.clone()));
     for (number, rows) in of_kind.chain([(0, 0..table.placed())]) {
         let (instance, mut local) = (uint(simd, number), (traced.ray, float(simd, 1.0)));
         if number > 0 {
-            local = Placed::all(&primitives.instances, instance).local_ray(&traced.ray);
+            local = Placed::all(&primitives.instances, instance, uint(simd, 0)).local_ray(&traced.ray);
         }
         for row in rows {
             let ids = uint(simd, id::new(P::KIND, row as u32));

@@ -82,6 +82,11 @@ pub fn exp<L: Lanes>(x: Float<L>) -> Float<L> {
     exp2(x * LOG2_E)
 }
 
+#[inline(always)]
+pub fn exp_each<L: Lanes>(Vector { x, y, z }: Vector<L>) -> Vector<L> {
+    Vector::new(exp(x), exp(y), exp(z))
+}
+
 /// For positive `x`. It stays accurate near 1, where a large power magnifies every error.
 #[inline(always)]
 pub fn log2<L: Lanes>(x: Float<L>) -> Float<L> {

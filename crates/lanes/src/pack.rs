@@ -75,3 +75,20 @@ impl<L: Lanes> Pack<L> for () {
     #[inline(always)]
     fn for_words(&mut self, _: &mut impl FnMut(&mut Uint<L>)) {}
 }
+
+impl<L: Lanes, T: Pack<L> + Copy, const N: usize> Pack<L> for [T; N] {
+    #[inline(always)]
+    fn select(mask: Mask<L>, chosen: Self, mut other: Self) -> Self {
+        for (other, chosen) in other.iter_mut().zip(chosen) {
+            *other = T::select(mask, chosen, *other);
+        }
+        other
+    }
+
+    #[inline(always)]
+    fn for_words(&mut self, visit: &mut impl FnMut(&mut Uint<L>)) {
+        for part in self {
+            part.for_words(visit);
+        }
+    }
+}

@@ -114,6 +114,11 @@ impl<L: Lanes> Vector<L> {
         Self::new(self.x.max(least).min(greatest), self.y.max(least).min(greatest), self.z.max(least).min(greatest))
     }
 
+    #[inline(always)]
+    pub fn floor(self) -> Self {
+        Self::new(self.x.floor(), self.y.floor(), self.z.floor())
+    }
+
     /// Like `normalize`, for a vector whose square may not fit an `f32`.
     #[inline(always)]
     pub fn normalize_any(self) -> Self {
@@ -193,7 +198,7 @@ impl<L: Lanes> Neg for Vector<L> {
 }
 
 /// Three axes, or the rows of a matrix.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Pack)]
 pub struct Frame<L: Lanes> {
     pub x: Vector<L>,
     pub y: Vector<L>,
@@ -209,6 +214,21 @@ impl<L: Lanes> Frame<L> {
         let b = z.x * z.y * a;
         let x = Vector::new((sign * z.x * z.x).mul_add(a, 1.0), sign * b, -sign * z.x);
         Self { x, y: Vector::new(b, (z.y * z.y).mul_add(a, sign), -z.y), z }
+    }
+
+    /// Of a matrix that flattens nothing.
+    #[inline(always)]
+    pub fn inverse(&self) -> Self {
+        // Scaled first, so that a product of three stays in range.
+        let scale = self.x.abs().max(self.y.abs()).max(self.z.abs()).max_element().max(f32::MIN_POSITIVE).recip();
+        let (x, y, z) = (self.x * scale, self.y * scale, self.z * scale);
+        let (a, b, c) = (y.cross(z), z.cross(x), x.cross(y));
+        let factor = scale * crate::math::safe_recip(x.dot(a));
+        Self {
+            x: Vector::new(a.x, b.x, c.x) * factor,
+            y: Vector::new(a.y, b.y, c.y) * factor,
+            z: Vector::new(a.z, b.z, c.z) * factor,
+        }
     }
 
     #[inline(always)]

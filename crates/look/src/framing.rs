@@ -1,7 +1,7 @@
 //! Stands a model upright and finds the camera that shows all of it as large as can be.
 
 use glam::{Affine3A, Mat3, Vec3};
-use tsuya_scene::{Camera, Material, Projection, Scene, Shape};
+use tsuya_scene::{Camera, CameraMotion, Material, Projection, Scene, Shape};
 
 use crate::bulk::{Bulk, faces_away};
 use crate::{Axis, Look};
@@ -210,12 +210,14 @@ fn centered(
 /// A file's camera, widened if the image would cut off its sides.
 pub(crate) fn fitted(ModelCamera { camera, aspect: own, .. }: &ModelCamera, upright: Mat3, look: &Look) -> Camera {
     let growth = own.map_or(1.0, |own| (own / look.aspect()).max(1.0)) / look.zoom.unwrap_or(1.0);
+    let [from, at, up] = [camera.motion.from, camera.motion.at, camera.motion.up].map(|step| upright * step);
     Camera {
         from: upright * camera.from,
         at: upright * camera.at,
         up: upright * camera.up,
         fov: 2.0 * ((camera.fov / 2.0).to_radians().tan() * growth).atan().to_degrees(),
         height: camera.height.map(|height| height * growth),
+        motion: CameraMotion { from, at, up, ..camera.motion },
         ..camera.clone()
     }
 }

@@ -57,6 +57,12 @@ named_enum! {
         Gold = "gold",
         /// Solid and clear.
         Glass = "glass",
+        /// Warm and translucent.
+        Wax = "wax",
+        /// Green, polished and deeply translucent.
+        Jade = "jade",
+        /// White with grey veins, and a little translucent.
+        Marble = "marble",
     }
 }
 

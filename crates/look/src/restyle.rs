@@ -95,10 +95,11 @@ impl Look {
     /// Lamps stay, or the scene might be left in the dark.
     fn repaint(&self, scene: &mut Scene) -> bool {
         let Some(finish) = self.finish.or(self.color.map(|_| Finish::Plastic)) else { return false };
-        let material = Arc::new(finish.material(self.color));
+        let size = scene.bounds().map_or(1.0, |[min, max]| min.distance(max));
+        let material = Arc::new(finish.material(self.color, size));
         let mut painted: Vec<_> = scene.objects.iter_mut().filter(|own| own.material.emission.is_zero()).collect();
         painted.iter_mut().for_each(|object| object.material = material.clone());
-        if self.color.is_some() || finish == Finish::Gold {
+        if self.color.is_some() || finish.has_own_color() {
             uncolor(painted.into_iter().map(|object| &mut object.shape));
         }
         true

@@ -58,8 +58,8 @@ impl Stage {
                 && look.method == Method::Path
                 && look.lighting != Lighting::File,
             light_strength: roughly(light_strength),
-            material: finish.map(|finish| Arc::new(finish.material(look.color))),
-            uncolored: look.color.is_some() || look.finish == Some(Finish::Gold),
+            material: finish.map(|finish| Arc::new(finish.material(look.color, framing.size()))),
+            uncolored: look.color.is_some() || look.finish.is_some_and(Finish::has_own_color),
             warnings: [framing.warnings.clone(), warnings(subject.scene, look)].concat(),
         })
     }
@@ -94,7 +94,7 @@ impl Stage {
 }
 
 /// For a value that is a matter of taste: three digits, which read well in a scene file.
-fn roughly(value: f32) -> f32 {
+pub(crate) fn roughly(value: f32) -> f32 {
     format!("{value:.2e}").parse().unwrap_or(value) + 0.0
 }
 

@@ -50,6 +50,16 @@ pub struct Camera {
     pub pixel_aspect: f32,
     /// Whether left and right are swapped.
     pub mirrored: bool,
+    pub motion: CameraMotion,
+}
+
+/// What is added to a camera's keys, evenly, while the shutter is open.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct CameraMotion {
+    pub from: Vec3,
+    pub at: Vec3,
+    pub up: Vec3,
+    pub fov: f32,
 }
 
 impl Camera {
@@ -71,7 +81,19 @@ impl Camera {
             shift: Vec2::ZERO,
             pixel_aspect: 1.0,
             mirrored: false,
+            motion: CameraMotion::default(),
         }
+    }
+
+    pub fn moves(&self) -> bool {
+        self.motion != CameraMotion::default()
+    }
+
+    /// As it is when the shutter closes.
+    pub fn closing(&self) -> Self {
+        let CameraMotion { from, at, up, fov } = self.motion;
+        let (from, at, up, fov) = (self.from + from, self.at + at, self.up + up, self.fov + fov);
+        Self { from, at, up, fov, motion: CameraMotion::default(), ..self.clone() }
     }
 
     /// `from` and `at`, measured from the origin.
@@ -166,7 +188,11 @@ impl Camera {
             check::positive("far", far)?;
             check::require(far > self.near, "far", "is not beyond `near`", "give a greater distance")?;
         }
-        self.validate_lens()
+        self.validate_lens()?;
+        let closing = self.moves().then(|| self.closing().validate().err()).flatten();
+        closing.map_or(Ok(()), |Invalid { key, problem, mend, .. }| {
+            Err(Invalid::new("motion", format!("leads to a value of `{key}` that {problem}"), mend))
+        })
     }
 
     /// Goes on from a key that its projection has no use for.

@@ -2,17 +2,24 @@
 
 #![forbid(unsafe_code)]
 
+mod body;
 mod camera;
 pub mod check;
+pub mod closure;
 pub mod color;
+mod grid;
 pub mod group;
 mod image;
 mod light;
 mod material;
+mod medium;
 mod mesh;
+mod motion;
 mod named;
 pub mod object;
 pub mod parallel;
+mod pattern;
+mod principled;
 mod reach;
 mod settings;
 mod shape;
@@ -22,21 +29,27 @@ mod texture;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-pub use camera::{Camera, Projection};
+pub use body::{Body, Subsurface};
+pub use camera::{Camera, CameraMotion, Projection};
 use check::Checked;
 pub use check::Invalid;
 pub use color::{Color, ToneMapping, Transfer};
 use glam::{Affine3A, DVec3, Vec3};
+pub use grid::{CellType, Grid};
 pub use image::{Image, Texels};
-pub use light::{Background, Cone, Environment, Falloff, Floor, Light, Sky};
-pub use material::{Body, Bsdf, Fresnel, Glow, Material, Microfacets, Principled, Relief, Scatter};
+pub use light::{Background, Cone, Daylight, Environment, Falloff, Floor, Light, Sky};
+pub use material::{Bsdf, Fresnel, Glow, Material, Microfacets, Relief, Scatter};
+pub use medium::{Field, Medium};
 pub use mesh::Mesh;
+pub use motion::{Motion, Movement};
 pub use named::Named;
 pub use object::Object;
+pub use pattern::{Figure, Pattern};
+pub use principled::Principled;
 use rustc_hash::{FxHashMap, FxHashSet};
 pub use settings::{Denoiser, Filter, Method, Settings, Visibility};
 pub use shape::{Particles, Reservation, Rods, Shape};
-pub use texture::{Channel, Input, Texture, Wrap};
+pub use texture::{Channel, Input, Mapping, Texture, Wrap};
 
 /// Everything that is seen. The camera and the settings stand apart, so that one scene serves many pictures.
 #[derive(Clone, Debug, Default)]
@@ -53,6 +66,8 @@ pub struct Scene {
     pub retired_ids: u32,
     /// In the order of their ids.
     pub groups: Vec<group::Group>,
+    /// What the camera is in, where a file declares its media. It is in the world's coordinates, and has no end.
+    pub camera_medium: Option<Arc<Medium>>,
 }
 
 /// The bulk data that has been found valid, by its address, with its extent.
@@ -65,6 +80,9 @@ struct Seen {
     materials: FxHashSet<*const Material>,
     shapes: Validated,
     primitives: usize,
+    motions: FxHashSet<*const Motion>,
+    keys: usize,
+    grids: FxHashSet<*const Grid>,
 }
 
 impl Scene {
@@ -86,7 +104,7 @@ impl Scene {
 
     /// Adds an object with the next id.
     pub fn add(&mut self, shape: Shape, material: impl Into<Arc<Material>>, transform: Affine3A) {
-        self.objects.push(Object { shape, material: material.into(), transform, id: self.next_id() });
+        self.objects.push(Object::new(shape, material.into(), transform, self.next_id()));
     }
 
     pub fn validate(&self) -> Checked {
@@ -100,6 +118,10 @@ impl Scene {
             light.validate().map_err(|fault| fault.within(format!("light {}", index + 1)))?;
         }
         let mut seen = Seen::default();
+        if let Some(medium) = &self.camera_medium {
+            medium.validate().map_err(|fault| fault.within("the camera's medium"))?;
+            seen.medium(medium);
+        }
         for object in &self.objects {
             seen.object(object, before).map_err(|fault| fault.within(format!("object {}", object.id)))?;
         }
@@ -107,6 +129,8 @@ impl Scene {
             (self.objects.len(), Self::MAX_OBJECTS, "objects"),
             (seen.primitives, Self::MAX_PRIMITIVES, "primitives"),
             (seen.materials.len(), Self::MAX_MATERIALS, "materials"),
+            (seen.grids.len(), Medium::MAX_GRIDS, "grids"),
+            (seen.keys, Motion::MAX_KEYS, "steps of motion"),
         ] {
             check::require(
                 count <= limit,
@@ -120,7 +144,8 @@ impl Scene {
 }
 
 impl Seen {
-    fn object(&mut self, Object { shape, material, transform, .. }: &Object, before: &Validated) -> Checked {
+    fn object(&mut self, object: &Object, before: &Validated) -> Checked {
+        let Object { shape, material, transform, motion, .. } = object;
         let extent_in = |shapes: &Validated| Some(shapes.0.get(&shape.address()?)?.0);
         let known = extent_in(&self.shapes);
         let extent = match known.or_else(|| extent_in(before)) {
@@ -132,7 +157,22 @@ impl Seen {
             self.shapes.0.extend(shape.address().zip(shape.reservation().map(|reservation| (extent, reservation))));
         }
         object::check_transform("transform", transform).and(object::check_reach(transform, extent))?;
+        if let Some(motion) = motion {
+            if self.motions.insert(Arc::as_ptr(motion)) {
+                motion.validate()?;
+            }
+            self.keys += motion.keys.len();
+            object.poses().try_for_each(|pose| object::check_reach(&pose, extent))?;
+        }
         self.material(material)
+    }
+
+    fn medium(&mut self, medium: &Medium) {
+        for field in medium.fields() {
+            if let Field::Grid { grid, .. } = field {
+                self.grids.insert(Arc::as_ptr(grid));
+            }
+        }
     }
 
     fn material(&mut self, material: &Arc<Material>) -> Checked {
@@ -140,6 +180,8 @@ impl Seen {
             return Ok(());
         }
         material.validate()?;
+        let own = material.body().and_then(|body| body.medium.as_ref());
+        material.sides.iter().flatten().flatten().chain(own).for_each(|medium| self.medium(medium));
         material.parts().iter().try_for_each(|part| self.material(part))
     }
 }

@@ -123,6 +123,44 @@ pub enum Sky {
         intensity: Color,
         rotation: f32,
     },
+    Daylight(Daylight),
+}
+
+/// A clear sky with its sun.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Daylight {
+    /// Of the sun, in degrees above the horizon.
+    pub elevation: f32,
+    /// Of the sun, in degrees from -z, which is north, toward +x, which is east.
+    pub azimuth: f32,
+    /// From 1 for the clearest air to 10 for haze.
+    pub turbidity: f32,
+    /// Of the ground, which fills the lower half.
+    pub albedo: Color,
+    pub intensity: Color,
+    /// Whether the sun itself shines.
+    pub sun: bool,
+}
+
+impl Default for Daylight {
+    fn default() -> Self {
+        Self {
+            elevation: 45.0,
+            azimuth: 135.0,
+            turbidity: 3.0,
+            albedo: Color::splat(0.3),
+            intensity: Color::ONE,
+            sun: true,
+        }
+    }
+}
+
+impl Daylight {
+    pub fn validate(&self) -> Checked {
+        check::within("elevation", self.elevation, 0.0..=90.0).and(check::number("azimuth", self.azimuth))?;
+        check::within("turbidity", self.turbidity, 1.0..=10.0).and(check::reflectance("albedo", self.albedo))?;
+        check::radiance("intensity", self.intensity)
+    }
 }
 
 /// An equirectangular image with -z at its centre, +x to the right of that, and +y on top.
@@ -156,6 +194,7 @@ impl Background {
             Sky::Studio { intensity, rotation } => {
                 check::radiance("intensity", intensity).and(check::number("rotation", rotation))
             }
+            Sky::Daylight(daylight) => daylight.validate(),
             Sky::Color(color) => check::radiance("color", color),
             Sky::Gradient { bottom, top } => check::radiance("gradient", bottom).and(check::radiance("gradient", top)),
             Sky::Image(Environment { ref image, intensity, rotation, .. }) => {

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use crate::check::{self, Checked};
-use crate::{Color, Input};
+use crate::{Body, Color, Input, Medium, Principled, Subsurface};
 
 crate::named_enum! {
     /// How a diffuse surface spreads light.
@@ -50,6 +50,9 @@ pub struct Material {
     pub alpha_cutoff: Option<f32>,
     /// Whether the camera looks through its back, as a rasteriser does. Light doesn't, unless it has alpha.
     pub hides_back: bool,
+    /// The media behind its back and before its front, where a file declares them, as pbrt's does. They are in the world's
+    /// coordinates, and replace whatever a path was in.
+    pub sides: Option<[Option<Arc<Medium>>; 2]>,
 }
 
 /// Where emitted light goes.
@@ -95,6 +98,9 @@ pub enum Bsdf {
         microfacets: Microfacets,
     },
     Principled(Box<Principled>),
+    Subsurface(Subsurface),
+    /// No surface at all, only the edge of a medium.
+    Boundary(Body),
     /// `amount` is the second one's share.
     Mix {
         parts: [Arc<Material>; 2],
@@ -113,33 +119,6 @@ pub struct Microfacets {
     pub compensate: bool,
 }
 
-/// What lies behind a surface that light can enter.
-#[derive(Clone, Debug)]
-pub struct Body {
-    pub ior: Input,
-    /// A sheet with air on both sides, which doesn't bend light.
-    pub thin: bool,
-    /// What white light turns into over `attenuation_distance`.
-    pub attenuation_color: Color,
-    pub attenuation_distance: f32,
-}
-
-/// glTF's metallic-roughness material with its extensions.
-#[derive(Clone, Debug)]
-pub struct Principled {
-    pub metallic: Input,
-    pub roughness: Input,
-    pub body: Body,
-    pub transmission: Input,
-    pub specular: Input,
-    pub specular_color: Input,
-    pub clearcoat: Input,
-    pub clearcoat_roughness: Input,
-    pub clearcoat_normal: Option<Input>,
-    pub sheen_color: Input,
-    pub sheen_roughness: Input,
-}
-
 impl Default for Material {
     fn default() -> Self {
         Self::new(Bsdf::Diffuse(Scatter::Lambert), Self::DEFAULT_COLOR)
@@ -152,31 +131,7 @@ impl Default for Microfacets {
     }
 }
 
-impl Default for Body {
-    fn default() -> Self {
-        Self { ior: 1.5.into(), thin: false, attenuation_color: Color::ONE, attenuation_distance: 1.0 }
-    }
-}
-
-impl Default for Principled {
-    fn default() -> Self {
-        Self {
-            metallic: 0.0.into(),
-            roughness: 0.5.into(),
-            body: Body::default(),
-            transmission: 0.0.into(),
-            specular: 1.0.into(),
-            specular_color: 1.0.into(),
-            clearcoat: 0.0.into(),
-            clearcoat_roughness: 0.0.into(),
-            clearcoat_normal: None,
-            sheen_color: 0.0.into(),
-            sheen_roughness: 0.5.into(),
-        }
-    }
-}
-
-fn number(key: &'static str, input: &Input, range: RangeInclusive<f32>) -> Checked {
+pub(crate) fn number(key: &'static str, input: &Input, range: RangeInclusive<f32>) -> Checked {
     input.validate(|value| {
         check::number(key, value.x)?;
         check::require(value == Color::splat(value.x), key, "is a colour", "give a single number")?;
@@ -184,19 +139,19 @@ fn number(key: &'static str, input: &Input, range: RangeInclusive<f32>) -> Check
     })
 }
 
-fn share(key: &'static str, input: &Input) -> Checked {
+pub(crate) fn share(key: &'static str, input: &Input) -> Checked {
     number(key, input, 0.0..=1.0)
 }
 
-fn reflectance(key: &'static str, input: &Input) -> Checked {
+pub(crate) fn reflectance(key: &'static str, input: &Input) -> Checked {
     input.validate(|value| check::reflectance(key, value))
 }
 
-fn radiance(key: &'static str, input: &Input) -> Checked {
+pub(crate) fn radiance(key: &'static str, input: &Input) -> Checked {
     input.validate(|value| check::radiance(key, value))
 }
 
-fn map(key: &'static str, input: &Input) -> Checked {
+pub(crate) fn map(key: &'static str, input: &Input) -> Checked {
     check::require(input.texture.is_some(), key, "is not a texture", "name an image, like `{ file = \"map.png\" }`")?;
     input.validate(|value| check::vector(key, value))
 }
@@ -218,6 +173,7 @@ impl Material {
             alpha: None,
             alpha_cutoff: None,
             hides_back: false,
+            sides: None,
         }
     }
 
@@ -241,24 +197,45 @@ impl Material {
         if let Bsdf::Mix { parts, .. } = &self.bsdf { parts } else { &[] }
     }
 
+    /// What lies behind its surface, if light can get there. A mix has none of its own.
+    pub fn body(&self) -> Option<&Body> {
+        match &self.bsdf {
+            Bsdf::Glass { body, .. } | Bsdf::Boundary(body) | Bsdf::Subsurface(Subsurface { body, .. }) => Some(body),
+            Bsdf::Principled(own) if own.transmits() => Some(&own.body),
+            _ => None,
+        }
+    }
+
+    /// Its own or its first part's, unless that is a thin sheet.
+    pub fn solid_body(&self) -> Option<&Body> {
+        self.body().filter(|body| !body.thin).or_else(|| self.parts().iter().find_map(|part| part.solid_body()))
+    }
+
+    /// All that may vary over its surface, but for the parts of a mix.
+    pub fn inputs(&self) -> Vec<&Input> {
+        let mut inputs = match &self.bsdf {
+            Bsdf::None | Bsdf::Diffuse(_) | Bsdf::Boundary(_) => Vec::new(),
+            Bsdf::Phong { specular, shininess } => vec![specular, shininess],
+            Bsdf::Metal { fuzz } => vec![fuzz],
+            Bsdf::Glass { body, microfacets, .. } => microfacets.inputs().chain([&body.ior]).collect(),
+            Bsdf::Conductor { index, microfacets } => microfacets.inputs().chain(index.iter().flatten()).collect(),
+            Bsdf::Principled(own) => own.inputs(),
+            Bsdf::Subsurface(own) => vec![&own.roughness, &own.body.ior],
+            Bsdf::Mix { amount, .. } => vec![amount],
+        };
+        inputs.extend([&self.color, &self.emission].into_iter().chain(&self.alpha));
+        inputs.extend(self.relief.iter().map(|(Relief::Normal(input) | Relief::Bump(input))| input));
+        inputs
+    }
+
     /// Whether it has a texture, or a grain that follows a surface's coordinates.
     pub fn needs_coordinates(&self) -> bool {
-        let varies = |input: &Input| input.texture.is_some();
-        let of_microfacets =
-            |microfacets: &Microfacets| varies(&microfacets.roughness) || !microfacets.anisotropy.is_zero();
         let own = match &self.bsdf {
-            Bsdf::None | Bsdf::Diffuse(_) => false,
-            Bsdf::Phong { specular, shininess } => varies(specular) || varies(shininess),
-            Bsdf::Metal { fuzz } => varies(fuzz),
-            Bsdf::Glass { body, microfacets, .. } => varies(&body.ior) || of_microfacets(microfacets),
-            Bsdf::Conductor { index, microfacets } => index.iter().flatten().any(varies) || of_microfacets(microfacets),
-            Bsdf::Principled(own) => {
-                let others = [&own.body.ior, &own.specular_color, &own.sheen_color];
-                own.shares().map(|(_, input)| input).into_iter().chain(others).chain(&own.clearcoat_normal).any(varies)
-            }
-            Bsdf::Mix { parts, amount } => varies(amount) || parts.iter().any(|part| part.needs_coordinates()),
+            Bsdf::Glass { microfacets, .. } | Bsdf::Conductor { microfacets, .. } => !microfacets.anisotropy.is_zero(),
+            Bsdf::Principled(own) => own.has_grain(),
+            _ => self.parts().iter().any(|part| part.needs_coordinates()),
         };
-        own || self.relief.is_some() || [&self.color, &self.emission].into_iter().chain(&self.alpha).any(varies)
+        own || self.inputs().iter().any(|input| input.texture.is_some())
     }
 
     fn nests_within(&self, limit: usize) -> bool {
@@ -275,8 +252,20 @@ impl Material {
             Relief::Normal(input) => map("normal", input),
             Relief::Bump(input) => map("bump", input),
         })?;
+        self.sides.iter().flatten().flatten().try_for_each(|medium| medium.validate())?;
         match &self.bsdf {
             Bsdf::None | Bsdf::Diffuse(_) => Ok(()),
+            Bsdf::Subsurface(own) => own.validate(),
+            Bsdf::Boundary(body) => {
+                let is_bare = self.emission.is_zero() && self.relief.is_none() && self.alpha.is_none();
+                check::require(
+                    is_bare,
+                    "boundary",
+                    "has emission, relief or alpha",
+                    "leave those out: it has no surface",
+                )?;
+                body.validate()
+            }
             Bsdf::Phong { specular, shininess } => {
                 radiance("specular", specular).and(number("shininess", shininess, 0.0..=1e6))
             }
@@ -290,7 +279,14 @@ impl Material {
                 microfacets.validate()
             }
             Bsdf::Principled(principled) => principled.validate(),
-            Bsdf::Mix { amount, .. } => {
+            Bsdf::Mix { amount, parts } => {
+                let has_surfaces = parts.iter().all(|part| !matches!(part.bsdf, Bsdf::Boundary(_)));
+                check::require(
+                    has_surfaces,
+                    "materials",
+                    "include a boundary",
+                    "use `alpha` to take away some of a surface",
+                )?;
                 let plain = self.emission.is_zero() && self.relief.is_none() && self.alpha.is_none();
                 check::require(plain, "mix", "has its own emission, relief or alpha", "give those to its parts")?;
                 let mend = format!("mixes nest at most {} deep", Self::MAX_NESTING);
@@ -301,47 +297,23 @@ impl Material {
     }
 }
 
+impl Bsdf {
+    pub fn body_mut(&mut self) -> Option<&mut Body> {
+        match self {
+            Self::Glass { body, .. } | Self::Boundary(body) | Self::Subsurface(Subsurface { body, .. }) => Some(body),
+            Self::Principled(own) => Some(&mut own.body),
+            _ => None,
+        }
+    }
+}
+
 impl Microfacets {
+    fn inputs(&self) -> impl Iterator<Item = &Input> {
+        [&self.roughness, &self.anisotropy, &self.rotation].into_iter()
+    }
+
     fn validate(&self) -> Checked {
         share("roughness", &self.roughness).and(share("anisotropy", &self.anisotropy))?;
         number("rotation", &self.rotation, -1e4..=1e4)
-    }
-}
-
-impl Body {
-    pub const IORS: RangeInclusive<f32> = 0.01..=100.0;
-
-    /// Per unit of length: light falls off as exp(-absorption × distance).
-    pub fn absorption(&self) -> Color {
-        let density = self.attenuation_color.map(|left| -left.max(1e-6).ln()) / self.attenuation_distance;
-        if self.thin { Color::ZERO } else { density }
-    }
-
-    fn validate(&self) -> Checked {
-        number("ior", &self.ior, Self::IORS)?;
-        check::reflectance("attenuation_color", self.attenuation_color)?;
-        check::positive("attenuation_distance", self.attenuation_distance)
-    }
-}
-
-impl Principled {
-    fn validate(&self) -> Checked {
-        self.body.validate()?;
-        radiance("specular_color", &self.specular_color).and(reflectance("sheen_color", &self.sheen_color))?;
-        self.clearcoat_normal.iter().try_for_each(|input| map("clearcoat_normal", input))?;
-        self.shares().into_iter().try_for_each(|(key, input)| share(key, input))
-    }
-
-    /// The inputs that run from 0 to 1, with their keys.
-    fn shares(&self) -> [(&'static str, &Input); 7] {
-        [
-            ("metallic", &self.metallic),
-            ("roughness", &self.roughness),
-            ("transmission", &self.transmission),
-            ("specular", &self.specular),
-            ("clearcoat", &self.clearcoat),
-            ("clearcoat_roughness", &self.clearcoat_roughness),
-            ("sheen_roughness", &self.sheen_roughness),
-        ]
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{Affine3A, DAffine3, DQuat, Vec3};
 
 use crate::check::{self, Checked};
-use crate::{Material, Shape};
+use crate::{Material, Motion, Shape};
 
 /// Objects that share a mesh or particles are instances of it, and cost no copy.
 #[derive(Clone, Debug)]
@@ -15,6 +15,29 @@ pub struct Object {
     pub transform: Affine3A,
     /// What the `id` pass shows.
     pub id: u32,
+    pub motion: Option<Arc<Motion>>,
+}
+
+impl Object {
+    pub fn new(shape: Shape, material: Arc<Material>, transform: Affine3A, id: u32) -> Self {
+        Self { shape, material, transform, id, motion: None }
+    }
+
+    /// Its transforms at even steps of time, or its one transform if it holds still.
+    pub fn poses(&self) -> impl Iterator<Item = Affine3A> {
+        let keys = self.motion.as_ref().map_or(&[][..], |motion| &motion.keys);
+        keys.is_empty().then_some(self.transform).into_iter().chain(keys.iter().map(|key| self.transform * *key))
+    }
+
+    /// Its motion once it is also moved by a `carrier` that changes over time in so many `steps`.
+    pub fn carried(&self, steps: usize, carrier: impl Fn(f64) -> DAffine3) -> Option<Arc<Motion>> {
+        let (rest, own) = (self.transform.as_daffine3(), self.motion.as_deref());
+        let steps = own.map_or(steps, |own| (own.keys.len() - 1).max(steps).max(16));
+        let whole =
+            Motion::sampled(steps, |time| carrier(time) * rest * own.map_or(DAffine3::IDENTITY, |own| own.at(time)));
+        let Some((whole, own)) = whole.as_ref().zip(own) else { return whole.or(self.motion.clone()) };
+        Some(Arc::new(Motion { keys: whole.keys.clone(), window: own.window }))
+    }
 }
 
 /// Scales, then turns about x, y and z in that order by `degrees`, then moves.

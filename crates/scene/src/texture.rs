@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use glam::{Affine2, Vec2, Vec3};
+use glam::{Affine2, Affine3A, Quat, Vec2, Vec3};
 
-use crate::Image;
 use crate::check::{self, Checked};
+use crate::{Image, Pattern};
 
 crate::named_enum! {
     /// What a texture shows outside the unit square.
@@ -37,6 +37,23 @@ crate::named_enum! {
     }
 }
 
+crate::named_enum! {
+    /// Where a texture's coordinates come from. All but the first are found from the point's place in its object.
+    #[derive(Default)]
+    #[non_exhaustive]
+    pub enum Mapping {
+        /// The surface's own.
+        #[default]
+        Uv = "uv",
+        /// Straight along the axis. Where that is y, u is x and v is -z.
+        Planar = "planar",
+        /// Longitude and latitude, as on a sphere.
+        Spherical = "spherical",
+        /// Longitude, and the height along the axis.
+        Cylindrical = "cylindrical",
+    }
+}
+
 /// An image laid over a surface, with (0, 0) at its bottom left and (1, 1) at its top right.
 #[derive(Clone, Debug)]
 pub struct Texture {
@@ -54,12 +71,49 @@ pub struct Texture {
     pub uv_set: u32,
     /// What texels of 0 and of 1 stand for.
     pub range: [Vec3; 2],
+    pub mapping: Mapping,
+    /// With one, it is a solid texture. Unless its image is one texel, that is a ramp whose u is the pattern's value.
+    pub pattern: Option<Pattern>,
+    /// From the object's coordinates to those of the mapping or the pattern.
+    pub space: Affine3A,
+    /// Whether `space` starts from the world's coordinates instead.
+    pub is_in_world: bool,
 }
 
 impl Texture {
     pub fn new(image: Arc<Image>) -> Self {
         let (wrap, transform, range) = ([Wrap::Repeat; 2], Affine2::IDENTITY, [Vec3::ZERO, Vec3::ONE]);
-        Self { image, srgb: None, channel: None, wrap, nearest: false, transform, uv_set: 0, range }
+        Self {
+            image,
+            srgb: None,
+            channel: None,
+            wrap,
+            nearest: false,
+            transform,
+            uv_set: 0,
+            range,
+            mapping: Mapping::Uv,
+            pattern: None,
+            space: Affine3A::IDENTITY,
+            is_in_world: false,
+        }
+    }
+
+    /// `range` is what the pattern's 0 and 1 stand for.
+    pub fn solid(pattern: Pattern, range: [Vec3; 2]) -> Self {
+        let image = Image::new(1, 1, 1, crate::Texels::Floats(vec![0.5]));
+        Self { pattern: Some(pattern), range, wrap: [Wrap::Clamp; 2], ..Self::new(Arc::new(image)) }
+    }
+
+    /// Finds its coordinates about a `center` and an `axis` in the object.
+    pub fn mapped(self, mapping: Mapping, center: Vec3, axis: Vec3) -> Self {
+        let turn = axis.try_normalize().map_or(Quat::NAN, |axis| Quat::from_rotation_arc(axis, Vec3::Y));
+        Self { mapping, space: Affine3A::from_quat(turn) * Affine3A::from_translation(-center), ..self }
+    }
+
+    /// Whether it goes by where a point is, and not by the surface's coordinates.
+    pub fn is_spatial(&self) -> bool {
+        self.pattern.is_some() || self.mapping != Mapping::Uv
     }
 
     /// Two squares by two in the unit square, with `first` at the bottom left.
@@ -78,6 +132,9 @@ impl Texture {
         self.transform.matrix2.to_cols_array().into_iter().try_for_each(|entry| check::number("scale", entry))?;
         check::vector("offset", self.transform.translation.extend(0.0))?;
         check::within("uv_set", self.uv_set, 0..=1)?;
+        self.pattern.as_ref().map_or(Ok(()), Pattern::validate)?;
+        let key = if self.pattern.is_some() { "scale" } else { "axis" };
+        self.space.to_cols_array().into_iter().try_for_each(|entry| check::number(key, entry))?;
         self.range.into_iter().try_for_each(|end| check::vector("range", end))
     }
 }

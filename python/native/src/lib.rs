@@ -7,6 +7,7 @@
 mod image;
 mod keys;
 mod labels;
+mod media;
 mod options;
 mod parts;
 mod renderer;
@@ -19,6 +20,8 @@ mod _native {
     use crate::image::{Image, load_pixels, write_file};
     #[pymodule_export]
     use crate::labels::{Bop, Coco, Label, Picture, Snapshot};
+    #[pymodule_export]
+    use crate::media::{Grid, Medium};
     #[pymodule_export]
     use crate::options::Settings;
     #[pymodule_export]

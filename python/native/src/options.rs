@@ -54,6 +54,7 @@ pub fn look(keys: &Keys) -> PyResult<Look> {
         .maybe(keys.get("outlines")?, Look::with_outlines)
         .maybe(keys.get::<PathBuf>("root")?, Look::with_root)
         .maybe(keys.get("time")?, Look::with_time)
+        .maybe(keys.get("shutter")?, Look::with_shutter)
         .maybe(keys.get::<String>("animation")?, Look::with_animation)
         .maybe(keys.get::<String>("variant")?, Look::with_variant)
         .maybe(keys.get("frame")?, Look::with_frame)

@@ -6,6 +6,7 @@ use pyo3::prelude::*;
 use tsuya::{Input, Mesh};
 
 use crate::keys::{Keys, Maybe, choose, invalid};
+use crate::media::Medium;
 use crate::work::{detached, pooled};
 
 fn unknown(kind: &str) -> PyErr {
@@ -36,6 +37,25 @@ impl Texture {
         Ok(Self(image, [1.0; 3]))
     }
 
+    /// `figure` is the key that has its two colours.
+    #[staticmethod]
+    fn solid(figure: &str, keys: Keys) -> PyResult<Self> {
+        let make = match figure {
+            "cubes" => tsuya::Texture::cubes,
+            "noise" => tsuya::Texture::noise,
+            "turbulence" => tsuya::Texture::turbulence,
+            _ => tsuya::Texture::marble,
+        };
+        let ([first, second], [low, high]) = (keys.need::<[[f32; 3]; 2]>(figure)?, keys.need::<[f32; 2]>("levels")?);
+        let texture = make(first, second)
+            .with_octaves(keys.need("octaves")?, keys.need("gain")?)
+            .with_levels(low, high)
+            .maybe(keys.get("distortion")?, tsuya::Texture::with_distortion)
+            .with_solid_transform(keys.need("scale")?, keys.need("rotate")?, keys.need("offset")?)
+            .with_world(keys.need("world")?);
+        Ok(Self(texture, keys.need("strength")?))
+    }
+
     /// The same image with the other keys.
     fn laid(&self, keys: Keys) -> PyResult<Self> {
         let [across, up] = keys.need::<[String; 2]>("wrap")?;
@@ -43,6 +63,12 @@ impl Texture {
             .with_transform(keys.need("scale")?, keys.need("rotate")?, keys.need("offset")?)
             .with_wrap(choose("wrap", &across)?, choose("wrap", &up)?)
             .with_uv_set(keys.need("uv_set")?)
+            .with_mapping(
+                choose("mapping", &keys.need::<String>("mapping")?)?,
+                keys.need("center")?,
+                keys.need("axis")?,
+            )
+            .with_world(keys.need("world")?)
             .maybe(keys.get("range")?, |texture, [low, high]: [[f32; 3]; 2]| texture.with_range(low, high))
             .maybe(keys.get("nearest")?, tsuya::Texture::with_nearest)
             .maybe(keys.get("srgb")?, tsuya::Texture::with_srgb)
@@ -52,7 +78,7 @@ impl Texture {
 }
 
 #[derive(FromPyObject)]
-enum Given<'py> {
+pub enum Given<'py> {
     Number(f32),
     Color([f32; 3]),
     Texture(Bound<'py, Texture>),
@@ -76,13 +102,15 @@ pub struct Edits {
     compensate: Option<bool>,
     thin: Option<bool>,
     two_sided: Option<bool>,
+    medium: Option<tsuya::Medium>,
+    priority: Option<i32>,
 }
 
 impl Edits {
     pub fn new(keys: &Keys) -> PyResult<Self> {
         let mut inputs = Vec::new();
         for key in keys.0.keys().extract::<Vec<String>>()? {
-            if !["scatter", "fresnel", "compensate", "thin", "two_sided"].contains(&&*key) {
+            if !["scatter", "fresnel", "compensate", "thin", "two_sided", "medium", "priority"].contains(&&*key) {
                 inputs.extend(keys.get::<Given>(&key)?.map(|given| (key, given.into())));
             }
         }
@@ -93,6 +121,8 @@ impl Edits {
             compensate: keys.get("compensate")?,
             thin: keys.get("thin")?,
             two_sided: keys.get("two_sided")?,
+            medium: keys.get::<Bound<Medium>>("medium")?.map(|medium| medium.get().0.clone()),
+            priority: keys.get("priority")?,
         })
     }
 
@@ -104,6 +134,8 @@ impl Edits {
             .maybe(self.compensate, tsuya::Material::with_compensation)
             .maybe(self.thin, tsuya::Material::with_thin)
             .maybe(self.two_sided, tsuya::Material::with_two_sided)
+            .maybe(self.medium.clone(), tsuya::Material::with_medium)
+            .maybe(self.priority, tsuya::Material::with_priority)
     }
 }
 
@@ -124,6 +156,8 @@ impl Material {
             ("conductor", _) => Inner::conductor(0.8, 0.0),
             ("complex-conductor", _) => Inner::complex_conductor(0.0, 0.0, 0.0),
             ("principled", _) => Inner::principled(0.0),
+            ("subsurface", _) => Inner::subsurface(0.0, [1.0; 3]),
+            ("boundary", _) => Inner::boundary(tsuya::Medium::default()),
             ("unlit", _) => Inner::unlit(0.0),
             ("emissive", _) => Inner::emissive(0.0),
             ("mix", [first, second]) => Inner::mix(first.get().0.clone(), second.get().0.clone(), 0.0),
@@ -215,10 +249,15 @@ impl Background {
             .or(image.map(|image| Inner::image(image, 1.0, rotation)))
             .or(keys.need::<bool>("studio")?.then(|| Inner::studio(1.0, rotation)));
         let floor = |sky: Inner, [height, reach, fade]: [f32; 3]| sky.with_fading_floor(height, reach, fade);
+        let sky = match keys.get::<Keys>("daylight")? {
+            Some(day) => Inner::daylight(day.need("elevation")?, day.need("azimuth")?, day.need("turbidity")?)
+                .with_ground(day.need("albedo")?)
+                .with_sun(day.need("sun")?)
+                .with_intensity(day.need("intensity")?),
+            None => sky.unwrap_or_default().with_intensity(keys.need("intensity")?),
+        };
         Ok(Self(
-            sky.unwrap_or_default()
-                .with_intensity(keys.need("intensity")?)
-                .with_transparent(keys.need("transparent")?)
+            sky.with_transparent(keys.need("transparent")?)
                 .maybe(keys.get("backdrop")?, Inner::with_backdrop)
                 .maybe(keys.get("floor")?, floor),
         ))

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use pyo3::prelude::*;
-use tsuya::{Check, FileKind, Look, ObjectId, Views};
+use tsuya::{Check, FileKind, Look, Motion, ObjectId, Views};
 
 use crate::keys::{Keys, choose};
 use crate::options::{Settings, look, threads};
@@ -80,6 +80,26 @@ struct Thing<'py> {
     /// What labels call it if it has no name.
     kind: String,
     category: Option<u32>,
+    motion: Option<Course>,
+}
+
+/// At the shutter's opening and at its closing.
+#[derive(FromPyObject)]
+enum Course {
+    /// The scale, the rotation and the translation.
+    Numbers([[[f32; 3]; 3]; 2]),
+    Poses([[[f32; 4]; 3]; 2]),
+}
+
+impl Course {
+    fn motion(&self) -> Motion {
+        match *self {
+            Self::Numbers([first, last]) => (Motion::default().with_scale(first[0], last[0]))
+                .with_rotation(first[1], last[1])
+                .with_translation(first[2], last[2]),
+            Self::Poses([first, last]) => Motion::between(first, last),
+        }
+    }
 }
 
 impl Thing<'_> {
@@ -95,6 +115,7 @@ impl Thing<'_> {
             }
         };
         for &object in &objects {
+            self.motion.iter().try_for_each(|course| scene.set_motion(object, &course.motion()))?;
             self.pose.iter().try_for_each(|&pose| scene.set_pose(object, pose))?;
             self.material.iter().try_for_each(|material| scene.set_material(object, material.get().0.clone()))?;
             self.name.iter().try_for_each(|name| scene.set_name(object, name))?;

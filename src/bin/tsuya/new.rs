@@ -75,6 +75,18 @@ const STARTERS: &[Starter] = starters![
     "16-rough" needs "trefoil.ply" "studio.hdr",
     "17-principled" needs "trefoil.ply" "studio.hdr",
     "18-textures" needs "trefoil.ply" "studio.hdr" "tiles.png" "tiles-height.png" "lattice.png",
+    "19-motion",
+    "20-instances" needs "trefoil.ply",
+    "21-solid" needs "planet.png",
+    "22-noise",
+    "23-quads",
+    "24-cornell",
+    "25-smoke",
+    "26-next-week" needs "planet.png" "foam.ply",
+    "27-iced-water" needs "studio.hdr",
+    "28-prism" needs "prism.ply",
+    "29-subsurface" needs "trefoil.ply",
+    "30-daylight" needs "trefoil.ply",
 ];
 
 impl Starter {

@@ -4,6 +4,8 @@
 //! compile until it is written here, in a way that leaves it out at its default.
 
 mod material;
+mod medium;
+mod principled;
 mod record;
 
 use std::any::Any;
@@ -12,8 +14,8 @@ use std::sync::{Arc, Weak};
 use record::Record;
 use rustc_hash::FxHashMap;
 use tsuya_scene::{
-    Background, Cone, Environment, Falloff, Floor, Image, Light, Mesh, Object, Particles, Rods, Scene, Shape, Sky,
-    Texels,
+    Background, Cone, Daylight, Environment, Falloff, Floor, Image, Light, Mesh, Motion, Object, Particles, Rods,
+    Scene, Shape, Sky, Texels,
 };
 use xxhash_rust::xxh3::Xxh3;
 
@@ -28,13 +30,22 @@ struct Walk<'a> {
 }
 
 pub fn of_scene(scene: &Scene, earlier: Option<&Digests>) -> (u128, Digests) {
-    let Scene { anchor: _, background, lights, objects, names: _, retired_ids: _, groups: _ } = scene;
+    let Scene { anchor: _, background, lights, objects, names: _, retired_ids: _, groups: _, camera_medium } = scene;
     let (mut walk, mut sum, mut last_id) = (Walk { earlier, known: Digests::default() }, Xxh3::new(), None);
     sum.update(&walk.background(background).to_le_bytes());
+    walk.medium(camera_medium).iter().for_each(|medium| sum.update(&medium.to_le_bytes()));
     lights.iter().for_each(|one| sum.update(&light(one).to_le_bytes()));
-    for Object { shape, material, transform, id } in objects {
+    for Object { shape, material, transform, id, motion } in objects {
         let record = walk.shape(shape).part("material", Some(walk.material(material)));
         let record = record.numbers("transform", transform.to_cols_array());
+        let motion = motion.as_ref().map(|motion| {
+            walk.shared(motion, |_, Motion { keys, window }| {
+                let keys: Vec<[f32; 12]> =
+                    keys.iter().map(|key| key.to_cols_array().map(|entry| entry + 0.0)).collect();
+                Record::new("motion").rows("keys", &keys).numbers("window", *window)
+            })
+        });
+        let record = record.part("motion", motion);
         sum.update(&record.flag("continues", last_id.replace(id) == Some(id)).digest().to_le_bytes());
     }
     (sum.digest128(), walk.known)
@@ -91,6 +102,11 @@ impl Walk<'_> {
             }
             Sky::Studio { intensity, rotation } => {
                 Record::new("studio").numbers("intensity", intensity.into()).numbers("rotation", [rotation])
+            }
+            Sky::Daylight(Daylight { elevation, azimuth, turbidity, albedo, intensity, sun }) => {
+                let record =
+                    Record::new("daylight").numbers("sun", [elevation, azimuth, turbidity]).flag("sunless", !sun);
+                record.numbers("albedo", albedo.into()).numbers("intensity", intensity.into())
             }
             Sky::Image(Environment { ref image, intensity, rotation, nearest }) => {
                 let record = Record::new("image").part("image", Some(self.image(image))).flag("nearest", nearest);

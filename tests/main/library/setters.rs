@@ -13,12 +13,12 @@ fn warnings(shape: Shape, material: Material) -> Vec<String> {
 #[test]
 fn each_setter_warns_on_just_the_kinds_that_lack_its_property() {
     type Setter = fn(Material) -> Material;
-    let setters: [(&str, Setter, &str); 17] = [
+    let setters: [(&str, Setter, &str); 19] = [
         ("color", |own| own.with_color(0.5), "phong diffuse metal glass conductor principled unlit"),
         ("scatter", |own| own.with_scatter(Scatter::Ball), "diffuse"),
         ("fresnel", |own| own.with_fresnel(Fresnel::None), "glass"),
         ("roughness", |own| own.with_roughness(0.5), "glass conductor principled"),
-        ("anisotropy", |own| own.with_anisotropy(0.5, 0.0), "glass conductor"),
+        ("anisotropy", |own| own.with_anisotropy(0.5, 0.0), "glass conductor principled"),
         ("compensation", |own| own.with_compensation(false), "glass conductor"),
         ("ior", |own| own.with_ior(1.3), "glass principled"),
         ("thin", |own| own.with_thin(true), "glass principled"),
@@ -29,6 +29,8 @@ fn each_setter_warns_on_just_the_kinds_that_lack_its_property() {
         ("clearcoat", |own| own.with_clearcoat(1.0, 0.1), "principled"),
         ("clearcoat_normal_map", |own| own.with_clearcoat_normal_map(Texture::checker(WHITE, UP), 1.0), "principled"),
         ("sheen", |own| own.with_sheen(1.0, 0.5), "principled"),
+        ("iridescence", |own| own.with_iridescence(1.0, 1.3, 400.0), "principled"),
+        ("diffuse_transmission", |own| own.with_diffuse_transmission(0.5, 1.0), "principled"),
         // A mix that emits is an error when it is rendered.
         ("emission", |own| own.with_emission(1.0), "phong diffuse metal glass conductor principled emissive mix"),
         ("two_sided", |own| own.with_two_sided(true), "phong diffuse metal glass conductor principled emissive"),

@@ -120,7 +120,7 @@ impl Census<'_> {
             if self.shines(material) {
                 numbers.resize(index, 0);
                 numbers.push(self.numbers);
-                self.add_row(table, index, (0, &Affine3A::IDENTITY), material);
+                self.add_row(table, index, (0, primitives), material);
             }
         }
         numbers.push(0);
@@ -130,7 +130,7 @@ impl Census<'_> {
             if prototype.kind == P::KIND && fits && self.shines(instance.material) {
                 lamps.instance_numbers[number] = [self.numbers, prototype.rows.start as u32, 0, 0];
                 for index in prototype.rows.clone() {
-                    self.add_row(table, index, (number as u32, &instance.transform()), instance.material);
+                    self.add_row(table, index, (number, primitives), instance.material);
                 }
             }
         }
@@ -140,18 +140,26 @@ impl Census<'_> {
         &mut self,
         table: &Table<P>,
         index: usize,
-        (instance, transform): (u32, &Affine3A),
+        (number, Primitives { instances, .. }): (usize, &Primitives),
         material: Handle,
     ) {
         let (primitive, detail) = (table.get(index), &self.materials.details[material.index()]);
-        let (area, normal) = primitive.face(transform);
+        let (instance, transform) =
+            (number as u32, if number == 0 { Affine3A::IDENTITY } else { instances[number].transform() });
+        let (area, normal) = primitive.face(&transform);
         let lamp = Lamp { id: id::new(P::KIND, index as u32), instance, material, number: 0 };
         // There is no way to sample a plane.
         let (bounds, power) = match primitive.bounds() {
-            Some(bounds) => (bounds.transformed(transform), area * detail.brightness),
+            Some(bounds) if number == 0 => (bounds.transformed(&transform), area * detail.brightness),
+            Some(bounds) => (instances.bounds(number, bounds), area * detail.brightness),
             None => (Bounds::EMPTY, 0.0),
         };
-        self.add(lamp, bounds, power, normal.filter(|_| detail.switches & Detail::BOTH_SIDES == 0));
+        self.add(
+            lamp,
+            bounds,
+            power,
+            normal.filter(|_| detail.switches & Detail::BOTH_SIDES == 0 && !instances.moves(number)),
+        );
     }
 
     /// Takes up a number even if the lamp is too faint to be listed.

@@ -1,5 +1,6 @@
 //! Lights and the background, ready for shading.
 
+mod daylight;
 mod environment;
 mod floor;
 mod lamps;
@@ -108,6 +109,11 @@ impl Lights {
             Sky::Color(color) => ([color; 2], None),
             Sky::Gradient { bottom, top } => ([bottom, top], None),
             Sky::Image(ref map) => ([Color::ZERO; 2], Some(map.clone())),
+            Sky::Daylight(ref own) => {
+                let (map, sun) = daylight::light(own);
+                suns.extend(sun);
+                ([Color::ZERO; 2], Some(map))
+            }
             Sky::Studio { intensity, rotation } => ([Color::ZERO; 2], Some(studio::environment(intensity, rotation))),
         };
         let studio = if let Sky::Studio { intensity, .. } = *sky { Some(intensity) } else { None };

@@ -24,6 +24,14 @@ pub(super) fn look(bsdf: &Bsdf, color: &Input, textures: &mut Textures) -> [Inpu
     match bsdf {
         Bsdf::None | Bsdf::Mix { .. } => [0.0.into(), 0.0.into(), 1.0.into()],
         Bsdf::Diffuse(_) => [color.clone(), 0.0.into(), 1.0.into()],
+        Bsdf::Subsurface(own) => {
+            let roughness = mean(&own.roughness);
+            [color.clone(), (0.4 * (1.0 - roughness)).into(), shininess(fuzz_of(roughness))]
+        }
+        Bsdf::Boundary(body) => {
+            let albedo = body.medium.as_ref().map(|own| own.scattering / (own.scattering + own.absorption + 1e-30));
+            [albedo.unwrap_or(Vec3::ONE).into(), 0.0.into(), 1.0.into()]
+        }
         Bsdf::Phong { specular, shininess } => [color.clone(), specular.clone(), shininess.clone()],
         Bsdf::Metal { fuzz } => metallic(color, mean(fuzz)),
         Bsdf::Conductor { index, microfacets } => {

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use tsuya_scene::{Body, Bsdf, Fresnel, Glow, Input, Material, Microfacets, Principled, Relief, Scatter};
 
 use super::{Cell, Detail, Handle, Kind, Materials, SHARP_ROUGHNESS, Slot, look};
+use crate::body::{Role, Survey};
 use crate::texture::Usage;
 
 /// What an object's shape does to its material.
@@ -16,26 +17,30 @@ pub(super) struct Use {
     /// Whether its colours take the place of the material's own.
     pub colored: bool,
     pub is_shell: bool,
+    pub role: Option<Role>,
 }
 
 /// By a material's address.
 pub(super) type Known = FxHashMap<(usize, Use), Handle>;
 
 /// One material on its way into the tables.
-struct Lowering<'a> {
-    materials: &'a mut Materials,
+pub(super) struct Lowering<'a> {
+    pub materials: &'a mut Materials,
+    pub survey: &'a Survey<'a>,
+    pub material: &'a Material,
+    pub role: Option<Role>,
     flags: u32,
-    detail: Detail,
+    pub detail: Detail,
 }
 
 impl Materials {
-    pub(super) fn handle(&mut self, material: &Arc<Material>, used: Use, known: &mut Known) -> Handle {
-        let (key, Use { colored, is_shell }) = ((Arc::as_ptr(material).addr(), used), used);
+    pub(super) fn handle(&mut self, material: &Arc<Material>, used: Use, survey: &Survey, known: &mut Known) -> Handle {
+        let (key, Use { colored, is_shell, role }) = ((Arc::as_ptr(material).addr(), used), used);
         if let Some(&handle) = known.get(&key) {
             return handle;
         }
-        let parts: Vec<Handle> = material.parts().iter().map(|part| self.handle(part, used, known)).collect();
-        let mut lowering = Lowering { materials: self, flags: 0, detail: Detail::zeroed() };
+        let parts: Vec<Handle> = material.parts().iter().map(|part| self.handle(part, used, survey, known)).collect();
+        let mut lowering = Lowering { materials: self, survey, material, role, flags: 0, detail: Detail::zeroed() };
         let white = Input::from(1.0);
         let kind = lowering.material(
             material,
@@ -44,6 +49,7 @@ impl Materials {
         if let [first, second] = parts[..] {
             lowering.mix([first, second]);
         }
+        lowering.sides();
         lowering.switch(Detail::SHELL, is_shell);
         lowering.flag(Handle::TRANSPARENT, is_shell);
         let Lowering { flags, detail, .. } = lowering;
@@ -64,13 +70,8 @@ fn is_sharp(roughness: &Input) -> bool {
     roughness.constant().is_some_and(|roughness| roughness.x < SHARP_ROUGHNESS)
 }
 
-/// A body that neither bends nor absorbs light is as good as thin, and shadow rays can then go through it.
-fn is_like_air(body: &Body) -> bool {
-    body.ior.constant() == Some(Vec3::ONE) && body.absorption() == Vec3::ZERO
-}
-
 impl Lowering<'_> {
-    fn set(&mut self, slot: Slot, input: &Input) {
+    pub(super) fn set(&mut self, slot: Slot, input: &Input) {
         self.set_as(slot, input, slot.usage());
     }
 
@@ -82,17 +83,18 @@ impl Lowering<'_> {
         self.materials.features.nonzero |= u64::from(input.value != Vec3::ZERO) << slot as u32;
         self.materials.features.textured |= u64::from(texture != 0) << slot as u32;
         self.flag(Handle::MAPPED, texture != 0);
+        self.switch(Detail::LOCAL, input.texture.as_ref().is_some_and(|own| own.is_spatial() && !own.is_in_world));
     }
 
-    fn mean(&mut self, input: &Input) -> f32 {
+    pub(super) fn mean(&mut self, input: &Input) -> f32 {
         self.materials.textures.mean(input, Usage::Number).x
     }
 
-    fn flag(&mut self, flag: u32, on: bool) {
+    pub(super) fn flag(&mut self, flag: u32, on: bool) {
         self.flags |= flag * u32::from(on);
     }
 
-    fn switch(&mut self, switch: u32, on: bool) {
+    pub(super) fn switch(&mut self, switch: u32, on: bool) {
         self.detail.switches |= switch * u32::from(on);
     }
 
@@ -141,7 +143,7 @@ impl Lowering<'_> {
         for part in parts {
             let Detail { switches, brightness, .. } = self.materials.details[part.index()];
             self.flags |= part.0 & (Handle::EMITS | Handle::MAPPED);
-            self.detail.switches |= switches & Detail::BOTH_SIDES;
+            self.detail.switches |= switches & (Detail::BOTH_SIDES | Detail::LOCAL);
             self.detail.brightness += 0.5 * brightness;
         }
     }
@@ -169,6 +171,18 @@ impl Lowering<'_> {
                 Kind::Conductor
             }
             Bsdf::Principled(principled) => self.principled(principled),
+            Bsdf::Subsurface(own) => {
+                self.set(Slot::Roughness, &own.roughness);
+                self.detail.albedo_table = self.materials.albedo_tables.loss(0.0);
+                self.body(&own.body, false);
+                Kind::Subsurface
+            }
+            Bsdf::Boundary(body) => {
+                self.body(body, false);
+                self.switch(Detail::BOUNDARY, true);
+                self.flag(Handle::TRANSPARENT, true);
+                Kind::None
+            }
             Bsdf::Mix { amount, .. } => {
                 self.set_as(Slot::Alpha, amount, Usage::Number);
                 Kind::None
@@ -190,16 +204,7 @@ impl Lowering<'_> {
         anisotropy
     }
 
-    fn body(&mut self, body: &Body, thin: bool) {
-        self.set(Slot::Ior, &body.ior);
-        self.switch(Detail::THIN, thin);
-        if body.absorption() != Vec3::ZERO {
-            self.set(Slot::Absorption, &body.absorption().into());
-            self.flag(Handle::ABSORBS, true);
-        }
-    }
-
-    fn pane(&mut self, on: bool) {
+    pub(super) fn pane(&mut self, on: bool) {
         self.switch(Detail::PANE, on);
         self.flag(Handle::TRANSPARENT, on);
     }
@@ -207,7 +212,7 @@ impl Lowering<'_> {
     fn glass(&mut self, body: &Body, fresnel: Fresnel, microfacets: &Microfacets) -> Kind {
         self.detail.switches |= (fresnel as u32) << Detail::FRESNEL_SHIFT;
         // Schlick's curve reflects even at an index of 1.
-        let airy = is_like_air(body) && fresnel != Fresnel::Schlick;
+        let airy = self.is_like_air(body) && fresnel != Fresnel::Schlick;
         self.body(body, body.thin || airy);
         if is_sharp(&microfacets.roughness) || (airy && !body.thin) {
             self.pane(body.thin || airy);
@@ -224,41 +229,8 @@ impl Lowering<'_> {
                 ..Default::default()
             });
         }
-        let (anisotropy, ior) = (self.microfacets(microfacets), self.mean(&body.ior));
+        let (anisotropy, ior) = (self.microfacets(microfacets), self.usual_ratio(body));
         self.detail.albedo_table = self.materials.albedo_tables.glass(anisotropy, ior, fresnel, 1.0);
         Kind::RoughGlass
-    }
-
-    fn principled(&mut self, principled: &Principled) -> Kind {
-        let Principled { roughness, body, transmission, .. } = principled;
-        for (slot, input) in [
-            (Slot::Metallic, &principled.metallic),
-            (Slot::Roughness, roughness),
-            (Slot::Transmission, transmission),
-            (Slot::Specular, &principled.specular),
-            (Slot::SpecularColor, &principled.specular_color),
-            (Slot::Clearcoat, &principled.clearcoat),
-            (Slot::ClearcoatRoughness, &principled.clearcoat_roughness),
-            (Slot::ClearcoatNormal, principled.clearcoat_normal.as_ref().unwrap_or(&Input::default())),
-            (Slot::SheenColor, &principled.sheen_color),
-            (Slot::SheenRoughness, &principled.sheen_roughness),
-        ] {
-            self.set(slot, input);
-        }
-        self.switch(Detail::COMPENSATE, true);
-        self.detail.albedo_table = self.materials.albedo_tables.loss(0.0);
-        if transmission.is_zero() {
-            self.set(Slot::Ior, &body.ior);
-            return Kind::Principled;
-        }
-        let thin = body.thin || is_like_air(body);
-        self.body(body, thin);
-        if thin {
-            self.pane(roughness.ends().iter().any(|end| end.x < SHARP_ROUGHNESS));
-        } else {
-            let (ior, specular) = (self.mean(&body.ior), self.mean(&principled.specular));
-            self.detail.albedo_table = self.materials.albedo_tables.glass(0.0, ior, Fresnel::Exact, specular);
-        }
-        Kind::Principled
     }
 }

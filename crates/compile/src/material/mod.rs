@@ -1,17 +1,22 @@
 //! Materials as rows: a handle says how one scatters, and a table for each slot holds its inputs.
 
 mod albedo;
+mod body;
 mod look;
 mod lower;
+mod principled;
+mod slot;
 
 pub use albedo::{AlbedoLayout, AlbedoTable};
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 use lower::Use;
-use tsuya_scene::Object;
+pub use slot::Slot;
+use tsuya_scene::{Object, Scene};
 
+use crate::body::{Bodies, BodyRow, Survey};
 use crate::shells;
-use crate::texture::{Textures, Usage};
+use crate::texture::Textures;
 
 /// The path tracer sorts hits by this, and shades each kind with its own code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,12 +28,15 @@ pub enum Kind {
     Conductor,
     RoughGlass,
     Principled,
+    Subsurface,
+    /// No material has it. It marks a path that scatters in a medium before it reaches its hit.
+    Medium,
     /// It scatters nothing, or is a mix, whose parts do.
     None,
 }
 
 impl Kind {
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 10] = [
         Self::Diffuse,
         Self::Metal,
         Self::Glass,
@@ -36,6 +44,8 @@ impl Kind {
         Self::Conductor,
         Self::RoughGlass,
         Self::Principled,
+        Self::Subsurface,
+        Self::Medium,
         Self::None,
     ];
     pub const COUNT: usize = Self::ALL.len();
@@ -49,12 +59,13 @@ pub struct Handle(pub u32);
 impl Handle {
     pub const INDEX_MASK: u32 = (1 << 22) - 1;
     pub const EMITS: u32 = 1 << 22;
-    /// Some light goes straight through, or it is a mix. Either way a hit is settled before it is shaded.
+    /// Some light may go straight through, or it is a mix. Either way a hit is settled before it is shaded.
     pub const TRANSPARENT: u32 = 1 << 23;
     /// It needs texture coordinates or tangents.
     pub const MAPPED: u32 = 1 << 24;
     pub const BUMPED: u32 = 1 << 25;
-    pub const ABSORBS: u32 = 1 << 26;
+    /// A path that goes through it changes the bodies that it is in.
+    pub const BODY: u32 = 1 << 26;
     pub const KIND_SHIFT: u32 = 27;
 
     pub fn has(self, flags: u32) -> bool {
@@ -63,52 +74,6 @@ impl Handle {
 
     pub fn index(self) -> usize {
         (self.0 & Self::INDEX_MASK) as usize
-    }
-}
-
-/// An input of a material.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Slot {
-    Color,
-    Emission,
-    /// For a mix, the second part's share.
-    Alpha,
-    NormalMap,
-    Bump,
-    /// Also a metal's fuzz.
-    Roughness,
-    Anisotropy,
-    Rotation,
-    Ior,
-    Absorption,
-    Eta,
-    Extinction,
-    Metallic,
-    Transmission,
-    Specular,
-    SpecularColor,
-    Clearcoat,
-    ClearcoatRoughness,
-    ClearcoatNormal,
-    SheenColor,
-    SheenRoughness,
-    /// Phong's Kd, Ks and n, which every material has for the ray caster.
-    LookDiffuse,
-    LookSpecular,
-    LookShininess,
-}
-
-impl Slot {
-    pub const COUNT: usize = Self::LookShininess as usize + 1;
-
-    fn usage(self) -> Usage {
-        match self {
-            Self::Color | Self::Emission | Self::SpecularColor | Self::SheenColor => Usage::Color,
-            Self::LookDiffuse | Self::LookSpecular => Usage::Color,
-            Self::NormalMap | Self::ClearcoatNormal | Self::Eta | Self::Extinction => Usage::Data,
-            Self::Alpha => Usage::Alpha,
-            _ => Usage::Number,
-        }
     }
 }
 
@@ -131,7 +96,8 @@ pub struct Detail {
     /// The mean of what it emits, for choosing among lamps.
     pub brightness: f32,
     pub parts: [Handle; 2],
-    padding: [u32; 2],
+    /// The [entry](crate::body::entry) of its body. Where it declares its media, also that of the one before its front.
+    pub entries: [u32; 2],
 }
 
 impl Detail {
@@ -159,6 +125,22 @@ impl Detail {
     pub const FRESNEL: u32 = 3 << Self::FRESNEL_SHIFT;
     /// It hides its back, and light comes in through that.
     pub const SHELL: u32 = 1 << 16;
+    /// A texture of it goes by the coordinates of its object.
+    pub const LOCAL: u32 = 1 << 17;
+    pub const BOUNDARY: u32 = 1 << 18;
+    /// Radiance that goes through it changes by the square of the ratio of the indices.
+    pub const SCALES: u32 = 1 << 19;
+    pub const DISPERSES: u32 = 1 << 20;
+    /// It names the media on both of its sides.
+    pub const DECLARED: u32 = 1 << 21;
+    /// Its crossings tell whether a point is within its body.
+    pub const ENCLOSES: u32 = 1 << 22;
+    /// It is open and absorbs, so a ray that meets its back counts as having come through its body.
+    pub const TINTS_BEHIND: u32 = 1 << 23;
+    /// It is on a sphere of negative radius.
+    pub const INWARD: u32 = 1 << 24;
+    /// The switches for which a draw decides what a path meets.
+    pub const VEILS: u32 = Self::ALPHA | Self::MIX | Self::PANE | Self::SHELL;
 }
 
 /// Microfacets with a lower roughness than this are a mirror: their lobe is too narrow for an `f32` to evaluate.
@@ -169,6 +151,7 @@ pub struct Materials {
     pub cells: [Vec<Cell>; Slot::COUNT],
     pub details: Vec<Detail>,
     pub textures: Textures,
+    pub bodies: Bodies,
     pub albedo_tables: AlbedoLayout,
     /// The kinds that occur.
     pub kinds: Vec<Kind>,
@@ -187,22 +170,46 @@ pub struct Features {
 
 impl Materials {
     /// With the handle of each object.
-    pub(crate) fn new(objects: &[&Object], textures: Textures) -> (Self, Vec<Handle>) {
+    pub(crate) fn new(scene: &Scene, objects: &[&Object], textures: Textures) -> (Self, Vec<Handle>) {
         let (cells, details, albedo_tables, kinds) = Default::default();
-        let mut materials = Self { cells, details, textures, albedo_tables, kinds, features: Features::default() };
+        let (bodies, survey) = (Bodies::new(), Survey::new(objects, &scene.lights));
+        let mut materials =
+            Self { cells, details, textures, bodies, albedo_tables, kinds, features: Features::default() };
         let mut known = lower::Known::default();
-        let handle = |(object, is_shell): (&&Object, bool)| {
-            materials.handle(&object.material, Use { colored: object.shape.has_colors(), is_shell }, &mut known)
+        let handle = |(index, (object, is_shell)): (usize, (&&Object, bool))| {
+            let used = Use { colored: object.shape.has_colors(), is_shell, role: survey.role(index) };
+            materials.handle(&object.material, used, &survey, &mut known)
         };
-        let handles = objects.iter().zip(shells::find(objects)).map(handle).collect();
+        let handles: Vec<Handle> = objects.iter().zip(shells::find(objects)).enumerate().map(handle).collect();
+        let Self { bodies, details, textures, kinds, .. } = &mut materials;
+        bodies.camera = bodies.declared(scene.camera_medium.as_deref(), textures);
+        if bodies.nesting > 0 {
+            for (object, handle) in objects.iter().zip(&handles).filter(|(_, handle)| handle.has(Handle::BODY)) {
+                bodies.name(details[handle.index()].entries[0], object.id);
+            }
+            survey.finish(bodies, |index| {
+                let switches = details[handles[index].index()].switches;
+                switches & Detail::DECLARED == 0 && (handles[index].has(Handle::BODY) || switches & Detail::MIX != 0)
+            });
+        }
+        kinds.extend(bodies.any(BodyRow::SCATTERS).then_some(Kind::Medium));
         (materials, handles)
     }
 
     /// Whether a camera ray may go through its front.
     pub(crate) fn is_clear(&self, handle: Handle) -> bool {
         let Detail { switches, parts, .. } = self.details[handle.index()];
-        switches & (Detail::ALPHA | Detail::PANE) != 0
+        switches & (Detail::ALPHA | Detail::PANE | Detail::BOUNDARY) != 0
+            || self.is_filled(handle)
             || (switches & Detail::MIX != 0 && parts.into_iter().any(|part| self.is_clear(part)))
+    }
+
+    /// Whether it bounds a body that a path must not enter or leave unawares.
+    pub(crate) fn is_filled(&self, handle: Handle) -> bool {
+        let Detail { switches, entries: [own, _], .. } = self.details[handle.index()];
+        let scatters =
+            self.bodies.rows[(own & crate::body::entry::ROW_MASK) as usize].switches & BodyRow::SCATTERS != 0;
+        switches & Detail::ENCLOSES != 0 && (handle.has(Handle::TRANSPARENT) || scatters)
     }
 
     /// Never empty.

@@ -15,7 +15,7 @@ use bytemuck::Pod;
 pub use changes::{Changes, RowChanges};
 pub use flat::Flat;
 use glam::{Affine3A, Vec3, Vec4};
-pub use instance::{Instance, Prototype};
+pub use instance::{Instance, Instances, Prototype};
 pub use origin::Origin;
 pub use round::{Cylinder, Sphere};
 pub use triangle::{Face, Triangle, Vertex, Vertices};
@@ -114,8 +114,7 @@ pub struct Primitives {
     pub flats: Table<Flat>,
     pub triangles: Table<Triangle>,
     pub prototypes: Vec<Prototype>,
-    /// If there are any, the first is the identity, and stands for no instance.
-    pub instances: Vec<Instance>,
+    pub instances: Instances,
     /// The index of the object that each run of each kind was baked from, and that each real instance stands for.
     baked: [Vec<u32>; 4],
     instanced: Vec<u32>,

@@ -6,22 +6,23 @@ use tsuya_scene::{Object, Shape};
 
 use super::run::Source;
 use super::update::update;
-use super::{Changes, Instance, Primitives, Prototype, bake};
+use super::{Changes, Instance, Instances, Primitives, Prototype, bake};
 use crate::for_each_kind;
-use crate::material::Handle;
+use crate::material::{Detail, Handle, Materials};
+use crate::motion::Track;
 
 impl Primitives {
-    /// `materials` has a handle for each object.
-    pub(crate) fn update<'a>(&mut self, objects: &[&'a Object], materials: &[Handle]) -> Changes {
+    /// `handles` has the material of each object.
+    pub(crate) fn update<'a>(&mut self, objects: &[&'a Object], handles: &[Handle], materials: &Materials) -> Changes {
         let mut users = FxHashMap::<usize, usize>::default();
         for address in objects.iter().filter_map(|object| object.shape.address()) {
             *users.entry(address).or_default() += 1;
         }
         let (mut sources, mut instanced) = (<[Vec<Source>; 4]>::default(), Vec::new());
         self.baked = Default::default();
-        for ((&object, &material), index) in objects.iter().zip(materials).zip(0..) {
+        for ((&object, &material), index) in objects.iter().zip(handles).zip(0..) {
             let Object { shape, transform, id, .. } = object;
-            if shape.address().is_some_and(|address| users[&address] > 1) || !can_bake(object, material) {
+            if shape.address().is_some_and(|address| users[&address] > 1) || !can_bake(object, material, materials) {
                 instanced.push((object, material, index));
             } else {
                 sources[bake::kind(shape) as usize].push(Source { shape, transform, owner: Some((material, *id)) });
@@ -52,6 +53,7 @@ impl Primitives {
     fn set_instances(&mut self, objects: &[(&Object, Handle, u32)], runs: &[usize]) {
         let tables = [&self.spheres.runs, &self.cylinders.runs, &self.flats.runs, &self.triangles.runs];
         let (mut prototypes, mut instances, mut numbers) = (Vec::new(), Vec::new(), FxHashMap::default());
+        let (mut tracks, mut keys) = (Vec::new(), Vec::new());
         self.instanced.clear();
         for (&(object, material, index), &run) in objects.iter().zip(runs) {
             let kind = bake::kind(&object.shape);
@@ -66,10 +68,15 @@ impl Primitives {
             if instances.is_empty() {
                 instances.push(Instance::new(&Affine3A::IDENTITY, material, 0, 0));
             }
+            if let Some(motion) = &object.motion {
+                tracks.resize(instances.len(), Track::STILL);
+                tracks.push(Track::new(object.poses(), motion.window, &mut keys));
+            }
             instances.push(Instance::new(&object.transform, material, prototype, object.id));
             self.instanced.push(index);
         }
-        (self.prototypes, self.instances) = (prototypes, instances);
+        tracks.resize(if keys.is_empty() { 0 } else { instances.len() }, Track::STILL);
+        (self.prototypes, self.instances) = (prototypes, Instances { rows: instances, tracks, keys });
     }
 
     /// Writes what the rows that emit were made from and where they lie, and returns their materials.
@@ -82,6 +89,10 @@ impl Primitives {
             materials.push(instance.material);
         }
         let any_instance_emits = !materials.is_empty();
+        if any_instance_emits {
+            let Instances { tracks, keys, .. } = &self.instances;
+            bytes.extend(bytemuck::cast_slice::<_, u8>(tracks).iter().chain(bytemuck::cast_slice(keys)));
+        }
         for_each_kind!(|table = self| {
             for run in table.runs.iter().filter(|run| run.material.map_or(any_instance_emits, emits)) {
                 bytes.extend(run.rows.start.to_le_bytes().iter().chain(bytemuck::bytes_of(&run.recipe)));
@@ -92,8 +103,13 @@ impl Primitives {
     }
 }
 
-/// A row of a round shape can't be stretched, and doesn't say how a texture on it is turned.
-fn can_bake(object: &Object, material: Handle) -> bool {
+/// A row of a round shape can't be stretched, and doesn't say how a texture on it is turned. No row moves, or
+/// knows its object's coordinates.
+fn can_bake(object: &Object, material: Handle, materials: &Materials) -> bool {
+    let is_local = material.has(Handle::MAPPED) && materials.details[material.index()].switches & Detail::LOCAL != 0;
+    if object.motion.is_some() || (is_local && object.transform != Affine3A::IDENTITY) {
+        return false;
+    }
     if !matches!(object.shape, Shape::Sphere { .. } | Shape::Cylinder { .. } | Shape::Particles(_) | Shape::Rods(_)) {
         return true;
     }

@@ -1,7 +1,8 @@
 //! The path tracer's stages, a segment of all paths at a time: trace, cross, sort by material, shade, test shadows.
 
+use glam::Vec3;
 use tsuya_bvh::Query;
-use tsuya_compile::material::{Handle, Kind};
+use tsuya_compile::material::Kind;
 use tsuya_kernel::integrator::backdrop;
 use tsuya_kernel::integrator::path::{self, PathState};
 use tsuya_kernel::surface::{self, Surface};
@@ -28,12 +29,15 @@ pub fn render<'a, S: Simd>(
         observer.start(simd, output.wave, &paths.rays, &sight.slots);
     }
     for at in blocks(paths.rays.len) {
-        paths.states.store(at, PathState::at_camera(sight.slots.load(simd, at)), output.needs);
+        paths.states.store(at, PathState::at_camera(context.tables(), sight.slots.load(simd, at)), output.needs);
+    }
+    if let Some(outside) = job.outside {
+        locate(simd, output, outside, paths, &mut sight.layers);
     }
     let (kinds, mut from_camera) = (path::kinds(context.tables()), true);
     while paths.rays.len > 0 {
         output.survivors.rays.len = 0;
-        if context.tables().materials.any(Handle::TRANSPARENT) {
+        if path::crosses(context.tables()) {
             cross(simd, output, (paths, from_camera), &mut sight.layers);
         }
         sort_and_shade(simd, output, (paths, from_camera), &kinds, sorted);
@@ -41,6 +45,42 @@ pub fn render<'a, S: Simd>(
         std::mem::swap(&mut paths, &mut output.survivors);
         from_camera = false;
         context.trace(simd, &mut paths.rays, Query::Nearest, &mut sight.layers.scratch);
+    }
+}
+
+/// Gives paths the bodies that they start in. The output's survivors are room to work in.
+#[inline(never)]
+#[simd]
+fn locate<S: Simd>(simd: S, output: &mut Output, outside: Vec3, paths: &mut Paths, layers: &mut Layers) {
+    let (context, needs, Paths { rays, materials: reaches, .. }) =
+        (output.context, output.needs, &mut *output.survivors);
+    let (tables, view, states) = (context.tables(), &context.job.view, &mut paths.states);
+    let spreads = view.orthographic || view.near > 0.0 || view.lens_radius > 0.0 || view.motion.is_some();
+    // From a pinhole in a still scene, one block serves for all.
+    rays.len = if spreads || tables.primitives.instances.any_moves() { paths.rays.len } else { LANES };
+    for at in blocks(rays.len) {
+        let (ray, reach) = path::approach(tables, outside, &paths.rays.ray(simd, at));
+        rays.set(at, &ray, reach);
+        reaches.store(at, reach.to_bits());
+    }
+    context.trace(simd, rays, Query::Nearest, &mut layers.scratch);
+    layers.follow(
+        simd,
+        context,
+        (rays, false),
+        #[inline(always)]
+        |at, crossing| {
+            let state = states.load(simd, at, needs);
+            let mut carried = (state.bodies, Float::from_bits(reaches.load(simd, at)));
+            let onward = path::locate(tables, crossing, &mut carried)?;
+            states.store(at, PathState { bodies: carried.0, ..state }, needs);
+            reaches.store(at, carried.1.to_bits());
+            Some(onward)
+        },
+    );
+    let bodies = states.load(simd, 0, needs).bodies;
+    for at in blocks(paths.rays.len).skip(rays.len / LANES) {
+        states.store(at, PathState { bodies, ..states.load(simd, at, needs) }, needs);
     }
 }
 
@@ -58,7 +98,7 @@ fn cross<S: Simd>(simd: S, output: &mut Output, (paths, from_camera): (&mut Path
             let mut carried = (states.load(simd, at, needs), materials.load(simd, at));
             let onward = path::cross(&context.job, output, crossing, &mut carried);
             materials.store(at, carried.1);
-            if onward.is_some() {
+            if onward.is_some() || context.tables().materials.bodies.has_media() {
                 states.store(at, carried.0, needs);
             }
             onward
@@ -78,9 +118,14 @@ fn sort_and_shade<S: Simd>(
     for at in blocks(paths.rays.len) {
         let (traced, state) = (paths.rays.traced(simd, at), paths.states.load(simd, at, needs));
         let live = paths.rays.live(simd, at);
-        let missed = live & !traced.hit.found();
+        let handles = if path::crosses(tables) {
+            paths.materials.load(simd, at)
+        } else {
+            surface::materials(&tables.primitives, &traced, live)
+        };
+        let missed = live & path::has_left(tables, &traced.hit, handles);
         if missed.any() && from_camera {
-            backdrop::show(simd, job, output, (state.slots, state.throughput), &paths.rays.ray(simd, at), missed);
+            backdrop::show(simd, job, output, (state.slots, state.throughput), (&traced.ray, state.travelled), missed);
         } else if missed.any() {
             misses.directions.pack(misses.len, traced.ray.direction, missed);
             misses.states.pack(misses.len, state, missed, needs.for_sky());
@@ -90,11 +135,6 @@ fn sort_and_shade<S: Simd>(
             }
         }
 
-        let handles = if tables.materials.any(Handle::TRANSPARENT) {
-            paths.materials.load(simd, at)
-        } else {
-            surface::materials(&tables.primitives, &traced, live)
-        };
         let (routes, wanted) = path::route(job, &state, handles);
         for &kind in kinds {
             let (mask, queue) = (routes.eq(kind as u32) & wanted & live & !missed, &mut hits[kind as usize]);
@@ -103,6 +143,9 @@ fn sort_and_shade<S: Simd>(
             }
             queue.materials.pack(queue.rays.len, handles, mask);
             queue.states.pack(queue.rays.len, state, mask, needs);
+            if tables.primitives.instances.any_moves() {
+                queue.rays.left_instance.pack(queue.rays.len, traced.ray.left_instance, mask);
+            }
             queue.rays.push_traced(&traced, mask);
             if queue.rays.is_full() {
                 shade(simd, output, kind, queue);

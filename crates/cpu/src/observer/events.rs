@@ -29,11 +29,15 @@ impl Log {
         match *event {
             Event::Hit(inputs, normal) => {
                 let (direction, hit) = (-inputs.surface.view.lane(lane), hit(tables, inputs, normal.lane(lane), lane));
-                self.paths[watched.sample].steps.push(Step { direction, hit: Some(hit), ..Step::default() });
+                self.begin(watched, direction, Some(hit));
             }
-            Event::Miss(direction) => {
-                self.paths[watched.sample].steps.push(Step { direction: direction.lane(lane), ..Step::default() });
+            Event::Miss(direction) => self.begin(watched, direction.lane(lane), None),
+            Event::InMedium(direction, point, entries) => {
+                let (object, point) = (tables.materials.bodies.object(entries[lane]), point.lane(lane));
+                let hit = Hit { object, kind: Kind::Medium, point, normal: Vec3::ZERO, front: true, look: None };
+                self.begin(watched, direction.lane(lane), Some(hit));
             }
+            Event::Glow(light) => self.glows.push((watched.sample, light.lane(lane))),
             Event::Light(emitter, light) if light.lane(lane).element_sum() != 0.0 => {
                 let (source, light) = (self.source(tables, watched, emitter), light.lane(lane));
                 let gift = Gift { source, offered: light, arrived: light, aim: None, blocker: None, terms: None };
@@ -65,18 +69,33 @@ impl Log {
                 self.scatter(watched, record::Event::Passes, [weight.lane(lane), throughput.lane(lane)], true);
             }
             Event::Scatters { sample, throughput, through, trapped, alive } => {
-                let is_diffuse = self.step(watched).hit.as_ref().is_some_and(|hit| hit.kind == Kind::Diffuse);
+                let kind = self.step(watched).hit.as_ref().map(|hit| hit.kind);
                 let event = match (sample.pdf[lane] == 0.0, through.lane(lane)) {
+                    _ if kind == Some(Kind::Medium) => record::Event::InMedium,
                     (true, true) => record::Event::Refracts,
                     (true, false) if trapped.lane(lane) => record::Event::TotallyReflects,
                     (true, false) => record::Event::Reflects,
                     (false, true) => record::Event::Transmits,
-                    _ if is_diffuse => record::Event::Diffuse,
+                    _ if kind == Some(Kind::Diffuse) => record::Event::Diffuse,
                     _ => record::Event::Scatters,
                 };
                 self.scatter(watched, event, [sample.weight.lane(lane), throughput.lane(lane)], alive.lane(lane));
             }
         }
+    }
+
+    fn begin(&mut self, watched: Watched, direction: Vec3, hit: Option<Hit>) {
+        let glows = self.glows.extract_if(.., |(sample, _)| *sample == watched.sample).map(|(_, light)| light);
+        let gift = |light| Gift {
+            source: Source::Medium,
+            offered: light,
+            arrived: light,
+            aim: None,
+            blocker: None,
+            terms: None,
+        };
+        let gifts = glows.filter(|&light| light != Vec3::ZERO).map(gift).collect();
+        self.paths[watched.sample].steps.push(Step { direction, hit, gifts, ..Step::default() });
     }
 
     /// The latest.

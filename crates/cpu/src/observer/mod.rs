@@ -34,6 +34,8 @@ struct Log {
     paths: Vec<Path>,
     /// The places in the shadow queue of gifts that wait there, each with its sample, step and index.
     waiting: Vec<(usize, [usize; 3])>,
+    /// The light of media, each with its sample, until the step that it belongs to begins.
+    glows: Vec<(usize, Vec3)>,
 }
 
 /// A lane that holds one of the pixel's samples.
@@ -92,7 +94,11 @@ impl Observer {
 
     /// The wave is over.
     pub fn end(&self, sums: &Sums) {
-        let Log { record, paths, .. } = &mut *self.log();
+        let Log { record, paths, glows, .. } = &mut *self.log();
+        // The depth limit has ended these paths before a step began.
+        for (_, light) in glows.drain(..) {
+            *record.by_source.entry(record::Source::Medium).or_default() += light.as_dvec3();
+        }
         for (sample, mut path) in paths.drain(..).enumerate() {
             path.color = sums.color_of(sample * TILE_PIXELS + self.place);
             for gift in path.steps.iter().flat_map(|step| &step.gifts).filter(|_| path.color.is_finite()) {

@@ -13,6 +13,8 @@ pub enum Source {
     Point(usize),
     /// By its id.
     Object(u32),
+    /// Any medium that glows.
+    Medium,
 }
 
 /// Light that was offered to a sample.
@@ -53,6 +55,8 @@ pub enum Event {
     Reflects,
     Refracts,
     TotallyReflects,
+    /// By the phase function of a medium.
+    InMedium,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -45,7 +45,8 @@ fn moved(current: &Object, old: &Object, new: &Object) -> (Object, bool) {
     };
     let is_reshaped = old.shape.address() != new.shape.address();
     let shape = if is_reshaped { &new.shape } else { &current.shape };
-    (Object { shape: shape.clone(), transform, ..current.clone() }, is_reshaped)
+    let motion = if old.motion.is_some() || new.motion.is_some() { &new.motion } else { &current.motion };
+    (Object { shape: shape.clone(), transform, motion: motion.clone(), ..current.clone() }, is_reshaped)
 }
 
 impl Animated {

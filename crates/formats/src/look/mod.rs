@@ -37,6 +37,8 @@ fn subject<'a>(model: &'a Model, camera: Option<&'a ModelCamera>) -> Subject<'a>
 fn read(input: Input, request: &Request) -> Result<Model, Error> {
     let mut times = request.model.time.iter().chain(&request.framed_times);
     times.try_for_each(|&time| check::number("time", time)).map_err(|invalid| unusable(&input.path, invalid))?;
+    check::non_negative("shutter", request.model.shutter.unwrap_or(0.0))
+        .map_err(|invalid| unusable(&input.path, invalid))?;
     model::read(input, &model::Options { keeps_animation: true, ..request.model.clone() })
 }
 

@@ -6,7 +6,7 @@ use glam::{DVec3, Mat3, Vec3};
 use toml_writer::ToTomlValue;
 use tsuya_look::{BACKDROP, Stage};
 use tsuya_scene::color::from_hexadecimal;
-use tsuya_scene::{Background, Bsdf, Material, Settings, Sky};
+use tsuya_scene::{Background, Bsdf, Material, Pattern, Settings, Sky, Texture};
 
 use crate::model::Options;
 
@@ -67,6 +67,7 @@ pub fn write(stage: &Stage, files: &Files, options: &Options, has_lights: bool) 
     toml.key("file", quoted(&files.model));
     toml.optional("root", files.root.as_ref().map(quoted));
     toml.optional("time", options.time.map(number));
+    toml.optional("shutter", options.shutter.map(number));
     toml.optional("animation", options.animation.as_ref().map(quoted));
     toml.optional("variant", options.variant.as_ref().map(quoted));
     toml.optional("frame", options.frame);
@@ -141,9 +142,20 @@ fn material(material: &Material) -> String {
         Bsdf::Principled(own) => ("principled", vec![("roughness", &own.roughness), ("clearcoat", &own.clearcoat)]),
         Bsdf::Conductor { microfacets, .. } => ("conductor", vec![("roughness", &microfacets.roughness)]),
         Bsdf::Glass { .. } => ("glass", Vec::new()),
+        Bsdf::Subsurface(own) => ("subsurface", vec![("roughness", &own.roughness)]),
         _ => ("diffuse", Vec::new()),
     };
     let set = inputs.into_iter().filter(|(_, input)| !input.is_zero());
-    let keys: String = set.map(|(key, input)| format!(", {key} = {}", input.value.x)).collect();
-    format!("{{ type = \"{kind}\"{keys}, color = {} }}", three(material.color.value))
+    let mut keys: String = set.map(|(key, input)| format!(", {key} = {}", input.value.x)).collect();
+    if let Bsdf::Subsurface(own) = &material.bsdf {
+        keys += &format!(", mean_free_path = {}", three(own.mean_free_path));
+    }
+    let color = match material.color.texture.as_deref() {
+        Some(Texture { pattern: Some(Pattern { levels, .. }), range: [veins, stone], space, .. }) => {
+            let (veins, stone, scale) = (three(*veins), three(*stone), number(space.x_axis.x));
+            format!("{{ marble = [{veins}, {stone}], levels = {levels:?}, scale = {scale}, world = true }}")
+        }
+        _ => three(material.color.value),
+    };
+    format!("{{ type = \"{kind}\"{keys}, color = {color} }}")
 }

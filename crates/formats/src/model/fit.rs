@@ -56,6 +56,7 @@ impl Fit {
             for camera in cameras.iter_mut().map(|own| &mut own.camera) {
                 [camera.from, camera.at] = [camera.from, camera.at].map(|point| placement.transform_point3(point));
                 (camera.near, camera.height) = (camera.near * scale, camera.height.map(|height| height * scale));
+                (camera.motion.from, camera.motion.at) = (camera.motion.from * scale, camera.motion.at * scale);
             }
         }
         if let Some(radius) = self.radius {

@@ -48,6 +48,8 @@ pub struct Options {
     pub root: Option<PathBuf>,
     /// In seconds.
     pub time: Option<f32>,
+    /// For how many seconds from that time an animation is blurred.
+    pub shutter: Option<f32>,
     /// A name, or a number from 1.
     pub animation: Option<String>,
     pub variant: Option<String>,
@@ -76,6 +78,7 @@ impl Options {
         let is_mesh = !is_gltf && !is_molecule;
         [
             ("--time", self.time.is_some() && !is_gltf),
+            ("--shutter", self.shutter.is_some() && !is_gltf),
             ("--animation", self.animation.is_some() && !is_gltf),
             ("--variant", self.variant.is_some() && !is_gltf),
             ("--frame", self.frame.is_some_and(|frame| frame > 1) && is_mesh),
@@ -203,6 +206,6 @@ impl Model {
     }
 
     fn add(&mut self, shape: Shape, material: &Arc<Material>, transform: Affine3A, id: u32) {
-        self.scene.objects.push(tsuya_scene::Object { shape, material: material.clone(), transform, id });
+        self.scene.objects.push(tsuya_scene::Object::new(shape, material.clone(), transform, id));
     }
 }

@@ -6,7 +6,7 @@ use glam::{Affine2, UVec2, Vec2, Vec3};
 use half::f16;
 use tsuya_scene::color::quantizer;
 use tsuya_scene::parallel;
-use tsuya_scene::{Channel, Image, Input, Texels, Texture, Transfer, Wrap};
+use tsuya_scene::{Channel, Figure, Image, Input, Mapping, Texels, Texture, Transfer, Wrap};
 
 use super::context::Context;
 use super::spectrum::LUMINANCE;
@@ -15,9 +15,14 @@ use crate::Error;
 
 /// Of an image that is made from textures which are placed differently.
 const MAX_SIDE: f32 = 2048.0;
+/// Of the colours that a solid texture runs through.
+pub const RAMP_TEXELS: u32 = 1024;
 
-/// `place` is in the image's own coordinates.
+/// `place` is in the image's own coordinates. For a solid texture, its u is the pattern's value.
 pub fn texel(texture: &Texture, place: Vec2) -> Vec3 {
+    if is_bare_solid(texture) {
+        return texture.range[0].lerp(texture.range[1], place.x);
+    }
     let size = UVec2::new(texture.image.width, texture.image.height).as_ivec2();
     let at = Vec2::new(place.x, 1.0 - place.y) * size.as_vec2();
     let at = if texture.nearest { at.floor() } else { at - 0.5 };
@@ -30,6 +35,17 @@ pub fn texel(texture: &Texture, place: Vec2) -> Vec3 {
     let taps = [(0, 0), (1, 0), (0, 1), (1, 1)]
         .map(|(x, y)| (wrapped(1, y) * texture.image.width + wrapped(0, x), weight(0, x) * weight(1, y)));
     ranged(texture, texture.image.blend(taps, texture.srgb == Some(true)))
+}
+
+fn is_bare_solid(texture: &Texture) -> bool {
+    texture.pattern.is_some() && texture.image.width == 1
+}
+
+/// Whether one image can stand for both: they go by the same coordinates, and if those have no end, in the same way.
+fn can_join(one: &Texture, other: &Texture) -> bool {
+    let source = |own: &Texture| (own.mapping, own.pattern, own.space, own.uv_set);
+    let is_endless = matches!(one.mapping, Mapping::Planar | Mapping::Cylindrical);
+    source(one) == source(other) && (!is_endless || (one.transform, one.wrap) == (other.transform, other.wrap))
 }
 
 fn ranged(texture: &Texture, texel: glam::Vec4) -> Vec3 {
@@ -78,7 +94,24 @@ impl Context<'_> {
         inputs: [&Input; N],
         function: impl Fn([Vec3; N]) -> Vec3 + Sync,
     ) -> Result<Input, Error> {
-        self.bake_any(inputs, &function)
+        let textures = || inputs.iter().flat_map(|input| &input.texture);
+        // An image has the most to lose.
+        let Some(kept) = textures().find(|own| own.pattern.is_none() && own.uv_set == 0).or(textures().next()) else {
+            return Ok(function(inputs.map(|input| input.value)).into());
+        };
+        let joined = inputs.map(|input| match &input.texture {
+            Some(other) if !can_join(kept, other) => {
+                self.reading
+                    .warn("where textures with different mappings are combined, all but one become their means");
+                mean(input).into()
+            }
+            _ => input.clone(),
+        });
+        if kept.pattern.is_some_and(|pattern| pattern.figure == Figure::Checker) {
+            let range = [0, 1].map(|end| function(joined.each_ref().map(|input| input.ends()[end])));
+            return Ok(Texture { range, ..Texture::clone(kept) }.into());
+        }
+        self.bake_any(joined.each_ref(), &function)
     }
 
     /// Is compiled once for each count of inputs, and not for each function.
@@ -89,21 +122,44 @@ impl Context<'_> {
         function: &(dyn Fn([Vec3; N]) -> Vec3 + Sync),
     ) -> Result<Input, Error> {
         let textures: Vec<_> = inputs.iter().flat_map(|input| &input.texture).collect();
-        let Some(&first) = textures.first() else { return Ok(function(inputs.map(|input| input.value)).into()) };
         // Many materials do the same to one texture. A function is known by its place in the code and by some results.
         let probes = [0.0, 0.1, 0.5, 1.0]
             .map(|share| function(inputs.map(|input| input.ends()[0].lerp(input.ends()[1], share))));
         let images: Vec<_> = textures.iter().map(|texture| texture.image.clone()).collect();
         let addresses: Vec<_> = images.iter().map(Arc::as_ptr).collect();
         let key = format!("{} {inputs:?} {addresses:?} {probes:?}", std::panic::Location::caller());
+        self.remembered(key, images, || self.joined(inputs, function))
+    }
+
+    /// What `make` gives, or gave for this `key`. That holds the addresses of the `images`.
+    pub fn remembered(
+        &self,
+        key: String,
+        images: Vec<Arc<Image>>,
+        make: impl FnOnce() -> Result<Input, Error>,
+    ) -> Result<Input, Error> {
         if let Some((known, _)) = self.baked.borrow().get(&key) {
             return Ok(known.clone());
         }
+        let made = make()?;
+        self.baked.borrow_mut().insert(key, (made.clone(), images));
+        Ok(made)
+    }
+
+    /// At least one has a texture, and all of those can be joined.
+    fn joined<const N: usize>(
+        &self,
+        inputs: [&Input; N],
+        function: &(dyn Fn([Vec3; N]) -> Vec3 + Sync),
+    ) -> Result<Input, Error> {
+        let textures: Vec<_> = inputs.iter().flat_map(|input| &input.texture).collect();
+        let first = textures[0];
         // Textures that are placed alike are joined in their own space, and others over the surface's unit square.
         let is_alike = textures.iter().all(|other| (other.transform, other.wrap) == (first.transform, first.wrap));
         let to_image = |texture: &Texture| if is_alike { Affine2::IDENTITY } else { texture.transform };
         let detail = |texture: &&Arc<Texture>| {
-            let size = Vec2::new(texture.image.width as f32, texture.image.height as f32);
+            let width = if is_bare_solid(texture) { RAMP_TEXELS } else { texture.image.width };
+            let size = Vec2::new(width as f32, texture.image.height as f32);
             let scale = to_image(texture).matrix2;
             let stretched = (size * Vec2::new(scale.x_axis.x, scale.y_axis.y).abs()).ceil();
             if is_alike { size } else { stretched.clamp(Vec2::splat(512.0), Vec2::splat(MAX_SIDE)) }
@@ -122,14 +178,8 @@ impl Context<'_> {
         let painted = paint(size, is_wide, &|place| function(inputs.map(|input| at(input, place))));
         let (transform, wrap) =
             if is_alike { (first.transform, first.wrap) } else { (Affine2::IDENTITY, painted.wrap) };
-        let made = Input::from(Texture {
-            transform,
-            wrap,
-            nearest: textures.iter().all(|texture| texture.nearest),
-            ..painted
-        });
-        self.baked.borrow_mut().insert(key, (made.clone(), images));
-        Ok(made)
+        let (Texture { image, srgb, channel, range, .. }, nearest) = (painted, textures.iter().all(|own| own.nearest));
+        Ok(Texture { image, srgb, channel, range, transform, wrap, nearest, ..Texture::clone(first) }.into())
     }
 
     /// Kept from 0 to 1.

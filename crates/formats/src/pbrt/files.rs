@@ -97,6 +97,8 @@ pub struct Assets {
     images: HashMap<String, Option<Arc<Image>>>,
     /// Those of lights, without which there is no picture.
     needed: HashMap<PathBuf, Arc<Image>>,
+    /// By the addresses of `images`.
+    cutouts: HashMap<usize, bool>,
 }
 
 /// `None` if the file is not to be had.
@@ -125,7 +127,7 @@ impl Assets {
         Self {
             meshes: meshes.into_iter().flatten().collect(),
             images: images.into_iter().zip(decoded).collect(),
-            needed: HashMap::new(),
+            ..Self::default()
         }
     }
 
@@ -142,6 +144,12 @@ impl Assets {
             self.needed.insert(path.clone(), Arc::new(picture::decode(&path, &bytes, false)?.image));
         }
         Ok(self.needed[&path].clone())
+    }
+
+    /// Whether any texel is less than opaque.
+    pub fn has_cutouts(&mut self, image: &Arc<Image>) -> bool {
+        let search = || (0..image.width * image.height).any(|texel| image.blend([(texel, 1.0)], false).w < 1.0);
+        *self.cutouts.entry(Arc::as_ptr(image).addr()).or_insert_with(search)
     }
 
     /// `None`, with a warning, if it can't be read.

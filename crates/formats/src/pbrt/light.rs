@@ -3,7 +3,7 @@
 use std::f32::consts::{PI, TAU};
 
 use glam::{DAffine3, Vec3};
-use tsuya_scene::{Cone, Falloff, Input, Light, Texture};
+use tsuya_scene::{Cone, Falloff, Input, Light, Texture, Wrap};
 
 use super::context::Context;
 use super::parameters::Parameters;
@@ -12,25 +12,33 @@ use super::version::Version;
 use crate::Error;
 
 impl Context<'_> {
-    pub fn glowing(&mut self, given: &Parameters) -> Result<Glowing, Error> {
+    pub fn glowing(&mut self, given: &Parameters) -> Result<Option<Glowing>, Error> {
         if !["diffuse", "area"].contains(&given.kind()) {
-            return Err(given.unknown_kind(&["diffuse"]));
+            return self.unknown_kind(given, &["diffuse"]).map(|()| None);
         }
         let image =
             given.find("filename").map(|filename| self.assets.needed_image(self.reading, filename)).transpose()?;
-        let picture =
-            image.map_or(1.0.into(), |image| Input::from(Texture { srgb: Some(true), ..Texture::new(image) }));
+        let picture = image.map_or(1.0.into(), |image| {
+            Input::from(Texture { srgb: Some(true), wrap: [Wrap::Clamp; 2], ..Texture::new(image) })
+        });
         let (radiance, power) = (picture.scaled(self.light_color(given, "L")?), given.number("power", 0.0)?);
         let power = power / super::bake::mean(&picture).dot(super::spectrum::LUMINANCE).max(1e-12);
         given.check(tsuya_scene::check::radiance("L", radiance.value))?;
-        Ok(Glowing { radiance, is_two_sided: given.flag("twosided", false)?, power: (power > 0.0).then_some(power) })
+        Ok(Some(Glowing {
+            radiance,
+            is_two_sided: given.flag("twosided", false)?,
+            power: (power > 0.0).then_some(power),
+        }))
     }
 
     /// Of any kind but an infinite one.
-    pub fn light(&mut self, given: &Parameters, transform: &DAffine3) -> Result<Light, Error> {
+    pub fn light(&mut self, given: &Parameters, transform: &DAffine3) -> Result<Option<Light>, Error> {
         let place = |point: Vec3| transform.transform_point3(point.as_dvec3());
-        let (from, to) = (place(given.point("from", Vec3::ZERO)?), place(given.point("to", Vec3::Z)?));
-        let (position, direction) = (from.as_vec3(), (to - from).normalize_or_zero().as_vec3());
+        let (from, to) = (given.point("from", Vec3::ZERO)?, given.point("to", Vec3::Z)?);
+        let direction = (place(to) - place(from)).normalize_or_zero().as_vec3();
+        // Version 3 moves a point light after the transform, and not before it.
+        let is_moved_last = self.version == Version::V3 && given.kind() == "point";
+        let position = if is_moved_last { transform.translation + from.as_dvec3() } else { place(from) }.as_vec3();
         let scale =
             |name, whole: f32| given.number(name, 0.0).map(|given| if given > 0.0 { given / whole } else { 1.0 });
         let cone = match given.kind() {
@@ -51,7 +59,8 @@ impl Context<'_> {
                 (kind == "projection").then_some(Cone { direction, inner_angle: angle, outer_angle: angle, falloff })
             }
             _ => {
-                return Err(given.unknown_kind(&["point", "spot", "distant", "infinite", "goniometric", "projection"]));
+                let known = ["point", "spot", "distant", "infinite", "goniometric", "projection"];
+                return self.unknown_kind(given, &known).map(|()| None);
             }
         };
         let light = if given.kind() == "distant" {
@@ -63,6 +72,6 @@ impl Context<'_> {
             let intensity = self.light_color(given, "I")? * scale("power", TAU * cone.map_or(2.0, lit))? / PI;
             Light::Point { position, intensity, cone }
         };
-        given.check(light.validate()).map(|()| light)
+        given.check(light.validate()).map(|()| Some(light))
     }
 }

@@ -1,4 +1,4 @@
-//! The materials of both versions, and the media behind them.
+//! The materials of both versions.
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -11,11 +11,12 @@ use super::context::Context;
 use super::names::{Definition, Space, Surface};
 use super::parameters::Parameters;
 use super::spectrum;
+use super::texture::image::{Curve, LINEAR};
 use super::version::Version;
 use crate::Error;
 
 const KINDS: &str = "diffuse coateddiffuse conductor coatedconductor dielectric thindielectric diffusetransmission \
-    mix interface matte plastic substrate metal mirror glass uber translucent disney";
+    subsurface mix interface matte plastic substrate metal mirror glass uber translucent disney";
 /// Head-on, at an index of 1.5.
 const PLASTIC_REFLECTANCE: f32 = 0.04;
 
@@ -26,6 +27,12 @@ fn remapped(roughness: f32, version: Version) -> f32 {
         Version::V3 => 1.62142 + log * (0.819_955 + log * (0.1734 + log * (0.017_120_1 + log * 0.000_640_711))),
         Version::V4 => roughness.max(0.0).sqrt(),
     }
+}
+
+/// The share of diffuse light that a smooth skin sends back in, by the fit of Egan and Hilgeman 1973.
+pub fn returned_share(ior: f32) -> f32 {
+    let ior = ior.max(1.0);
+    (-1.44 / (ior * ior) + 0.71 / ior + 0.668 + 0.0636 * ior).clamp(0.0, 0.99)
 }
 
 fn principled(color: Input, principled: Principled) -> Material {
@@ -39,8 +46,11 @@ impl<'a> Context<'a> {
         }
         let mut material = self.material(given)?;
         let bump = self.given_input(given, "displacement|bumpmap", Space::Numbers)?;
-        let image = given.string("normalmap")?.and_then(|name| self.assets.image(self.reading, name));
-        let normals = image.map(|image| Relief::Normal(Texture::new(image).into()));
+        let normals = given.string("normalmap")?.and_then(|name| {
+            let image = self.assets.image(self.reading, name.clone())?;
+            let srgb = Some(self.curve(&name, &image, Some(LINEAR)) == Curve::Srgb);
+            Some(Relief::Normal(Texture { srgb, ..Texture::new(image) }.into()))
+        });
         if material.parts().is_empty() {
             material.relief = normals.or(bump.filter(|bump| bump.texture.is_some()).map(Relief::Bump));
         }
@@ -52,12 +62,16 @@ impl<'a> Context<'a> {
         self.input(given, names, default, space).and_then(|input| self.clamped(input))
     }
 
-    fn tint(&mut self, given: &Parameters, names: &str, default: f32) -> Result<Input, Error> {
+    pub fn tint(&mut self, given: &Parameters, names: &str, default: f32) -> Result<Input, Error> {
         self.share(given, names, default, Space::Colors)
     }
 
     fn body(&mut self, given: &Parameters, names: &str) -> Result<Body, Error> {
-        Ok(Body { ior: self.input(given, names, 1.5, Space::Numbers)?, ..Body::default() })
+        let body = Body { is_relative: true, ..Body::default() };
+        Ok(match given.find(names).map(|index| self.dispersion(index)).transpose()?.flatten() {
+            Some([ior, abbe]) => Body { ior: ior.into(), abbe: Some(abbe), ..body },
+            None => Body { ior: self.input(given, names, 1.5, Space::Numbers)?, ..body },
+        })
     }
 
     /// `prefix` picks a layer. Our roughness is the root of alpha.
@@ -82,6 +96,14 @@ impl<'a> Context<'a> {
         Ok(Microfacets { roughness, anisotropy: anisotropy.into(), rotation: rotation.into(), compensate: false })
     }
 
+    /// In version 3, a roughness of 0 is smooth only in glass and under the skin.
+    pub fn glass_facets(&mut self, given: &Parameters, version: Version) -> Result<Microfacets, Error> {
+        let microfacets = self.microfacets(given, "", 0.0, version)?;
+        let mut is_zero = |name| self.input(given, name, 0.0, Space::Numbers).map(|input| input.is_zero());
+        let is_smooth = version == Version::V3 && is_zero("uroughness")? && is_zero("vroughness")?;
+        Ok(if is_smooth { Microfacets::default() } else { microfacets })
+    }
+
     /// A gloss with one roughness.
     fn gloss(&mut self, given: &Parameters, prefix: &str, default: f32, version: Version) -> Result<Input, Error> {
         let Microfacets { roughness, anisotropy, .. } = self.microfacets(given, prefix, default, version)?;
@@ -90,7 +112,7 @@ impl<'a> Context<'a> {
 
     fn material(&mut self, given: &Parameters) -> Result<Material, Error> {
         let kind = given.kind();
-        if ["hair", "subsurface", "kdsubsurface", "measured", "fourier", "disney"].contains(&kind) {
+        if ["hair", "measured", "fourier", "disney"].contains(&kind) {
             self.reading.warn(format!("a principled material stands in for `{kind}`"));
         }
         Ok(match kind {
@@ -115,13 +137,17 @@ impl<'a> Context<'a> {
             "diffusetransmission" | "translucent" => self.translucent(given)?,
             "mix" => self.mix(given)?,
             "disney" => self.disney(given)?,
-            "hair" | "subsurface" | "kdsubsurface" | "measured" | "fourier" => {
+            "subsurface" | "kdsubsurface" => self.subsurface(given)?,
+            "hair" | "measured" | "fourier" => {
                 let usual = if kind == "hair" { Vec3::new(0.2, 0.1, 0.04) } else { Vec3::splat(0.7) };
                 let color = self.given_input(given, "reflectance|color|Kd", Space::Colors)?.unwrap_or(usual.into());
                 given.ignore_rest();
                 principled(self.clamped(color)?, Principled::default())
             }
-            _ => return Err(given.unknown_kind(&KINDS.split_whitespace().collect::<Vec<_>>())),
+            _ => {
+                self.unknown_kind(given, &KINDS.split_whitespace().collect::<Vec<_>>())?;
+                Material::new(Bsdf::Diffuse(Scatter::Lambert), self.tint(given, "Kd", 0.5)?)
+            }
         })
     }
 
@@ -157,11 +183,7 @@ impl<'a> Context<'a> {
         let (reflected, passed) = (self.tint(given, "Kr", 1.0)?, self.tint(given, "Kt", 1.0)?);
         // Our colour is what is left after both crossings.
         let (color, body) = (self.bake([&passed], |[once]| once * once)?, self.body(given, "eta|index")?);
-        let mut microfacets = self.microfacets(given, "", 0.0, Version::V3)?;
-        let mut is_zero = |name| self.input(given, name, 0.0, Space::Numbers).map(|input| input.is_zero());
-        if is_zero("uroughness")? && is_zero("vroughness")? {
-            microfacets = Microfacets::default();
-        }
+        let microfacets = self.glass_facets(given, Version::V3)?;
         if reflected.constant() == Some(Vec3::ONE) {
             return Ok(Material::new(Bsdf::Glass { body, fresnel: Fresnel::Exact, microfacets }, color));
         }
@@ -176,10 +198,8 @@ impl<'a> Context<'a> {
     fn coated_diffuse(&mut self, given: &Parameters) -> Result<Material, Error> {
         given.ignore(&["maxdepth", "nsamples"]);
         let (base, body) = (self.tint(given, "reflectance", 0.5)?, self.body(given, "eta")?);
-        let (ior, thickness) =
-            (mean(&body.ior).x.max(1.0), mean(&self.input(given, "thickness", 0.01, Space::Numbers)?).x);
-        // The fit of Egan and Hilgeman 1973 to the diffuse reflectance from within.
-        let returned = (-1.44 / (ior * ior) + 0.71 / ior + 0.668 + 0.0636 * ior).clamp(0.0, 0.99);
+        let (returned, thickness) =
+            (returned_share(mean(&body.ior).x), mean(&self.input(given, "thickness", 0.01, Space::Numbers)?).x);
         let kept = |slant: f32| (-2.0 * slant * thickness.max(0.0)).exp();
         let color =
             self.bake([&base], |[base]| base * kept(1.15) * (1.0 - returned) / (1.0 - base * kept(2.3) * returned))?;
@@ -231,15 +251,26 @@ impl<'a> Context<'a> {
     }
 
     fn translucent(&mut self, given: &Parameters) -> Result<Material, Error> {
-        self.reading.warn(format!("a frosted sheet stands in for `{}`", given.kind()));
+        if given.kind() == "translucent" {
+            self.reading.warn("`translucent` is drawn without its gloss");
+        }
         given.ignore(&["Ks", "roughness", "remaproughness"]);
         let (side, whole) = if given.kind() == "translucent" { (0.5, 0.25) } else { (0.25, 1.0) };
         let scale = self.input(given, "Kd|scale", whole, Space::Colors)?;
         let sides = [self.tint(given, "reflectance|reflect", side)?, self.tint(given, "transmittance|transmit", side)?];
         let [reflected, passed] = sides.map(|side| self.blend([&side, &scale], |[side, scale]| side * scale));
-        let (color, transmission) = self.both_ways(&reflected?, &passed?)?;
-        let (body, roughness, specular) = (Body { thin: true, ..Body::default() }, 1.0.into(), 0.0.into());
-        Ok(principled(color, Principled { transmission, body, roughness, specular, ..Principled::default() }))
+        let (reflected, passed) = (reflected?, passed?);
+        // With this share, neither side's colour exceeds 1 unless the two together do.
+        let [above, below] = [&reflected, &passed].map(|side| mean(side).max_element().max(1e-6));
+        let share = below / (above + below);
+        let own = Principled {
+            diffuse_transmission: share.into(),
+            diffuse_transmission_color: self.clamped(passed.scaled(Vec3::splat(1.0 / share)))?,
+            body: Body { thin: true, ..Body::default() },
+            specular: 0.0.into(),
+            ..Principled::default()
+        };
+        Ok(principled(self.clamped(reflected.scaled(Vec3::splat((above + below) / above)))?, own))
     }
 
     fn disney(&mut self, given: &Parameters) -> Result<Material, Error> {
@@ -263,24 +294,12 @@ impl<'a> Context<'a> {
         for parameter in names.into_iter().filter_map(|name| given.find(name)) {
             for name in parameter.strings()? {
                 let found = self.look_up(&[Space::Materials], &name, |problem, mend| parameter.error(problem, mend))?;
-                let Definition::Material(surface) = found else { unreachable!("that space holds materials") };
+                let surface = if let Some(Definition::Material(surface)) = found { surface } else { Rc::default() };
                 let clear = || Arc::new(Material { alpha: Some(0.0.into()), ..Material::default() });
                 parts.push(surface.material.clone().unwrap_or_else(clear));
             }
         }
         let parts = parts.try_into().map_err(|_| given.statement.error("a mix needs two materials", "name two"))?;
         Ok(Material::new(Bsdf::Mix { parts, amount: self.share(given, "amount", 0.5, Space::Numbers)? }, 0.0))
-    }
-
-    /// What it absorbs. That counts only within glass.
-    pub fn medium(&mut self, given: &Parameters) -> Result<Vec3, Error> {
-        let usual = if self.version == Version::V3 { 0.0 } else { 1.0 };
-        let absorption = mean(&self.input(given, "sigma_a", usual, Space::Colors)?) * given.number("scale", 1.0)?;
-        let scatters = !self.input(given, "sigma_s", 1.0, Space::Colors)?.is_zero();
-        if scatters || given.kind() != "homogeneous" {
-            self.reading.warn("clear air stands in for its scattering media");
-            given.ignore_rest();
-        }
-        Ok(if given.kind() == "homogeneous" { absorption.max(Vec3::ZERO) } else { Vec3::ZERO })
     }
 }

@@ -4,12 +4,17 @@
 //! and the `context` in which parameters are read.
 
 mod bake;
+mod camera;
 mod context;
 mod definition;
 mod files;
+mod integrator;
 mod light;
 mod material;
+mod medium;
+mod motion;
 mod names;
+mod noise;
 mod parameters;
 mod setup;
 mod shape;
@@ -17,6 +22,7 @@ mod sky;
 mod spectrum;
 mod state;
 mod statement;
+mod subsurface;
 #[cfg(test)]
 mod tests;
 mod texture;
@@ -24,10 +30,10 @@ mod transform;
 mod version;
 mod world;
 
-use glam::Mat3;
+use glam::{DVec3, Mat3};
 pub(crate) use statement::{Tokens, unquoted};
 use version::version;
-use world::World;
+use world::{Built, World};
 
 use crate::input::Input;
 use crate::model::confines::everywhere;
@@ -41,12 +47,22 @@ pub fn load(input: Input, request: &Request) -> Result<Loaded, Error> {
     let (options, texts) = (Options { root, limits: request.model.limits, ..Options::default() }, files::Texts::new());
     let reading = Reading::new(&path, &options, size).at_home(home, file);
     let statements = files::statements(&reading, &texts, bytes).map_err(|error| reading.with_reason(error))?;
-    let mut world = World::new(&reading, version(&statements), &statements);
-    statements
-        .into_iter()
-        .try_for_each(|statement| world.carry_out(statement))
-        .map_err(|error| reading.with_reason(error))?;
-    let (scene, camera, settings) = world.finish(request.look.size)?;
+    let build = |anchor: DVec3| {
+        let mut world = World::new(&reading, version(&statements), &statements, anchor);
+        statements
+            .iter()
+            .try_for_each(|&statement| world.carry_out(statement))
+            .map_err(|error| reading.with_reason(error))?;
+        world.finish(request.look.size)
+    };
+    // Textures and media that lie in the world are measured from the anchor, which is known only at the end.
+    let mut built = build(DVec3::ZERO)?;
+    let anchor = built.scene.anchor;
+    if built.relies_on_anchor && anchor != DVec3::ZERO {
+        drop(built);
+        built = build(anchor)?;
+    }
+    let Built { scene, camera, settings, .. } = built;
     let (notes, (warnings, files)) = (reading.harmless(), reading.finish()?);
     Ok(Loaded {
         scene,

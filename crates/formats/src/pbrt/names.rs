@@ -1,14 +1,17 @@
 //! What a scene has given names to.
 
-use std::collections::HashMap;
+use std::cell::OnceCell;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use glam::Vec3;
-use tsuya_scene::{Bsdf, Input, Material, Scatter};
+use glam::DAffine3;
+use tsuya_scene::{Bsdf, Input, Material, Medium, Scatter};
 
 use super::parameters::Parameters;
 use super::statement::Statement;
+use super::transform;
+use super::version::Version;
 use crate::Error;
 use crate::message::suggest;
 
@@ -40,8 +43,8 @@ pub enum Space {
 pub enum Definition<'a> {
     Texture(Input),
     Material(Rc<Surface<'a>>),
-    /// What it absorbs in a unit of length.
-    Medium(Vec3),
+    /// `None` is empty space.
+    Medium(Option<Arc<Medium>>),
 }
 
 pub type Key = (Space, String);
@@ -49,11 +52,17 @@ pub type Key = (Space, String);
 #[derive(Default)]
 pub struct Names<'a> {
     defined: HashMap<Key, Definition<'a>>,
-    /// Version 4 lets a name be used before it is defined.
-    later: HashMap<Key, Statement<'a>>,
+    statements: &'a [Statement<'a>],
+    /// The indices of the definitions whose names may be used before them: in version 3, only those of media.
+    later: HashMap<Key, usize>,
+    /// The transforms at those.
+    placements: OnceCell<HashMap<usize, DAffine3>>,
     waiting: usize,
-    /// For each open block, the definitions that were replaced within it.
-    shadowed: Vec<Vec<(Key, Definition<'a>)>>,
+    /// Those that were defined before their turn.
+    early: HashSet<Key>,
+    /// For each open block, what the names that were defined within it meant before.
+    shadowed: Vec<Vec<(Key, Option<Definition<'a>>)>>,
+    are_scoped: bool,
 }
 
 /// Takes the name from a statement that defines one.
@@ -74,9 +83,11 @@ pub fn key(statement: &mut Statement) -> Result<Option<Key>, Error> {
 }
 
 impl<'a> Names<'a> {
-    pub fn new(statements: &[Statement<'a>]) -> Self {
-        let later = statements.iter().rev().filter_map(|&whole| Some((key(&mut { whole }).ok()??, whole)));
-        Self { later: later.collect(), ..Self::default() }
+    pub fn new(statements: &'a [Statement<'a>], version: Version) -> Self {
+        let all =
+            statements.iter().enumerate().rev().filter_map(|(index, &(mut own))| Some((key(&mut own).ok()??, index)));
+        let later = all.filter(|((space, _), _)| version == Version::V4 || *space == Space::Media).collect();
+        Self { statements, later, are_scoped: version == Version::V3, ..Self::default() }
     }
 
     pub fn get(&self, key: &Key) -> Option<&Definition<'a>> {
@@ -88,20 +99,33 @@ impl<'a> Names<'a> {
         self.later.remove(key);
     }
 
-    /// In version 3 a definition lasts until its block ends.
+    /// In version 3, a texture or a material lasts until its block ends.
     pub fn insert(&mut self, key: Key, definition: Definition<'a>) {
-        if let (Some(old), Some(shadowed)) = (self.defined.insert(key.clone(), definition), self.shadowed.last_mut()) {
+        let old = self.defined.insert(key.clone(), definition);
+        if let Some(shadowed) =
+            self.shadowed.last_mut().filter(|_| key.0 != Space::Media && (self.are_scoped || old.is_some()))
+        {
             shadowed.push((key, old));
         }
     }
 
-    /// The later statement that defines `key`, if no earlier one has. Call [`Self::end_waiting`] after it.
-    pub fn wait_for(&mut self, key: &Key) -> Option<Statement<'a>> {
+    /// The later statement that defines `key` and its transform, if no earlier one has. Call [`Self::end_waiting`]
+    /// after it.
+    pub fn wait_for(&mut self, key: &Key) -> Option<(Statement<'a>, DAffine3)> {
         let can_wait = !self.defined.contains_key(key) && self.waiting < MAX_WAITING;
-        can_wait.then(|| self.later.remove(key)).flatten().inspect(|_| self.waiting += 1)
+        let index = can_wait.then(|| self.later.remove(key)).flatten()?;
+        self.waiting += 1;
+        let placements = self.placements.get_or_init(|| transform::at_definitions(self.statements));
+        Some((self.statements[index], placements.get(&index).copied().unwrap_or_default()))
     }
 
-    pub fn end_waiting(&mut self) {
+    /// Whether the statement was carried out early, when its name was used. A medium must stay the one that it was.
+    pub fn was_waited_for(&mut self, key: &Key) -> bool {
+        self.early.remove(key)
+    }
+
+    pub fn end_waiting(&mut self, key: Key) {
+        self.early.insert(key);
         self.waiting -= 1;
     }
 
@@ -113,7 +137,10 @@ impl<'a> Names<'a> {
     pub fn close_block(&mut self, restores: bool) {
         let shadowed = self.shadowed.pop().unwrap_or_default();
         if restores {
-            self.defined.extend(shadowed.into_iter().rev());
+            for (key, old) in shadowed.into_iter().rev() {
+                self.defined.remove(&key);
+                self.defined.extend(old.map(|old| (key, old)));
+            }
         } else if let Some(outer) = self.shadowed.last_mut() {
             outer.extend(shadowed);
         }

@@ -138,7 +138,11 @@ impl<'a> Parameters<'a> {
     }
 
     pub fn check(&self, checked: Result<(), Invalid>) -> Result<(), Error> {
-        checked.map_err(|fault| self.statement.error(format!("its `{}` {}", fault.key, fault.problem), fault.mend))
+        checked.map_err(|fault| self.invalid(fault))
+    }
+
+    pub fn invalid(&self, fault: Invalid) -> Error {
+        self.statement.error(format!("its `{}` {}", fault.key, fault.problem), fault.mend)
     }
 
     pub fn unused(&self) -> impl Iterator<Item = &Parameter<'a>> {

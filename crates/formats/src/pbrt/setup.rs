@@ -2,10 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use glam::{DAffine3, UVec2, Vec2, Vec3};
-use tsuya_scene::{Bsdf, Camera, Filter, Projection, Scene, Settings};
+use glam::{UVec2, Vec2, Vec3};
+use tsuya_scene::{Bsdf, Camera, Filter, Scene, Settings};
 
+use super::camera::{Frame, Rig};
 use super::context::Context;
+use super::motion::Animated;
 use super::parameters::Parameters;
 use super::version::Version;
 use crate::Error;
@@ -16,13 +18,7 @@ pub struct Setup<'a> {
     /// By keyword.
     pub given: BTreeMap<&'a str, Parameters<'a>>,
     /// From the camera to the world.
-    pub placement: DAffine3,
-}
-
-/// The whole image's size, and the corners of the part that is rendered, in pixels.
-struct Frame {
-    size: Vec2,
-    corners: [Vec2; 2],
+    pub placement: Animated,
 }
 
 /// What the camera and the settings are made from.
@@ -63,7 +59,14 @@ impl Finished<'_, '_> {
         }
         [settings.width, settings.height] = (frame.corners[1] - frame.corners[0]).as_uvec2().into();
         let camera = match self.setup.given.get("Camera") {
-            Some(given) => self.camera(given, &frame, &mut settings)?,
+            Some(given) => {
+                let [open, close] = self.context.times.shutter;
+                if self.context.version == Version::V4 && close > open {
+                    settings.exposure += (close - open).log2() as f32;
+                }
+                given.check(settings.validate())?;
+                Rig { context: self.context, scene: self.scene, given, frame }.camera(&self.setup.placement)?
+            }
             None => {
                 let whole = (frame.size.x / frame.size.y).min(1.0).recip();
                 Camera { fov: 2.0 * whole.atan().to_degrees(), mirrored: true, ..Camera::look_at(Vec3::ZERO, Vec3::Z) }
@@ -101,58 +104,6 @@ impl Finished<'_, '_> {
         let bounces = |bsdf: &Bsdf| matches!(bsdf, Bsdf::Glass { .. } | Bsdf::Metal { .. } | Bsdf::Principled(_));
         let is_matte = !self.scene.objects.iter().any(|object| bounces(&object.material.bsdf));
         Ok(if is_matte && ["whitted", "directlighting"].contains(&kind) { depth.min(2) } else { depth })
-    }
-
-    fn camera(&self, given: &Parameters, frame: &Frame, settings: &mut Settings) -> Result<Camera, Error> {
-        match given.kind() {
-            "perspective" | "orthographic" => {}
-            kind @ ("realistic" | "spherical" | "environment") => {
-                self.context.reading.warn(format!("a perspective camera stands in for the `{kind}` one"));
-            }
-            _ => return Err(given.unknown_kind(&["perspective", "orthographic"])),
-        }
-        let open = given.number("shutterclose", 1.0)? - given.number("shutteropen", 0.0)?;
-        if self.context.version == Version::V4 && open > 0.0 {
-            settings.exposure += open.log2();
-        }
-        // The screen runs from -1 to 1 along the image's shorter side, with y up.
-        let aspect = given.number("frameaspectratio", frame.size.x / frame.size.y)?;
-        let (across, down) = (aspect.max(1.0), aspect.recip().max(1.0));
-        let [left, right, bottom, top] = given.array("screenwindow")?.unwrap_or([-across, across, -down, down]);
-        let pixel = Vec2::new(right - left, top - bottom) / frame.size;
-        let ([first, last], axis) = (frame.corners, Vec2::new(-left, top) / pixel);
-
-        let DAffine3 { matrix3, translation } = self.setup.placement;
-        if !self.setup.placement.is_finite() {
-            return Err(given.statement.error("the transform before it flattens space", "give every axis a size"));
-        }
-        let (from, axes) =
-            ((translation - self.scene.anchor).as_vec3(), [0, 1, 2].map(|axis| matrix3.col(axis).as_vec3()));
-        let ([x, y, z], scale) = (axes.map(Vec3::normalize), Vec3::from(axes.map(Vec3::length)));
-        if x.dot(y).abs().max(y.dot(z).abs()).max(z.dot(x).abs()) > 1e-2 {
-            self.context.reading.warn("the shear of its camera is left out");
-        }
-        // The target is where a user would orbit, and far enough for rounding not to turn the camera.
-        let middle = self.scene.bounds().map_or(0.0, |[min, max]| (min.midpoint(max) - from).dot(z));
-        let (aperture, span) = (2.0 * given.number("lensradius", 0.0)?, pixel.y.abs() * (last - first).y * scale.y);
-        let mut camera = Camera {
-            anchor: self.scene.anchor,
-            up: y * pixel.y.signum(),
-            aperture: aperture * scale.y,
-            focus: Some(given.limit("focaldistance")?.unwrap_or(1e6) * scale.z).filter(|_| aperture > 0.0),
-            shift: (axis - first.midpoint(last)) / (last - first).y,
-            pixel_aspect: (pixel.x * scale.x / (pixel.y * scale.y)).abs(),
-            mirrored: x.dot(z.cross(y)) * pixel.x * pixel.y < 0.0,
-            ..Camera::look_at(from, from + z * middle.max(from.length()).max(1e-3))
-        };
-        if given.kind() == "orthographic" {
-            (camera.projection, camera.height) = (Projection::Orthographic, Some(span));
-        } else {
-            let fov = given.number("fov", 2.0 * given.number("halffov", 45.0)?)?;
-            given.check(Camera { fov, ..Camera::look_at(Vec3::ZERO, Vec3::Z) }.validate())?;
-            camera.fov = 2.0 * ((fov / 2.0).to_radians().tan() * span / (2.0 * scale.z)).atan().to_degrees();
-        }
-        given.check(camera.validate().and(settings.validate())).map(|()| camera)
     }
 }
 

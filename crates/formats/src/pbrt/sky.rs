@@ -9,6 +9,7 @@ use super::bake;
 use super::context::Context;
 use super::parameters::Parameters;
 use super::spectrum::LUMINANCE;
+use super::version::Version;
 use crate::Error;
 
 const MAX_MAPS: usize = 16;
@@ -43,7 +44,7 @@ impl Map {
         bake::texel(&self.texture, Vec2::new(from_top.x, 1.0 - from_top.y))
     }
 
-    /// On a surface that faces the map's +z.
+    /// On a surface that faces the map's +z, as pbrt reckons it: half of what it is.
     fn illuminance(&self) -> f32 {
         let image = &self.texture.image;
         let share = |at: u32| {
@@ -52,7 +53,7 @@ impl Map {
             f64::from(cosine.max(0.0) * image.blend([(at, 1.0)], true).truncate().dot(LUMINANCE))
         };
         let texels = image.width * image.height;
-        (0..texels).map(share).sum::<f64>() as f32 * 2.0 * TAU / texels as f32
+        (0..texels).map(share).sum::<f64>() as f32 * TAU / texels as f32
     }
 }
 
@@ -71,15 +72,15 @@ impl Context<'_> {
             if others.iter().filter(|layer| layer.map.is_some()).count() == MAX_MAPS {
                 return Err(given.statement.error("there are too many maps", format!("use at most {MAX_MAPS}")));
             }
-            let (image, from_world) =
-                (self.assets.needed_image(self.reading, file)?, transform.matrix3.inverse().as_mat3());
+            let (image, from_world) = (
+                self.assets.needed_image(self.reading, file).map(|image| self.as_seen(image))?,
+                transform.matrix3.inverse().as_mat3(),
+            );
             let is_equal_area = file.name == "filename" && image.width == image.height;
             let wrap = [if is_equal_area { Wrap::Clamp } else { Wrap::Repeat }, Wrap::Clamp];
-            map = Some(Map {
-                texture: Texture { wrap, srgb: Some(true), ..Texture::new(image) },
-                from_world,
-                is_equal_area,
-            });
+            // Version 3 undoes no curve here.
+            let srgb = Some(self.version == Version::V4);
+            map = Some(Map { texture: Texture { wrap, srgb, ..Texture::new(image) }, from_world, is_equal_area });
         }
         let illuminance = given.number("illuminance", 0.0)?;
         if illuminance > 0.0 {

@@ -1,6 +1,7 @@
 //! Spectra, as linear RGB.
 
 use glam::{Mat3, Vec3};
+use tsuya_scene::Body;
 
 use super::context::Context;
 use super::files::{self, PATH_MEND};
@@ -46,28 +47,41 @@ fn to_rgb(spectrum: impl Fn(f32) -> f32) -> Vec3 {
 }
 
 /// Planck's law, scaled to 1 at its peak.
-fn blackbody(kelvin: f32) -> Vec3 {
+pub fn blackbody(kelvin: f32) -> Vec3 {
     let kelvin = f64::from(kelvin).max(1.0);
     let planck = |nanometres: f64| 1.0 / (nanometres.powi(5) * (1.438_777e7 / (nanometres * kelvin)).exp_m1());
     to_rgb(|nanometres| (planck(nanometres.into()) / planck(2.897_772e6 / kelvin)) as f32)
 }
 
 /// Pairs of a wavelength and a value. Beyond them, version 3 goes on with the last value, and version 4 with 0.
-fn sampled(pairs: &[[f32; 2]], version: Version) -> Vec3 {
+fn interpolated(pairs: &[[f32; 2]], version: Version) -> impl Fn(f32) -> f32 + use<> {
     let mut pairs = pairs.to_vec();
     pairs.sort_by(|one, other| one[0].total_cmp(&other[0]));
-    to_rgb(|nanometres| {
+    move |nanometres| {
         let next = pairs.partition_point(|&[at, _]| at < nanometres);
         match (pairs[..next].last(), pairs.get(next)) {
             (Some(&[from, low]), Some(&[to, high])) => low + (high - low) * (nanometres - from) / (to - from),
             (one, other) => one.or(other).filter(|_| version == Version::V3).map_or(0.0, |&[_, value]| value),
         }
+    }
+}
+
+/// The index at 587.6 nm and Abbe's number, from Schott's catalogue. pbrt's F5, F10 and F11 are Schott's SF glasses.
+fn glass(name: &str) -> Option<[f32; 2]> {
+    Some(match name {
+        "glass-BK7" => [1.5168, 64.17],
+        "glass-BAF10" => [1.67, 47.11],
+        "glass-FK51A" => [1.4866, 84.47],
+        "glass-LASF9" => [1.8503, 32.17],
+        "glass-F5" => [1.6727, 32.25],
+        "glass-F10" => [1.7283, 28.53],
+        "glass-F11" => [1.7847, 25.68],
+        _ => return None,
     })
 }
 
 /// The complex index of a metal or a glass, for red, green and blue.
 pub fn index(name: &str) -> Option<[Vec3; 2]> {
-    let glass = |eta: f32| [[eta; 3], [0.0; 3]];
     let parts = match name {
         "metal-Ag" => [[0.155, 0.117, 0.138], [4.828, 3.122, 2.147]],
         "metal-Al" => [[1.657, 0.880, 0.521], [9.224, 6.270, 4.837]],
@@ -76,14 +90,7 @@ pub fn index(name: &str) -> Option<[Vec3; 2]> {
         "metal-CuZn" => [[0.444, 0.527, 1.094], [3.695, 2.765, 1.829]],
         "metal-MgO" => [[1.735, 1.741, 1.751], [0.0; 3]],
         "metal-TiO2" => [[2.59, 2.65, 2.79], [0.0; 3]],
-        "glass-BK7" => glass(1.5168),
-        "glass-BAF10" => glass(1.67),
-        "glass-FK51A" => glass(1.4866),
-        "glass-LASF9" => glass(1.8503),
-        "glass-F5" => glass(1.6727),
-        "glass-F10" => glass(1.7283),
-        "glass-F11" => glass(1.7847),
-        _ => return None,
+        _ => [[glass(name)?[0]; 3], [0.0; 3]],
     };
     Some(parts.map(Vec3::from))
 }
@@ -124,14 +131,33 @@ impl Context<'_> {
                 [kelvin, scale] => blackbody(kelvin) * scale,
                 _ => spectral(blackbody(parameter.exactly::<1>()?[0])),
             },
-            ("spectrum", Err(_)) => spectral(sampled(grouped(parameter, &parameter.numbers()?)?, self.version)),
-            ("spectrum", Ok(name)) => match named(&name) {
+            ("spectrum", name) => match name.ok().and_then(|name| named(&name)) {
                 Some(color) => color,
-                None => spectral(sampled(grouped(parameter, &self.spectrum_file(parameter, &name)?)?, self.version)),
+                None => spectral(to_rgb(self.sampled(parameter)?)),
             },
             _ => return Err(parameter.error("has the wrong type", "give it as `rgb`, `spectrum` or `float`")),
         };
         Ok(color.max(Vec3::ZERO))
+    }
+
+    /// From pairs in the parameter, or in the file that it names.
+    fn sampled(&self, parameter: &Parameter) -> Result<impl Fn(f32) -> f32 + use<>, Error> {
+        let numbers =
+            parameter.string().map_or_else(|_| parameter.numbers(), |name| self.spectrum_file(parameter, &name))?;
+        Ok(interpolated(grouped(parameter, &numbers)?, self.version))
+    }
+
+    /// The index and Abbe's number of a spectrum, if it bends blue more than red.
+    pub fn dispersion(&self, parameter: &Parameter) -> Result<Option<[f32; 2]>, Error> {
+        match parameter.string() {
+            _ if parameter.kind != "spectrum" => Ok(None),
+            Ok(name) if named(&name).is_some() => Ok(glass(&name)),
+            _ => {
+                let [blue, yellow, red] = [486.1, 587.6, 656.3].map(self.sampled(parameter)?);
+                let abbe = (yellow - 1.0) / (blue - red);
+                Ok((red > 0.0 && Body::ABBE_NUMBERS.contains(&abbe)).then_some([yellow, abbe]))
+            }
+        }
     }
 
     fn spectrum_file(&self, parameter: &Parameter, name: &str) -> Result<Vec<f32>, Error> {

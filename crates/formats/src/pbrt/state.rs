@@ -1,9 +1,9 @@
-//! The graphics state: what a shape takes from the statements before it.
+//! The graphics state: what a shape takes from the statements before it, but for its transform.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
-use glam::{DAffine3, Vec3};
-use tsuya_scene::Input;
+use tsuya_scene::{Input, Medium};
 
 use super::names::Surface;
 
@@ -11,18 +11,25 @@ use super::names::Surface;
 pub struct Glowing {
     pub radiance: Input,
     pub is_two_sided: bool,
-    /// Of each shape, in all.
+    /// Of each quadric, triangle or patch.
     pub power: Option<f32>,
 }
 
+/// Inside and outside.
+pub type Media = [Option<Arc<Medium>>; 2];
+
 #[derive(Clone, Default)]
 pub struct State<'a> {
-    pub transform: DAffine3,
-    /// Whether transforms now apply only to the end of a motion, which is left out.
-    pub is_frozen: bool,
     pub is_reversed: bool,
     pub surface: Rc<Surface<'a>>,
     pub glowing: Option<Rc<Glowing>>,
-    /// Of the medium within shapes.
-    pub absorption: Vec3,
+    pub media: Media,
+}
+
+impl State<'_> {
+    /// Where they are the same, a ray stays in the medium that it came in.
+    pub fn sides(&self) -> Option<&Media> {
+        let [inside, outside] = self.media.each_ref().map(|medium| medium.as_ref().map(Arc::as_ptr));
+        (inside != outside).then_some(&self.media)
+    }
 }

@@ -19,7 +19,13 @@ ObjectBegin "f" Shape "curve" "point3~P" [ 0 0 0 1 0 0 1 1 0 1 1 1 ] "float~widt
 AttributeBegin Rotate 30 0 1 0 Scale 1 -2 1 ObjectInstance "f" AreaLightSource "diffuse" "float~power" 3
 Shape "bilinearmesh" "point3~P" [ 0 0 0 1 0 0 0 1 0 1 1 1 ] Material "dielectric" Shape "sphere" "float~radius" 2 AttributeEnd
 Shape "loopsubdiv" "integer~levels" 1 "point3~P" [ 0 0 0 1 0 0 0 1 0 0 0 1 ] "integer~indices" [ 0 1 2 0 3 1 ]
-Shape "cylinder" "float~phimax" 90"#;
+Shape "cylinder" "float~phimax" 90
+Texture "g" "float" "wrinkled" "integer~octaves" 3 "float~roughness" 0.4 Texture "h" "spectrum" "directionmix" "vector~dir" [ 1 0 0 ]
+Texture "i" "float" "bilerp" "float~uscale" 2 Texture "j" "float" "checkerboard" "string~mapping" "planar" "vector~v1" [ 1 2 0 ]
+MakeNamedMedium "k" "string~type" "uniformgrid" "integer~nx" 1 "float~density" [ 1 ] "rgb~Le" [ 1 1 1 ] "point~p0" [ 0 0 0 ]
+Material "subsurface" "texture~reflectance" "h" "texture~roughness" "g" "float~g" 0.5 "texture~displacement" "i"
+ActiveTransform EndTime Rotate 20 1 0 0 Scale 1 2 1 MediumInterface "" "k"
+Shape "trianglemesh" "point3~P" [ 0 0 0 1 0 0 0 3 0 ] "normal~N" [ 0 0 1 0 0 1 0 0 1 ] "texture~alpha" "j""#;
 
 fn load(folder: &Path, text: &str) -> Result<Loaded, Error> {
     std::fs::write(folder.join("a.pbrt"), text.replace('~', " ")).unwrap();

@@ -1,10 +1,10 @@
 //! Carries out statements, with the state that they change and the blocks that restore it.
 
-use std::collections::HashMap;
 use std::rc::Rc;
+use std::sync::Arc;
 
-use glam::{DAffine3, Vec3};
-use tsuya_scene::{Camera, Light, Scene, Settings};
+use glam::DVec3;
+use tsuya_scene::{Camera, Light, Medium, Scene, Settings};
 
 use super::context::{Context, Inherited};
 use super::definition::define;
@@ -14,12 +14,13 @@ use super::parameters::Parameters;
 use super::setup::Setup;
 use super::shape::{Adder, Shapes};
 use super::sky::{self, Layer};
+use super::spectrum;
 use super::state::State;
 use super::statement::Statement;
+use super::transform::Transforms;
 use super::version::Version;
-use super::{spectrum, transform};
 use crate::Error;
-use crate::message::suggest;
+use crate::message::{quoted, suggest};
 use crate::model::{Reading, unshare_if_small};
 
 const MAX_BLOCKS: usize = 10_000;
@@ -28,6 +29,17 @@ const KEYWORDS: &str = "Accelerator ActiveTransform AreaLightSource Attribute At
     LookAt MakeNamedMaterial MakeNamedMedium Material MediumInterface NamedMaterial ObjectBegin ObjectEnd \
     ObjectInstance Option PixelFilter ReverseOrientation Rotate Sampler Scale Shape Texture Transform TransformBegin \
     TransformEnd TransformTimes Translate WorldBegin WorldEnd";
+/// The options that change only how pbrt itself works.
+const IDLE_OPTIONS: &str = "rendercoordsys wavefront seed pixelstats msereferenceimage msereferenceout \
+    disabletexturefiltering disablewavelengthjitter";
+
+pub struct Built {
+    pub scene: Scene,
+    pub camera: Camera,
+    pub settings: Settings,
+    /// Whether it is right only if its anchor is the one that was expected.
+    pub relies_on_anchor: bool,
+}
 
 struct Block<'a> {
     opening: Statement<'a>,
@@ -42,40 +54,38 @@ pub struct World<'a> {
     lights: Vec<Light>,
     skies: Vec<Layer>,
     setup: Setup<'a>,
-    systems: HashMap<String, DAffine3>,
+    transforms: Transforms,
+    camera_medium: Option<Arc<Medium>>,
     has_begun: bool,
     has_ended: bool,
 }
 
 impl<'a> World<'a> {
-    pub fn new(reading: &'a Reading<'a>, version: Version, statements: &[Statement<'a>]) -> Self {
-        let context = Context::new(reading, version, statements, define);
-        let (state, blocks, shapes, lights, skies, setup, systems, has_begun, has_ended) = Default::default();
-        Self { context, state, blocks, shapes, lights, skies, setup, systems, has_begun, has_ended }
+    /// `anchor` is the one that the scene is expected to get.
+    pub fn new(reading: &'a Reading<'a>, version: Version, statements: &'a [Statement<'a>], anchor: DVec3) -> Self {
+        let mut context = Context::new(reading, version, statements, define);
+        context.anchor.0 = anchor;
+        let (state, blocks, shapes, lights, skies, setup, transforms, camera_medium, has_begun, has_ended) =
+            Default::default();
+        Self { context, state, blocks, shapes, lights, skies, setup, transforms, camera_medium, has_begun, has_ended }
     }
 
     pub fn carry_out(&mut self, mut statement: Statement<'a>) -> Result<(), Error> {
+        let reading = self.context.reading;
         if self.has_ended {
-            self.context.reading.warn("what follows the first `WorldEnd` is left out");
+            reading.warn("what follows the first `WorldEnd` is left out");
             return Ok(());
-        } else if let Some(transform) = transform::apply(&mut statement, self.state.transform)? {
-            self.set_transform(transform);
-        } else if !define(&mut self.context, &mut statement)? {
+        }
+        let is_done = self.transforms.follow(&mut statement, |remark| reading.warn(remark))?
+            || define(&mut self.context, &mut statement, self.transforms.current[0])?;
+        if !is_done {
             self.other(&mut statement)?;
         }
         statement.end()
     }
 
-    fn set_transform(&mut self, transform: DAffine3) {
-        if self.state.is_frozen {
-            self.context.reading.warn("motion blur is left out: everything stands where it starts");
-        } else {
-            self.state.transform = transform;
-        }
-    }
-
     fn other(&mut self, statement: &mut Statement<'a>) -> Result<(), Error> {
-        let (keyword, text) = (statement.keyword, statement.text);
+        let keyword = statement.keyword;
         match keyword {
             "Camera" | "Film" | "Sampler" | "PixelFilter" | "Integrator" | "WorldBegin" if self.has_begun => {
                 return Err(statement.error(format!("`{keyword}` comes too late"), "put it before `WorldBegin`"));
@@ -85,46 +95,45 @@ impl<'a> World<'a> {
                 return Err(statement.error(format!("`{keyword}` comes before any `WorldBegin`"), mend));
             }
             "Camera" | "Film" | "Sampler" | "PixelFilter" | "Integrator" => {
-                self.setup.given.insert(keyword, statement.thing()?);
+                let given = statement.thing()?;
                 if keyword == "Camera" {
-                    self.setup.placement = self.state.transform.inverse();
-                    self.systems.insert("camera".to_owned(), self.setup.placement);
+                    let [open, close] =
+                        [given.number("shutteropen", 0.0)?, given.number("shutterclose", 1.0)?].map(f64::from);
+                    self.context.times.shutter = [open.min(close), open.max(close)];
+                    self.setup.placement = self.transforms.current.map(|end| end.inverse());
+                    self.camera_medium = self.state.media[1].clone();
                 }
+                self.setup.given.insert(keyword, given);
             }
-            "WorldBegin" => {
-                (self.has_begun, self.state.is_frozen, self.state.transform) = (true, false, DAffine3::IDENTITY);
-                self.systems.insert("world".to_owned(), DAffine3::IDENTITY);
-            }
+            "WorldBegin" => self.has_begun = true,
             "WorldEnd" => self.has_ended = true,
             "AttributeBegin" | "TransformBegin" | "Import" | "ObjectBegin" => self.open(statement)?,
             "AttributeEnd" | "TransformEnd" | IMPORT_END | "ObjectEnd" => self.close(statement)?,
-            "CoordinateSystem" => _ = self.systems.insert(statement.string()?.0, self.state.transform),
-            "CoordSysTransform" => match statement.string()? {
-                (name, _) if self.systems.contains_key(&name) => self.set_transform(self.systems[&name]),
-                (_, token) => return Err(text.error(token, "there is no such coordinate system", "name it first")),
-            },
-            "ActiveTransform" => match statement.token() {
-                Some(time @ ("All" | "StartTime" | "EndTime")) => self.state.is_frozen = time == "EndTime",
-                _ => return Err(statement.error("this needs a time", "add `All`, `StartTime` or `EndTime`")),
-            },
-            "TransformTimes" => _ = statement.numbers::<2>()?,
-            "Accelerator" => _ = statement.thing()?,
-            "Option" => {
-                let options = statement.parameters("")?;
-                options.ignore(&["rendercoordsys", "wavefront", "disabletexturefiltering", "disablewavelengthjitter"]);
-                self.context.warn_of_unused(&options);
+            "TransformTimes" if self.has_begun => {
+                statement.numbers::<2>()?;
+                self.context.reading.warn("`TransformTimes` is left out, as it comes after `WorldBegin`");
             }
+            "TransformTimes" => self.context.times.transforms = statement.numbers()?,
+            "Accelerator" => _ = statement.thing()?,
+            "Option" => self.option(statement)?,
             "ReverseOrientation" => self.state.is_reversed ^= true,
             "ColorSpace" => self.context.inherited.primaries = spectrum::primaries(&statement.thing()?)?,
             "Attribute" => self.context.add_defaults(statement.thing()?)?,
-            "NamedMaterial" => self.choose(statement, Space::Materials)?,
-            "MediumInterface" => {
-                self.state.absorption = Vec3::ZERO;
-                self.choose(statement, Space::Media)?;
-                _ = statement.token();
+            "NamedMaterial" => {
+                if let Some(Definition::Material(surface)) = self.choose(statement, Space::Materials)? {
+                    self.state.surface = surface;
+                }
             }
-            "ObjectInstance" => self.adder().instance(statement)?,
-            "Shape" => self.adder().shape(statement)?,
+            "MediumInterface" => {
+                let inside = self.medium(statement)?;
+                let has_outside = { *statement }.token().is_some();
+                self.state.media = [inside.clone(), if has_outside { self.medium(statement)? } else { inside }];
+            }
+            "ObjectInstance" => self.shapes.placed.instance(&self.context, statement, self.transforms.current)?,
+            "Shape" => {
+                let (context, transform) = (&mut self.context, self.transforms.current);
+                Adder { context, state: &self.state, transform, shapes: &mut self.shapes }.shape(statement)?;
+            }
             "Material" | "LightSource" | "AreaLightSource" => {
                 let given = self
                     .context
@@ -144,42 +153,49 @@ impl<'a> World<'a> {
         Ok(())
     }
 
-    fn adder(&mut self) -> Adder<'a, '_> {
-        Adder { context: &mut self.context, state: &self.state, shapes: &mut self.shapes }
+    /// pbrt's parser takes a bare name, and its manual has a type before it.
+    fn option(&self, statement: &mut Statement) -> Result<(), Error> {
+        let declaration = statement.string()?.0;
+        let name = declaration.split_whitespace().last().unwrap_or_default().replace(['-', '_'], "").to_lowercase();
+        let value = std::mem::take(&mut statement.rest).trim_matches(['[', ']', '"', ' ', '\t', '\r', '\n']);
+        if value.is_empty() {
+            return Err(statement.error("this option has no value", "add one after its name"));
+        } else if value != "false" && !IDLE_OPTIONS.split_whitespace().any(|idle| idle == name) {
+            self.context.reading.warn(format!("the option {} is left out", quoted(&name)));
+        }
+        Ok(())
     }
 
     fn light(&mut self, keyword: &str, given: &Parameters) -> Result<(), Error> {
         given.ignore(&["nsamples", "samples"]);
-        let (context, transform) = (&mut self.context, &self.state.transform);
+        let (context, transform) = (&mut self.context, &self.transforms.current[0]);
         match (keyword, given.kind()) {
-            ("AreaLightSource", _) => self.state.glowing = Some(Rc::new(context.glowing(given)?)),
+            ("AreaLightSource", _) => self.state.glowing = context.glowing(given)?.map(Rc::new),
             (_, "infinite" | "exinfinite") => self.skies.push(context.infinite_light(given, transform, &self.skies)?),
-            _ => self.lights.push(context.light(given, transform)?),
+            _ => self.lights.extend(context.light(given, transform)?),
         }
         Ok(())
     }
 
-    fn choose(&mut self, statement: &mut Statement<'a>, space: Space) -> Result<(), Error> {
+    /// What the statement's next string names.
+    fn choose(&mut self, statement: &mut Statement<'a>, space: Space) -> Result<Option<Definition<'a>>, Error> {
         let (name, token) = statement.string()?;
         if name.is_empty() && space == Space::Media {
-            return Ok(());
+            return Ok(None);
         }
-        match self
-            .context
-            .look_up(&[space], &name, |problem, mend| statement.text.error(token, format!("this {problem}"), mend))?
-        {
-            Definition::Material(surface) => self.state.surface = surface,
-            Definition::Medium(absorption) => self.state.absorption = absorption,
-            Definition::Texture(_) => unreachable!("textures have spaces of their own"),
-        }
-        Ok(())
+        self.context
+            .look_up(&[space], &name, |problem, mend| statement.text.error(token, format!("this {problem}"), mend))
+    }
+
+    fn medium(&mut self, statement: &mut Statement<'a>) -> Result<Option<Arc<Medium>>, Error> {
+        Ok(if let Some(Definition::Medium(medium)) = self.choose(statement, Space::Media)? { medium } else { None })
     }
 
     fn open(&mut self, statement: &mut Statement<'a>) -> Result<(), Error> {
         if self.blocks.len() == MAX_BLOCKS {
             return Err(statement.error("blocks are nested too deeply", format!("nest at most {MAX_BLOCKS}")));
         } else if statement.keyword == "ObjectBegin" {
-            self.shapes.begin_object(statement)?;
+            self.shapes.placed.begin_object(statement)?;
         }
         self.context.names.open_block();
         self.blocks.push(Block { opening: *statement, before: (self.state.clone(), self.context.inherited.clone()) });
@@ -188,29 +204,28 @@ impl<'a> World<'a> {
 
     fn close(&mut self, statement: &Statement<'a>) -> Result<(), Error> {
         let Some(Block { opening, before: (before, inherited) }) = self.blocks.pop() else {
-            if self.context.version == Version::V3 {
-                self.context.reading.note(format!("an `{}` that ends no block is left out", statement.keyword));
-                return Ok(());
-            }
-            return Err(statement.error("this ends no block", "remove it, or add its beginning"));
+            self.context.reading.warn(format!("an `{}` that ends no block is left out", statement.keyword));
+            return Ok(());
         };
-        let kind = statement.keyword.trim_end_matches("End").trim();
-        match kind {
-            _ if opening.keyword.trim_end_matches("Begin") != kind => {
-                let problem = format!("this block is not closed by the end of the `{kind}` around it");
-                return Err(opening.error(problem, "end the inner block first"));
-            }
-            "Transform" => (self.state.transform, self.state.is_frozen) = (before.transform, before.is_frozen),
-            _ => (self.state, self.context.inherited) = (before, inherited),
+        let kind_of = |keyword: &'a str| match keyword.trim_end_matches("Begin").trim_end_matches("End").trim() {
+            "Transform" if self.context.version == Version::V4 => "Attribute",
+            kind => kind,
+        };
+        let kind = kind_of(statement.keyword);
+        if kind_of(opening.keyword) != kind {
+            let problem = format!("this block is not closed by the end of the `{kind}` around it");
+            return Err(opening.error(problem, "end the inner block first"));
+        } else if kind != "Transform" {
+            (self.state, self.context.inherited) = (before, inherited);
         }
         self.context.names.close_block(matches!(kind, "Attribute" | "Object"));
         if kind == "Object" {
-            self.shapes.end_object();
+            self.shapes.placed.end_object();
         }
         Ok(())
     }
 
-    pub fn finish(mut self, size: Option<[u32; 2]>) -> Result<(Scene, Camera, Settings), Error> {
+    pub fn finish(self, size: Option<[u32; 2]>) -> Result<Built, Error> {
         if !self.has_begun {
             return Err(self.context.reading.error("it has no `WorldBegin`, so it is not a whole pbrt scene"));
         } else if let Some(Block { opening, .. }) = self.blocks.last() {
@@ -218,13 +233,15 @@ impl<'a> World<'a> {
         } else if self.context.version == Version::V3 && !self.has_ended {
             self.context.reading.warn("it has no `WorldEnd`: the file may be cut off");
         }
-        self.adder().place_late_instances()?;
-        let mut scene = self.shapes.into_scene();
+        let mut scene = self.shapes.into_placed().into_scene(&self.context)?;
+        // Version 3 makes its camera last, in whatever medium is outside by then.
+        let [_, last_outside] = self.state.media;
+        scene.camera_medium = if self.context.version == Version::V3 { last_outside } else { self.camera_medium };
         scene.lights = self.lights.into_iter().map(|light| light.anchored_at(scene.anchor)).collect();
         scene.background.sky = sky::sum(&self.skies);
         scene.validate().map_err(|invalid| self.context.reading.error(&invalid).because((&invalid).into()))?;
         let (camera, settings) = self.setup.finish(&self.context, &scene, size)?;
         unshare_if_small(&mut scene);
-        Ok((scene, camera, settings))
+        Ok(Built { scene, camera, settings, relies_on_anchor: self.context.anchor.1.get() })
     }
 }

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use glam::DVec3;
+use glam::{Affine3A, DVec3};
 use toml::de::{DeTable, DeValue};
-use tsuya_scene::{Image, Shape, Texels};
+use tsuya_scene::{Grid, Image, Medium, Shape, Texels};
 
 use super::value::{FromValue, Value};
 use super::warnings::Warnings;
@@ -15,7 +15,7 @@ use crate::format::Format;
 use crate::message::Source;
 use crate::model::confines::{Confines, folder_of};
 use crate::model::{self, Model, Options};
-use crate::{Clause, Error, Limits, Reason, input, parallel, picture, ply, printable};
+use crate::{Clause, Error, Limits, Reason, grid, input, parallel, picture, ply, printable};
 
 pub const BACKSLASH_MEND: &str =
     "in double quotes a backslash starts an escape: write a path with / or in single quotes";
@@ -35,6 +35,9 @@ pub struct Shapes {
     pub parts: Vec<Shape>,
     pub anchor: DVec3,
 }
+
+/// With its place in the file's own space, if it has one.
+type PlacedGrid = (Arc<Grid>, Option<Affine3A>);
 
 #[derive(Clone)]
 enum Asset {
@@ -62,6 +65,8 @@ pub struct Assets {
     loaded: HashMap<Request, Result<Asset, Failure>>,
     models: HashMap<PathBuf, Vec<(Options, Arc<Model>)>>,
     other_models: HashMap<PathBuf, bool>,
+    /// By file and name.
+    grids: HashMap<(PathBuf, Option<String>), PlacedGrid>,
     /// Whether every model and image is a blank, and no file is read.
     are_blank: bool,
     /// For a scene that may read only what a model may.
@@ -240,6 +245,23 @@ impl Assets {
         }
         let Asset::Image(image, _) = self.asset(name, Request::Image)? else { unreachable!("an image was asked for") };
         Ok(image)
+    }
+
+    pub fn grid(&mut self, file: Value, name: Option<&str>) -> Result<PlacedGrid, Error> {
+        let key = (self.path(file)?, name.map(str::to_owned));
+        if !self.grids.contains_key(&key) {
+            if self.grids.len() == Medium::MAX_GRIDS {
+                let mend =
+                    format!("a scene holds at most {}, which any number of objects may share", Medium::MAX_GRIDS);
+                return Err(file.error("there are too many grids", mend).because(Reason::TooLarge));
+            }
+            key.0.metadata().map_err(|cause| unreadable(file, &key.0, cause.into()))?;
+            let grid::GridFile { grid, placement, warnings } = grid::load(&key.0, name, &self.limits)?;
+            self.warnings.of_models.extend(warnings);
+            self.files.insert(key.0.clone());
+            self.grids.insert(key.clone(), (Arc::new(grid), placement));
+        }
+        Ok(self.grids[&key].clone())
     }
 
     fn ply_file(&mut self, name: Value, request: impl FnOnce(PathBuf) -> Request) -> Result<Shapes, Error> {

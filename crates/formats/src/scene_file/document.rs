@@ -57,6 +57,7 @@ pub fn build(path: &Path, text: &str, options: &Options, assets: Option<Assets>)
     }
     let (image, render, camera) = (root.optional("image")?, root.optional("render")?, root.optional("camera")?);
     let (background, materials) = (root.optional("background")?, root.optional::<Table>("materials")?);
+    let media = root.optional::<Table>("media")?;
     let (Tables(lights), Tables(objects)) =
         (root.or("lights", Tables::default())?, root.or("objects", Tables::default())?);
     root.finish()?;
@@ -79,6 +80,10 @@ pub fn build(path: &Path, text: &str, options: &Options, assets: Option<Assets>)
         .unwrap_or_default();
     builder.scene.lights =
         lights.into_iter().map(|table| lights::light(table, camera.anchor)).collect::<Result<_, _>>()?;
+    for entry in media.iter().flat_map(Table::entries) {
+        let medium = builder.medium(entry)?;
+        builder.named_media.insert(entry.key, medium);
+    }
     let entries = || materials.iter().flat_map(Table::entries);
     builder.named_materials = entries().map(|entry| (entry.key, Named::Unread(entry))).collect();
     entries().try_for_each(|entry| builder.named_material(entry.key, 0).map(drop))?;

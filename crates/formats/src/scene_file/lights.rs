@@ -1,7 +1,7 @@
 //! `[[lights]]` and `[background]`.
 
 use glam::DVec3;
-use tsuya_scene::{Background, Color, Cone, Environment, Floor, Light, Sky, named_enum};
+use tsuya_scene::{Background, Color, Cone, Daylight, Environment, Floor, Light, Sky, named_enum};
 
 use super::assets::Assets;
 use super::form::Form;
@@ -54,11 +54,12 @@ pub fn background(mut table: Table, assets: &mut Assets, anchor: DVec3) -> Resul
         .then(|| brightness_and_turn(&mut table))
         .transpose()?
         .map(|(intensity, rotation)| Sky::Studio { intensity, rotation });
+    let daylight = table.optional("daylight")?.map(daylight).transpose()?;
     let (backdrop, floor) = (
         table.optional("backdrop")?.map(|Rgb(color)| color),
         table.optional("floor")?.map(|table| floor(table, anchor)).transpose()?,
     );
-    let mut skies = [color, gradient, image, studio].into_iter().flatten();
+    let mut skies = [color, gradient, image, studio, daylight].into_iter().flatten();
     let background = Background {
         sky: skies.next().unwrap_or_default(),
         transparent: table.or("transparent", false)?,
@@ -66,9 +67,10 @@ pub fn background(mut table: Table, assets: &mut Assets, anchor: DVec3) -> Resul
         floor,
     };
     if skies.next().is_some() {
-        return Err(
-            table.error("the background is given twice", "keep one of `color`, `gradient`, `image` and `studio`")
-        );
+        return Err(table.error(
+            "the background is given twice",
+            "keep one of `color`, `gradient`, `image`, `studio` and `daylight`",
+        ));
     }
     table.check(background.validate()).map(|()| background)
 }
@@ -76,6 +78,19 @@ pub fn background(mut table: Table, assets: &mut Assets, anchor: DVec3) -> Resul
 fn gradient(mut table: Table) -> Result<Sky, Error> {
     let (Rgb(bottom), Rgb(top)) = (table.required("bottom")?, table.required("top")?);
     table.finish().map(|()| Sky::Gradient { bottom, top })
+}
+
+fn daylight(mut table: Table) -> Result<Sky, Error> {
+    let default = Daylight::default();
+    let daylight = Daylight {
+        elevation: table.or("elevation", default.elevation)?,
+        azimuth: table.or("azimuth", default.azimuth)?,
+        turbidity: table.or("turbidity", default.turbidity)?,
+        albedo: table.or("albedo", Rgb(default.albedo))?.0,
+        intensity: table.or("intensity", Rgb(default.intensity))?.0,
+        sun: table.or("sun", default.sun)?,
+    };
+    table.check(daylight.validate()).map(|()| Sky::Daylight(daylight))
 }
 
 fn environment(map: Environment, table: &mut Table) -> Result<Sky, Error> {

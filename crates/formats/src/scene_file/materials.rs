@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::Vec3;
-use tsuya_scene::{Body, Bsdf, Glow, Material, Microfacets, Principled, Relief, check, named_enum};
+use tsuya_scene::{Bsdf, Glow, Material, Microfacets, Relief, check, named_enum};
 
 use super::builder::{Builder, Named};
 use super::table::Table;
@@ -21,6 +21,8 @@ named_enum! {
         Conductor = "conductor",
         Emissive = "emissive",
         Principled = "principled",
+        Subsurface = "subsurface",
+        Boundary = "boundary",
         Mix = "mix",
     }
 }
@@ -63,6 +65,7 @@ impl<'a> Builder<'a> {
         let table = &mut Table::read(value).map_err(|_| value.mismatch("a material's table", example))?;
         let material = match table.kind()? {
             Kind::Mix => self.mix(table, depth)?,
+            Kind::Boundary => Material::new(Bsdf::Boundary(self.filling(table)?), 0.0),
             Kind::Emissive => {
                 let radiance = self.optional_color(table, "radiance")?;
                 let radiance = table.demand("radiance", radiance, Rgb::EXAMPLE).unwrap_or_default();
@@ -82,7 +85,7 @@ impl<'a> Builder<'a> {
         Ok(Material::new(Bsdf::Mix { parts, amount }, 0.0))
     }
 
-    fn reflecting(&mut self, table: &mut Table, kind: Kind) -> Result<Material, Error> {
+    fn reflecting(&mut self, table: &mut Table<'a>, kind: Kind) -> Result<Material, Error> {
         let bsdf = match kind {
             Kind::Phong => Bsdf::Phong {
                 specular: self.color(table, "specular", 0.0)?,
@@ -94,6 +97,7 @@ impl<'a> Builder<'a> {
                 fresnel: table.choice("fresnel")?.unwrap_or_default(),
                 microfacets: self.microfacets(table)?,
             },
+            Kind::Subsurface => Bsdf::Subsurface(self.subsurface(table)?),
             Kind::Conductor => self.conductor(table)?,
             Kind::Principled => Bsdf::Principled(Box::new(self.principled(table)?)),
             _ => Bsdf::Diffuse(table.choice("scatter")?.unwrap_or_default()),
@@ -135,15 +139,6 @@ impl<'a> Builder<'a> {
         })
     }
 
-    fn body(&mut self, table: &mut Table) -> Result<Body, Error> {
-        Ok(Body {
-            ior: self.number(table, "ior", 1.5)?,
-            thin: table.or("thin", false)?,
-            attenuation_color: table.or("attenuation_color", Rgb(Vec3::ONE))?.0,
-            attenuation_distance: table.or("attenuation_distance", 1.0)?,
-        })
-    }
-
     fn conductor(&mut self, table: &mut Table) -> Result<Bsdf, Error> {
         let index = match (self.optional_color(table, "eta")?, self.optional_color(table, "k")?) {
             (None, None) => None,
@@ -153,22 +148,5 @@ impl<'a> Builder<'a> {
                 .map(Into::into),
         };
         Ok(Bsdf::Conductor { index, microfacets: self.microfacets(table)? })
-    }
-
-    fn principled(&mut self, table: &mut Table) -> Result<Principled, Error> {
-        let default = Principled::default();
-        Ok(Principled {
-            metallic: self.number(table, "metallic", default.metallic.value.x)?,
-            roughness: self.number(table, "roughness", default.roughness.value.x)?,
-            body: self.body(table)?,
-            transmission: self.number(table, "transmission", default.transmission.value.x)?,
-            specular: self.number(table, "specular", default.specular.value.x)?,
-            specular_color: self.color(table, "specular_color", default.specular_color.value.x)?,
-            clearcoat: self.number(table, "clearcoat", default.clearcoat.value.x)?,
-            clearcoat_roughness: self.number(table, "clearcoat_roughness", default.clearcoat_roughness.value.x)?,
-            clearcoat_normal: self.optional_color(table, "clearcoat_normal")?,
-            sheen_color: self.color(table, "sheen_color", default.sheen_color.value.x)?,
-            sheen_roughness: self.number(table, "sheen_roughness", default.sheen_roughness.value.x)?,
-        })
     }
 }

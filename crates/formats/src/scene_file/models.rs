@@ -7,10 +7,10 @@ use tsuya_scene::{Material, Object, check};
 
 use super::builder::Builder;
 use super::form::Form;
+use super::placement::Course;
 use super::table::Table;
 use super::value::{FromValue, Value};
 use crate::Error;
-use crate::anchor::Placement;
 use crate::model::{AtomTypes, Model, Options};
 
 /// As the flag has them, or as a list.
@@ -33,6 +33,7 @@ impl<'a> Builder<'a> {
         let options = Options {
             root: own_root.or_else(|| self.root.clone()),
             time: table.optional("time")?,
+            shutter: table.optional("shutter")?,
             animation: table.optional::<&str>("animation")?.map(str::to_owned),
             variant: table.optional::<&str>("variant")?.map(str::to_owned),
             frame: table.optional("frame")?,
@@ -49,6 +50,7 @@ impl<'a> Builder<'a> {
         };
         let lights = table.or("lights", 1.0)?;
         table.check_now(options.radius.map_or(Ok(()), |radius| check::positive("radius", radius)))?;
+        table.check_now(check::non_negative("shutter", options.shutter.unwrap_or(0.0)))?;
         let file = table
             .file(check::non_negative("lights", lights).and(check::number("time", options.time.unwrap_or(0.0))))?;
         Ok((self.assets.model_file(file, options)?, lights))
@@ -60,19 +62,17 @@ impl<'a> Builder<'a> {
         table: &Table,
         ((model, lights), name): (&(Arc<Model>, f32), Option<&str>),
         material: Option<&Arc<Material>>,
-        placement: Placement,
+        course: Course,
     ) -> Result<(), Error> {
-        let transform = placement.between(model.scene.anchor, self.scene.anchor);
+        let transform = course.placement.between(model.scene.anchor, self.scene.anchor);
         let ids_before = self.scene.next_id() - 1;
         for object in &model.scene.objects {
             let (material, id) = (material.unwrap_or(&object.material).clone(), ids_before + object.id);
             let parts: Vec<&str> =
                 name.into_iter().chain(model.scene.names.get(&object.id).map(String::as_str)).collect();
             self.scene.names.extend((!parts.is_empty()).then(|| (id, parts.join("/"))));
-            self.place(
-                table,
-                Object { shape: object.shape.clone(), material, transform: transform * object.transform, id },
-            )?;
+            let object = Object { material, id, ..object.clone() };
+            self.place(table, course.place(object, [model.scene.anchor, self.scene.anchor]))?;
         }
         self.scene.lights.extend(placed_lights(&model.scene.lights, transform, *lights));
         Ok(())

@@ -3,17 +3,17 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use glam::DVec3;
+use glam::{Affine3A, DVec3};
 use tsuya_scene::{Material, Object, Shape, check, named_enum};
 
 use super::assets::Shapes;
 use super::builder::Builder;
 use super::form::Form;
-use super::placement;
+use super::media;
+use super::placement::{self, Course};
 use super::table::{Table, Tables};
 use super::value::FromValue;
 use crate::Error;
-use crate::anchor::Placement;
 use crate::flaws::is_in_range;
 use crate::model::Model;
 
@@ -51,7 +51,7 @@ impl<'a> Builder<'a> {
     pub(super) fn object(&mut self, mut table: Table<'a>) -> Result<(), Error> {
         let (kind, material, name) =
             (table.kind()?, table.value("material", Form::Defined("material")), table.optional("name")?);
-        let (transform, instances) = (placement::transform(&mut table)?, table.optional("instances")?);
+        let (course, instances) = (placement::course(&mut table)?, table.optional("instances")?);
         let file = table.entries().find(|value| value.key == "file").and_then(|file| <&str>::read(file).ok());
         let stem = file.and_then(|file| Path::new(file).file_stem()?.to_str()).map(Arc::from);
         let title = Title { name, stem, category: table.optional("category")? };
@@ -67,7 +67,7 @@ impl<'a> Builder<'a> {
                 .for_each(|remark| self.warn_about(&table, remark));
         }
         let Some(Tables(instances)) = instances else {
-            return self.place_content(&table, (&content, title), material, transform);
+            return self.place_content(&table, (&content, title), material, course);
         };
         let parts = if let Content::Model((model, _)) = &content { model.scene.objects.len() } else { 1 };
         self.make_room(&table, instances.len() * parts)?;
@@ -76,11 +76,11 @@ impl<'a> Builder<'a> {
         }
         instances.into_iter().try_for_each(|mut instance| {
             let (own, outer) =
-                (instance.value("material", Form::Defined("material")), placement::transform(&mut instance)?);
+                (instance.value("material", Form::Defined("material")), placement::course(&mut instance)?);
             let own = own.map(|own| self.material_reference(own, 0)).transpose()?;
             let name = instance.optional("name")?.or(name);
             let title = Title { name, category: instance.optional("category")?.or(title.category), ..title.clone() };
-            self.place_content(&instance, (&content, title), own.or_else(|| material.clone()), outer * transform)
+            self.place_content(&instance, (&content, title), own.or_else(|| material.clone()), course.within(outer))
         })
     }
 
@@ -89,18 +89,18 @@ impl<'a> Builder<'a> {
         table: &Table,
         (content, Title { name, stem, category }): (&Content, Title),
         material: Option<Arc<Material>>,
-        placement: Placement,
+        course: Course,
     ) -> Result<(), Error> {
         table.finish()?;
         let id = self.scene.next_id();
         self.scene.names.extend(name.map(|name| (id, name.to_owned())));
         match content {
-            Content::Model(model) => self.place_model(table, (model, name), material.as_ref(), placement),
+            Content::Model(model) => self.place_model(table, (model, name), material.as_ref(), course),
             Content::Shapes(Shapes { parts, anchor }) => {
-                let material = material.unwrap_or_default();
-                let transform = placement.between(*anchor, self.scene.anchor);
+                let material = media::anchored(material.unwrap_or_default(), *anchor);
                 parts.iter().try_for_each(|shape| {
-                    self.place(table, Object { shape: shape.clone(), material: material.clone(), transform, id })
+                    let object = Object::new(shape.clone(), material.clone(), Affine3A::IDENTITY, id);
+                    self.place(table, course.place(object, [*anchor, self.scene.anchor]))
                 })
             }
         }?;
@@ -108,7 +108,7 @@ impl<'a> Builder<'a> {
         if stem.is_some() || category.is_some() || self.scene.anchor != DVec3::ZERO {
             let kind = self.scene.objects.last().map_or("", |object| object.shape.kind());
             let name = name.map(Arc::from).or(stem).unwrap_or_else(|| kind.into());
-            self.scene.group([id, self.scene.next_id() - 1], name, category, placement.exact);
+            self.scene.group([id, self.scene.next_id() - 1], name, category, course.placement.exact);
         }
         Ok(())
     }
@@ -181,8 +181,12 @@ fn remark(shape: &Shape, material: &Material) -> Option<&'static str> {
         Shape::Mesh(mesh) if mesh.triangles.is_empty() => {
             Some("this mesh is not drawn: none of its faces has three corners")
         }
-        Shape::Mesh(mesh) if mesh.uvs[0].is_empty() && material.color.texture.is_some() => {
-            Some("this mesh has no texture coordinates, so the texture repeats on every triangle")
+        Shape::Mesh(mesh)
+            if mesh.uvs[0].is_empty() && material.color.texture.as_ref().is_some_and(|own| !own.is_spatial()) =>
+        {
+            Some(
+                "this mesh has no texture coordinates, so the texture repeats on every triangle; give the texture a `mapping`",
+            )
         }
         _ => None,
     }

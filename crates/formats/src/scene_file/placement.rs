@@ -1,8 +1,8 @@
 //! Where an object or one of its instances stands.
 
-use glam::{DAffine3, DMat4, DQuat, DVec3, EulerRot};
-use tsuya_scene::check;
+use glam::{DAffine3, DMat4, DVec3};
 use tsuya_scene::object::{check_transform, placement};
+use tsuya_scene::{Movement, Object, check};
 
 use super::form::Form;
 use super::table::Table;
@@ -10,31 +10,78 @@ use super::value::{FromValue, Value};
 use crate::Error;
 use crate::anchor::Placement;
 
-pub fn transform(table: &mut Table) -> Result<Placement, Error> {
-    let scale = table
-        .value("scale", Form::Defined("scale"))
-        .map(|scale| f64::read(scale).map(DVec3::splat).or_else(|_| DVec3::read(scale)))
-        .transpose()?;
-    let (rotate, translate) = (table.optional("rotate")?, table.optional("translate")?);
-    let (key, transform) = match table.value("matrix", Form::Defined("matrix")) {
-        Some(value) if scale.or(rotate).or(translate).is_some() => {
-            return Err(
-                value.error("the object is placed twice", "keep either `matrix`, or `scale`, `rotate` and `translate`")
-            );
+/// Where an object stands as the shutter opens, and how it goes on from there.
+#[derive(Clone, Copy)]
+pub struct Course {
+    pub placement: Placement,
+    /// Its own, and then its instance's: each at rest, and in motion if it moves.
+    links: [(DAffine3, Option<Movement>); 2],
+}
+
+impl Course {
+    /// Of one instance of an object that has the course `self`.
+    pub fn within(self, outer: Self) -> Self {
+        Self { placement: outer.placement * self.placement, links: [self.links[0], outer.links[0]] }
+    }
+
+    /// Puts an object whose coordinates are measured from `anchor` into a scene's, measured from `scene_anchor`.
+    pub fn place(&self, object: Object, [anchor, scene_anchor]: [DVec3; 2]) -> Object {
+        let (mut motion, transform) =
+            (object.motion.clone(), self.placement.between(anchor, scene_anchor) * object.transform);
+        if self.links.iter().any(|(_, movement)| movement.is_some()) {
+            let steps = self.links.iter().filter_map(|(_, movement)| *movement).map(|own| own.steps());
+            // Two movements that are each straight may make a curve together.
+            let steps = steps.reduce(|own, outer| (own + outer).max(16)).unwrap_or(1);
+            motion = object.carried(steps, |time| {
+                let [own, outer] = self.links.map(|(rest, movement)| movement.map_or(rest, |own| own.at(time)));
+                outer * own * DAffine3::from_translation(anchor)
+            });
         }
-        Some(value) => ("matrix", matrix(value)?.into()),
-        None => {
-            let [rotate, translate] = [rotate, translate].map(Option::unwrap_or_default);
-            let scale = scale.unwrap_or(DVec3::ONE);
-            let [factors, degrees, offset] = [scale, rotate, translate].map(DVec3::as_vec3);
-            table.check_now(check::vector("rotate", degrees).and(check::vector("translate", offset)))?;
-            let [x, y, z] = rotate.to_array().map(f64::to_radians);
-            let exact =
-                DAffine3::from_scale_rotation_translation(scale, DQuat::from_euler(EulerRot::ZYX, z, y, x), translate);
-            ("scale", Placement { rounded: placement(factors, degrees, offset), exact })
+        Object { transform, motion, ..object }
+    }
+}
+
+/// One number for all axes, or one for each.
+pub fn factors(scale: Value) -> Result<DVec3, Error> {
+    f64::read(scale).map(DVec3::splat).or_else(|_| DVec3::read(scale))
+}
+
+/// The scale, the rotation and the translation, or else the matrix.
+fn keys(table: &mut Table) -> Result<([Option<DVec3>; 3], Option<DAffine3>), Error> {
+    let scale = table.value("scale", Form::Defined("scale")).map(factors).transpose()?;
+    let numbers = [scale, table.optional("rotate")?, table.optional("translate")?];
+    let [_, degrees, offset] = numbers.map(|own| own.unwrap_or_default().as_vec3());
+    table.check_now(check::vector("rotate", degrees).and(check::vector("translate", offset)))?;
+    match table.value("matrix", Form::Defined("matrix")) {
+        Some(value) if numbers != [None; 3] => {
+            Err(value.error("the object is placed twice", "keep either `matrix`, or `scale`, `rotate` and `translate`"))
         }
+        value => Ok((numbers, value.map(matrix).transpose()?)),
+    }
+}
+
+pub fn course(table: &mut Table) -> Result<Course, Error> {
+    let ([scale, rotate, translate], matrix) = keys(table)?;
+    let first = [scale.unwrap_or(DVec3::ONE), rotate.unwrap_or_default(), translate.unwrap_or_default()];
+    let numbers = |last: [Option<DVec3>; 3]| {
+        let [scale, rotate, translate] = [0, 1, 2].map(|key| [first[key], last[key].unwrap_or(first[key])]);
+        Movement::Numbers { scale, rotate, translate }
     };
-    table.check_now(check_transform(key, &transform.rounded)).map(|()| transform)
+    let [factors, degrees, offset] = first.map(DVec3::as_vec3);
+    let by_numbers = || Placement { rounded: placement(factors, degrees, offset), exact: numbers([None; 3]).at(0.0) };
+    let own = matrix.map_or_else(by_numbers, Placement::from);
+    table.check_now(check_transform(if matrix.is_some() { "matrix" } else { "scale" }, &own.rounded))?;
+    let movement = |mut motion: Table| {
+        let movement = match keys(&mut motion)? {
+            (_, Some(last)) => Movement::Matrices([own.exact, last]),
+            (last, None) if matrix.is_none() => numbers(last),
+            _ => return Err(motion.error("the object is placed by a `matrix`", "give its motion a `matrix` too")),
+        };
+        motion.check(check_transform("motion", &movement.at(1.0).as_affine3a()).and_then(|()| movement.validate()))?;
+        Ok(movement)
+    };
+    let movement = table.optional("motion")?.map(movement).transpose()?;
+    Ok(Course { placement: own, links: [(own.exact, movement), (DAffine3::IDENTITY, None)] })
 }
 
 fn matrix(value: Value) -> Result<DAffine3, Error> {

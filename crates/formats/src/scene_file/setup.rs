@@ -1,7 +1,7 @@
 //! `[image]`, `[render]` and `[camera]`.
 
 use glam::DVec3;
-use tsuya_scene::{Camera, Projection, Settings, check};
+use tsuya_scene::{Camera, CameraMotion, Projection, Settings, check};
 
 use super::form::Form;
 use super::table::Table;
@@ -73,7 +73,29 @@ pub fn camera(mut table: Table) -> Result<Camera, Error> {
         mirrored: table.or("mirrored", default.mirrored)?,
         ..default
     };
+    let motion = table
+        .value("motion", Form::Defined("camera-motion"))
+        .map(|motion| camera_motion(Table::read(motion)?, &camera));
+    let camera = Camera { motion: motion.transpose()?.unwrap_or_default(), ..camera };
     table.check(camera.validate()).map(|()| camera)
+}
+
+fn camera_motion(mut table: Table, camera: &Camera) -> Result<CameraMotion, Error> {
+    let mut step = |key, first: DVec3| table.or(key, first).map(|last| (last - first).as_vec3());
+    let [from, at] = camera.points();
+    let (from, at, up) = (step("from", from)?, step("at", at)?, step("up", camera.up.as_dvec3())?);
+    let fov = (table.or("fov", f64::from(camera.fov))? - f64::from(camera.fov)) as f32;
+    table.finish().map(|()| CameraMotion { from, at, up, fov })
+}
+
+fn motion_text(camera: &Camera) -> String {
+    let (CameraMotion { from, at, up, fov }, [first_from, first_at]) = (camera.motion, camera.points());
+    let [from, at, up] = [(first_from, from), (first_at, at), (camera.up.as_dvec3(), up)]
+        .map(|(first, step)| (first + step.as_dvec3()).to_array());
+    format!(
+        "motion = {{ from = {from:?}, at = {at:?}, up = {up:?}, fov = {:?} }}",
+        f64::from(camera.fov) + f64::from(fov)
+    )
 }
 
 /// A `[camera]` table that reads back as the same camera.
@@ -96,6 +118,7 @@ pub fn camera_text(camera: &Camera) -> String {
         (camera.shift != glam::Vec2::ZERO).then(|| format!("shift = {:?}", camera.shift.to_array())),
         (camera.pixel_aspect != 1.0).then(|| format!("pixel_aspect = {:?}", camera.pixel_aspect)),
         camera.mirrored.then(|| "mirrored = true".to_owned()),
+        camera.moves().then(|| motion_text(camera)),
     ];
     lines.into_iter().flatten().map(|line| line + "\n").collect()
 }

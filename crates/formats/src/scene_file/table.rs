@@ -135,6 +135,8 @@ impl<'a> FromValue<'a> for Table<'a> {
     fn read(value: Value<'a>) -> Result<Self, Error> {
         let example = match value.key {
             "floor" => "`floor = { height = 0 }`".to_owned(),
+            "motion" => "`motion = { translate = [1, 0, 0] }`".to_owned(),
+            "daylight" => "`daylight = { elevation = 30 }`".to_owned(),
             "gradient" => "`gradient = { bottom = 1, top = [0.5, 0.7, 1] }`".to_owned(),
             key => format!("`[{key}]` on a line of its own, or `{key} = {{ ... }}`"),
         };

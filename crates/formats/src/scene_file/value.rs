@@ -84,6 +84,17 @@ impl FromValue<'_> for u32 {
     }
 }
 
+impl FromValue<'_> for i32 {
+    const EXAMPLE: &'static str = "1";
+    const FORM: Form = Form::Defined("integer");
+
+    /// What is too large is left for a check of its range.
+    fn read(value: Value) -> Result<Self, Error> {
+        let whole = number(value).filter(|number| number.fract() == 0.0);
+        whole.map(|whole| whole as i32).ok_or_else(|| value.mismatch("a whole number", "1, without quotes"))
+    }
+}
+
 impl FromValue<'_> for bool {
     const EXAMPLE: &'static str = "true";
     const FORM: Form = Form::Defined("switch");

@@ -60,6 +60,17 @@ const SYNONYMS: &[(&str, &str, &str)] = &[
     ("specular", "ks", ""),
     ("shininess", "n ns exponent specularexponent phongexponent specularpower power", ""),
     ("checker", "even odd", "It takes both colours, like [0.2, 0.8]."),
+    ("noise", "perlin fbm noisetexture", "It takes both colours, like [0, 1]."),
+    ("turbulence", "turb", "It takes both colours, like [0, 1]."),
+    ("abbe", "dispersion abbenumber vd", "It is Abbe's number: about 60 for crown glass, and 30 for flint."),
+    // Media.
+    ("media", "mediums medium volumes", "Write `[media.NAME]` above each one."),
+    ("medium", "media volume interior", ""),
+    ("boundary", "constantmedium isotropic volume null interface fog smoke", "What fills it is its `medium`."),
+    ("absorption", "sigmaa", ""),
+    ("scattering", "sigmas", ""),
+    ("anisotropy", "g phase", ""),
+    ("mean_free_path", "mfp radius", ""),
     // Lights.
     ("directional", "distant parallel sun", ""),
     ("direction", "l dir", "It is the way that the light travels, which is the opposite of L."),
@@ -86,13 +97,16 @@ const ADVICE: &[(&str, &str)] = &[
     ("ks specular shininess", "`specular` and `shininess` belong to a material with `type = \"phong\"`"),
     ("fuzz reflective", "a mirror is a material with `type = \"metal\"`, which `fuzz` blurs"),
     ("refractionindex ior", "that is `ior` in a material with `type = \"glass\"`"),
-    ("center2 time0 time1 movingsphere", "there is no motion blur: use a `sphere` with one `center`"),
-    ("constantmedium isotropic", "there is no smoke or fog, but `glass` absorbs light by its `attenuation_color`"),
+    (
+        "center2 time0 time1 movingsphere",
+        "give a `sphere` one `center`, and the way that it goes, like `motion = { translate = [0, 0.5, 0] }`",
+    ),
+    ("constantmedium isotropic", "smoke is a material, like `{ type = \"boundary\", medium = { scattering = 0.01 } }`"),
     ("tmin epsilon", "leave it out: a ray never meets the surface that it has just left"),
     ("bvhnode bvh hittablelist", "list each object under `[[objects]]`: the tree is built for you"),
     (
-        "checkertexture imagetexture",
-        "a texture is a material's `color`, like \"earth.jpg\" or `{ checker = [0.2, 0.8] }`",
+        "checkertexture imagetexture noisetexture",
+        "a texture is a material's `color`, like \"earth.jpg\", `{ cubes = [0.2, 0.8] }` or `{ noise = [0, 1] }`",
     ),
 ];
 

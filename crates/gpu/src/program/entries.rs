@@ -1,7 +1,7 @@
 //! The recorded stages. Each takes one path from its queue, through the kernel's steps, into the next queue.
 
 use tsuya_compile::View;
-use tsuya_compile::material::{Detail, Handle, Kind};
+use tsuya_compile::material::{Detail, Kind};
 use tsuya_compile::primitive::id;
 use tsuya_film::{Layout, Pass};
 use tsuya_kernel::Job;
@@ -151,10 +151,17 @@ impl Entries<'_> {
     }
 
     pub fn generate(&mut self) -> Stage {
-        self.for_samples("generate", |_, job, thread| {
+        self.for_samples("generate", |recorder, job, thread| {
             thread.clear_sums(job.keeps_backdrop());
             let ray = camera::ray(job, &job.view, thread.place(thread.slot), path::placement(job));
-            thread.queue(&ray, &PathState::at_camera(thread.slot), 0, thread.always());
+            let (tables, mut state) = (job.world.tables, PathState::at_camera(job.world.tables, thread.slot));
+            if let Some(outside) = job.outside {
+                let way = path::approach(tables, outside, &ray);
+                let (mut carried, never) = ((state.bodies, way.1), Mask::splat(recorder, false));
+                follow(job, way, never, &mut carried, |crossing, carried| path::locate(tables, crossing, carried));
+                state.bodies = carried.0;
+            }
+            thread.queue(&ray, &state, 0, thread.always());
         })
     }
 
@@ -165,11 +172,19 @@ impl Entries<'_> {
             let from_camera = carried.0.depth().eq(1);
             let step = |crossing: &_, carried: &mut _| path::cross(job, thread, crossing, carried);
             let traced = follow(job, (ray, float(recorder, FAR)), from_camera, &mut carried, step);
-            let ((state, handles), found, materials) = (carried, traced.hit.found(), &job.world.tables.materials);
+            let ((state, handles), tables) = (carried, job.world.tables);
+            let found = !path::has_left(tables, &traced.hit, handles);
 
             let (shown, escapes) = (!found & from_camera, !found & !from_camera);
             if shown.any() {
-                backdrop::show(recorder, job, thread, (thread.slot, state.throughput), &traced.ray, shown);
+                backdrop::show(
+                    recorder,
+                    job,
+                    thread,
+                    (thread.slot, state.throughput),
+                    (&traced.ray, state.travelled),
+                    shown,
+                );
             }
             if escapes.any() {
                 path::escape(job, thread, &state, traced.ray.direction, escapes);
@@ -178,9 +193,9 @@ impl Entries<'_> {
             let mask = found & wanted;
             thread.store_ray(
                 &traced.ray,
-                mask & (materials.any(Handle::TRANSPARENT) || materials.any_switch(Detail::HIDES_BACK)),
+                mask & (path::crosses(tables) || tables.materials.any_switch(Detail::HIDES_BACK)),
             );
-            thread.store_state(state, mask & materials.any(Handle::TRANSPARENT));
+            thread.store_state(state, mask & path::crosses(tables));
             thread.store(
                 HIT,
                 Group::new([traced.hit.distance.to_bits(), traced.hit.id, traced.instance, handles]),

@@ -7,6 +7,7 @@ mod thread;
 use std::fmt::Write;
 
 use tsuya_compile::PADDING;
+use tsuya_compile::material::Kind;
 use tsuya_compile::primitive::id;
 use tsuya_film::{CENTER_PASSES, Layout, Pass, TILE_PIXELS, TILE_SIDE};
 use tsuya_kernel::Job;
@@ -49,6 +50,7 @@ pub struct Program {
     pub closing: Vec<Stage>,
     /// What a path takes between stages.
     pub path_bytes: u64,
+    /// The most turns that a path may take.
     pub max_depth: u32,
 }
 
@@ -73,8 +75,8 @@ fn constants(job: &Job, stack_size: u32) -> String {
         ("FIELD_MARKS", thread::field_of(Sum::Marks)),
         ("FIELD_NORMAL", thread::field_of(Sum::Normal)),
         ("FIELD_ALBEDO", thread::field_of(Sum::Albedo)),
-        ("FIELD_SHADOWS", thread::SHADOWS),
-        ("SHADOW_FIELDS", thread::SHADOW_FIELDS),
+        ("FIELD_SHADOWS", thread::shadows(job.world.tables)),
+        ("SHADOW_FIELDS", thread::shadow_fields(job.world.tables)),
     ] {
         _ = writeln!(text, "const {name} = {value}u;");
     }
@@ -112,10 +114,12 @@ impl Program {
             );
             turn.push(("next_turn".to_owned(), Threads::One));
         });
-        let fields = u64::from(thread::SHADOWS)
-            + u64::from(thread::SHADOW_FIELDS) * if is_traced { shadow_rays.max(1) as u64 } else { 0 };
+        let fields = u64::from(thread::shadows(tables))
+            + u64::from(thread::shadow_fields(tables)) * if is_traced { shadow_rays.max(1) as u64 } else { 0 };
         let closing = vec![("fold".to_owned(), Threads::Pixels), ("seal_film".to_owned(), Threads::One)];
-        Self { text, values, opening, turn, closing, path_bytes: 16 * fields, max_depth: job.settings.max_depth }
+        let max_depth =
+            if tables.materials.kinds.contains(&Kind::Subsurface) { u32::MAX } else { job.settings.max_depth };
+        Self { text, values, opening, turn, closing, path_bytes: 16 * fields, max_depth }
     }
 }
 

@@ -3,8 +3,9 @@
 use tsuya_compile::for_each_kind;
 use tsuya_compile::material::{Detail, Handle};
 use tsuya_compile::primitive::{Primitive, Sphere, Table, Triangle, id};
+use tsuya_kernel::body::Stack;
 use tsuya_kernel::instance::Placed;
-use tsuya_kernel::integrator::crossing::{self, Crossing, Onward};
+use tsuya_kernel::integrator::crossing::{self, Crossing, Onward, Shadow};
 use tsuya_kernel::ray::{FAR, Hit, Ray, Traced};
 use tsuya_kernel::shape::{Shape, Spheres, locate, triangle};
 use tsuya_kernel::{Job, camera};
@@ -98,7 +99,7 @@ pub fn look<T: Pack<Recorder> + Copy>(
 pub fn functions(recorder: Recorder, job: &Job) -> String {
     let localize = "fn localize(origin: vec4u, direction: vec4u, instance: u32)";
     let test = "fn test_leaf(at: u32, first: vec4u, origin: vec4u, direction: vec4u) -> vec4u";
-    let visible = "fn visibility(origin: vec4u, direction: vec4u, reach: f32) -> vec4u";
+    let visible = "fn visibility(origin: vec4u, direction: vec4u, reach: f32, near: vec4u, far: vec4u) -> vec4u";
     recorder.function(localize, || enter_instance(recorder, job))
         + &recorder.function(test, || test_leaf(recorder, job))
         + &recorder.function(visible, || visibility(recorder, job))
@@ -106,7 +107,8 @@ pub fn functions(recorder: Recorder, job: &Job) -> String {
 
 fn enter_instance(recorder: Recorder, job: &Job) {
     let (ray, always) = (given_ray(recorder), Mask::splat(recorder, true));
-    let placed = Placed::new(&job.world.tables.primitives, recorder.expression("instance", &[]), always);
+    let placed =
+        Placed::new(&job.world.tables.primitives, recorder.expression("instance", &[]), ray.left_instance, always);
     let (ray, stretch) = placed.map_or((ray, float(recorder, 1.0)), |placed| placed.local_ray(&ray));
     let [origin, direction] = groups_of(&ray).map(Wgsl::node);
     recorder.statement(
@@ -150,12 +152,19 @@ fn test_kind<P: Shape>(recorder: Recorder, table: &Table<P>, rule: Spheres, othe
 
 /// The share of the light along a ray that arrives.
 fn visibility(recorder: Recorder, job: &Job) {
-    let (ray, mut state) = (given_ray(recorder), (Vector::one(recorder), recorder.expression("reach", &[])));
+    let (mut bodies, given) =
+        (Stack::of(uint(recorder, 0)), ["near", "far"].map(|name| recorder.expression::<Group>(name, &[]).words()));
+    let nesting = crossing::shadow_nesting(&job.world.tables.materials);
+    bodies.entries[..nesting].copy_from_slice(&given.as_flattened()[..nesting]);
+    let (ray, mut state) = (
+        given_ray(recorder),
+        Shadow { light: Vector::one(recorder), reach: recorder.expression("reach", &[]), bodies },
+    );
     let traced = if job.world.tables.materials.any(Handle::TRANSPARENT) {
         let step = |crossing: &Crossing<_>, state: &mut _| crossing::attenuate(&job.world, crossing, state);
-        follow(job, (ray, state.1), Mask::splat(recorder, false), &mut state, step)
+        follow(job, (ray, state.reach), Mask::splat(recorder, false), &mut state, step)
     } else {
-        trace(ray, state.1, true)
+        trace(ray, state.reach, true)
     };
-    recorder.give_back(Group::of_floats(state.0.only(!traced.hit.found()), float(recorder, 0.0)));
+    recorder.give_back(Group::of_floats(state.light.only(!traced.hit.found()), float(recorder, 0.0)));
 }

@@ -1,7 +1,9 @@
 //! One thread's path: where it lies between stages, and the GPU's [`Sink`].
 
-use tsuya_kernel::integrator::path::{Needs, PathState, STATE_WORDS};
-use tsuya_kernel::integrator::{ShadowRay, Sink, Sum};
+use tsuya_compile::Tables;
+use tsuya_kernel::body::Stack;
+use tsuya_kernel::integrator::path::{Needs, PathState};
+use tsuya_kernel::integrator::{ShadowRay, Sink, Sum, crossing};
 use tsuya_kernel::ray::Ray;
 use tsuya_kernel::sampler::Place;
 use tsuya_lanes::record::{Group, Recorder, Wgsl};
@@ -15,9 +17,16 @@ const RAY: u32 = 0;
 pub const HIT: u32 = RAY + 2;
 const SUMS: u32 = HIT + 1;
 const STATE: u32 = SUMS + Sum::COUNT as u32;
-pub const SHADOWS: u32 = STATE + STATE_WORDS.div_ceil(4) as u32;
-/// For each shadow ray.
-pub const SHADOW_FIELDS: u32 = 3;
+
+/// The first of the shadow rays.
+pub fn shadows(tables: &Tables) -> u32 {
+    STATE + Needs::new(tables).words().div_ceil(4)
+}
+
+/// For each shadow ray: the ray, its light, and the bodies that it starts in.
+pub fn shadow_fields(tables: &Tables) -> u32 {
+    3 + crossing::shadow_nesting(&tables.materials).div_ceil(4) as u32
+}
 
 pub fn field_of(sum: Sum) -> u32 {
     SUMS + sum as u32
@@ -103,10 +112,17 @@ impl Sink<Recorder> for Thread {
 
     fn add_if_visible(&mut self, sum: Sum, slots: Uint<Recorder>, shadow: &ShadowRay<Recorder>, mask: Mask<Recorder>) {
         let (mask, [origin, direction]) = (mask & shadow.light.is_nonzero(), groups_of(&shadow.ray));
-        let operands =
-            [slots.node(), origin.node(), direction.node(), Group::of_floats(shadow.light, shadow.reach).node()];
+        let [a, b, c, d, e, f] = shadow.bodies.copied().unwrap_or(Stack::of(uint(self.recorder(), 0))).entries;
+        let groups = [
+            origin,
+            direction,
+            Group::of_floats(shadow.light, shadow.reach),
+            Group::new([a, b, c, d]),
+            Group::new([e, f, f, f]),
+        ];
+        let operands = [&[slots.node()], &groups.map(Wgsl::node)[..]].concat();
         let function = if self.defers_shadows { "leave_shadow" } else { "add_visible" };
-        self.recorder().statement(mask, format!("{function}({}u, $0, $1, $2, $3)", field_of(sum)), &operands);
+        self.recorder().statement(mask, format!("{function}({}u, $0, $1, $2, $3, $4, $5)", field_of(sum)), &operands);
     }
 
     fn extend(&mut self, ray: &Ray<Recorder>, state: &PathState<Recorder>, mask: Mask<Recorder>) {

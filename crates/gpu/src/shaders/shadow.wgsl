@@ -3,20 +3,26 @@
 // The shadow rays that this thread has left, and the field of the sum that they are for.
 var<private> left_shadows: vec2u;
 
-// `light` has the ray's reach in its last word.
-fn add_visible(field: u32, slot: u32, origin: vec4u, direction: vec4u, light: vec4u) {
-    let share = bitcast<vec4f>(visibility(origin, direction, bitcast<f32>(light.w)));
+// `light` has the ray's reach in its last word. `near` and `far` have the bodies that it starts in.
+fn add_visible(field: u32, slot: u32, origin: vec4u, direction: vec4u, light: vec4u, near: vec4u, far: vec4u) {
+    let share = bitcast<vec4f>(visibility(origin, direction, bitcast<f32>(light.w), near, far));
     if any(share.xyz != vec3f(0.0)) {
         add(field, slot, bitcast<vec4u>(vec4f(bitcast<vec3f>(light.xyz) * share.xyz, 0.0)));
     }
 }
 
 // The same, by way of the stage.
-fn leave_shadow(field: u32, slot: u32, origin: vec4u, direction: vec4u, light: vec4u) {
+fn leave_shadow(field: u32, slot: u32, origin: vec4u, direction: vec4u, light: vec4u, near: vec4u, far: vec4u) {
     let first = FIELD_SHADOWS + left_shadows.x * SHADOW_FIELDS;
     store(first, slot, origin);
     store(first + 1u, slot, direction);
     store(first + 2u, slot, light);
+    if SHADOW_FIELDS > 3u {
+        store(first + 3u, slot, near);
+    }
+    if SHADOW_FIELDS > 4u {
+        store(first + 4u, slot, far);
+    }
     left_shadows = vec2u(left_shadows.x + 1u, field);
 }
 
@@ -37,6 +43,9 @@ fn shadows(@builtin(global_invocation_id) thread: vec3u) {
     let left = load(FIELD_HIT, slot);
     for (var number = 0u; number < left.x; number++) {
         let first = FIELD_SHADOWS + number * SHADOW_FIELDS;
-        add_visible(left.y, slot, load(first, slot), load(first + 1u, slot), load(first + 2u, slot));
+        // Words of bodies that a scene has no fields for are not read.
+        let near = load(first + min(3u, SHADOW_FIELDS - 1u), slot);
+        let far = load(first + SHADOW_FIELDS - 1u, slot);
+        add_visible(left.y, slot, load(first, slot), load(first + 1u, slot), load(first + 2u, slot), near, far);
     }
 }

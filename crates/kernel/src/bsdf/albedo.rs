@@ -36,6 +36,31 @@ impl AlbedoTables {
         self.read(layer, float(layer.lanes(), COLUMNS as f32), roughness)
     }
 
+    /// Along a direction, or else the mean.
+    #[inline(always)]
+    pub fn over<L: Lanes>(&self, layer: Uint<L>, direction: Option<Vector<L>>, roughness: Float<L>) -> Float<L> {
+        match direction {
+            Some(direction) => self.at(layer, direction.z, roughness),
+            None => self.mean(layer, roughness),
+        }
+    }
+
+    /// The same for a table that may have azimuths.
+    #[inline(never)]
+    #[simd]
+    pub fn around<L: Lanes>(
+        &self,
+        _lanes: L,
+        first_layer: Uint<L>,
+        direction: Option<Vector<L>>,
+        microfacet: &Microfacet<L>,
+    ) -> Float<L> {
+        match direction {
+            Some(direction) => self.toward(first_layer, direction, microfacet),
+            None => self.mean(first_layer, microfacet.roughness),
+        }
+    }
+
     /// For a table that has a layer for each azimuth where the microfacets are anisotropic.
     #[inline(always)]
     pub fn toward<L: Lanes>(&self, first_layer: Uint<L>, direction: Vector<L>, microfacet: &Microfacet<L>) -> Float<L> {

@@ -84,6 +84,8 @@ impl<L: Lanes> Conductor<'_, L> {
 }
 
 impl<'a, L: Lanes> Bsdf<'a, L> for Conductor<'a, L> {
+    const TRANSMITS: bool = false;
+
     #[inline(always)]
     fn load(point @ ShadingPoint { inputs, .. }: &ShadingPoint<'a, '_, L>) -> Self {
         let (details, lanes, albedos) = (inputs.details(), inputs.lanes(), point.albedos);

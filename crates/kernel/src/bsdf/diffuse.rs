@@ -17,6 +17,7 @@ pub struct Diffuse<L: Lanes> {
 }
 
 impl<L: Lanes> Bsdf<'_, L> for Diffuse<L> {
+    const TRANSMITS: bool = false;
     const GLOSSY: bool = false;
 
     #[inline(always)]

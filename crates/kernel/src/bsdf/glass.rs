@@ -5,7 +5,6 @@ use tsuya_scene::Body;
 
 use super::fresnel::Dielectric;
 use super::{Bsdf, BsdfEval, BsdfSample, Draws, ShadingPoint, reflect};
-use crate::inputs::Inputs;
 use tsuya_lanes::math::one_minus;
 use tsuya_lanes::*;
 
@@ -16,9 +15,18 @@ pub struct Glass<L: Lanes> {
     thin: Mask<L>,
 }
 
+/// The index behind the surface's front over that before it.
 #[inline(always)]
-pub fn ior<L: Lanes>(inputs: &Inputs<L>) -> Float<L> {
-    inputs.get(Slot::Ior).x.max(*Body::IORS.start()).min(*Body::IORS.end())
+pub fn ior<L: Lanes>(ShadingPoint { inputs, surroundings, .. }: &ShadingPoint<L>) -> Float<L> {
+    let mut ior = inputs.get(Slot::Ior).x;
+    if let Some(around) = surroundings {
+        let disperses = inputs.switched(Detail::DISPERSES);
+        if disperses.any() {
+            ior += only((ior - 1.0) * inputs.get(Slot::Dispersion).x * around.shift, disperses);
+        }
+        ior /= around.ior;
+    }
+    ior.max(*Body::IORS.start()).min(*Body::IORS.end())
 }
 
 /// Light crosses a solid's surface twice, and comes out with its colour.
@@ -48,8 +56,8 @@ impl<L: Lanes> Bsdf<'_, L> for Glass<L> {
     }
 
     #[inline(always)]
-    fn load(ShadingPoint { inputs, .. }: &ShadingPoint<L>) -> Self {
-        let (ior, thin) = (ior(inputs), inputs.switched(Detail::PANE));
+    fn load(point @ ShadingPoint { inputs, .. }: &ShadingPoint<L>) -> Self {
+        let (ior, thin) = (ior(point), inputs.switched(Detail::PANE));
         let ratio = (inputs.surface.contact.front | thin).select(ior.recip(), ior);
         let dielectric = Dielectric { ratio, fresnel: inputs.fresnel(), specular: float(inputs.lanes(), 1.0) };
         Self { dielectric, color: inputs.color(Slot::Color), thin }

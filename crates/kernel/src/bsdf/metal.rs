@@ -18,6 +18,8 @@ pub struct Metal<L: Lanes> {
 }
 
 impl<L: Lanes> Bsdf<'_, L> for Metal<L> {
+    const TRANSMITS: bool = false;
+
     #[inline(always)]
     fn load(ShadingPoint { inputs, .. }: &ShadingPoint<L>) -> Self {
         Self { color: inputs.color(Slot::Color), fuzz: inputs.share(Slot::Roughness) }

@@ -1,14 +1,15 @@
 //! A rough surface as countless tiny mirrors whose normals follow the GGX distribution (Walter et al. 2007), with
 //! Smith's height-correlated masking (Heitz 2014).
 
-use std::f32::consts::PI;
+use std::f32::consts::{PI, TAU};
 
 use tsuya_compile::material::{Detail, SHARP_ROUGHNESS, Slot};
 
 use super::ShadingPoint;
-use crate::inputs::Details;
+use crate::inputs::{Details, Inputs};
+use crate::shape::Mapping;
 use crate::warp::{self, Square};
-use tsuya_lanes::math::{one_minus, sin_cos_turns};
+use tsuya_lanes::math::{lerp, one_minus, sin_cos_turns};
 use tsuya_lanes::*;
 
 /// Sharp microfacets all lie flat. With this alpha the usual formulas still give the right ratio of value to pdf.
@@ -57,15 +58,50 @@ impl<L: Lanes> Microfacet<L> {
         let (microfacet, inputs) =
             (Self::new(point.inputs.share(Slot::Roughness)), point.inputs.within(details.has(Detail::ANISOTROPIC)));
         let (Some([mapping, _]), true) = (&inputs.surface.mappings, inputs.mask.any()) else { return microfacet };
-        // The tangent turns from u toward v.
-        let (u, v) =
-            (point.frame.local(mapping.along_u.normalize_any()), point.frame.local(mapping.along_v.normalize_any()));
-        let (sin, cos) = sin_cos_turns(inputs.get(Slot::Rotation).x * (1.0 / 360.0));
-        let sin = u.cross(v).z.lt(0.0).select(-sin, sin);
-        let turned =
-            Vector::new(u.x.mul_sub(cos, u.y * sin) + 1e-12, u.x.mul_add(sin, u.y * cos), float(inputs.lanes(), 0.0))
-                .normalize();
-        microfacet.brushed(inputs.share(Slot::Anisotropy), [turned.x, turned.y], inputs.mask)
+        microfacet.brushed(inputs.share(Slot::Anisotropy), tangent(point, mapping, turns(&inputs)), inputs.mask)
+    }
+
+    /// As `KHR_materials_anisotropy` has it: the grain only ever makes a surface rougher.
+    #[inline(always)]
+    pub fn load_principled(point: &ShadingPoint<L>, details: &Details<L>) -> Self {
+        let (roughness, inputs) =
+            (point.inputs.share(Slot::Roughness), point.inputs.within(details.has(Detail::ANISOTROPIC)));
+        let (Some([mapping, _]), true) = (&inputs.surface.mappings, inputs.mask.any()) else {
+            return Self::new(roughness);
+        };
+        let (strength, across, mut turns) = (inputs.share(Slot::Anisotropy), roughness * roughness, turns(&inputs));
+        let along = lerp(across, float(inputs.lanes(), 1.0), strength * strength);
+        if inputs.materials.any_nonzero(Slot::AnisotropyDirection) {
+            // Black is no unit vector, and stands for no map.
+            let map = inputs.get(Slot::AnisotropyDirection);
+            turns += only(math::atan2(map.y - 0.5, map.x - 0.5) / TAU, map.is_nonzero());
+        }
+        let anisotropy = one_minus(across / along.max(1e-12));
+        Self::new(inputs.mask.select(along.sqrt(), roughness)).brushed(
+            anisotropy,
+            tangent(point, mapping, turns),
+            inputs.mask,
+        )
+    }
+
+    /// The roughness across the tangent over that along it.
+    #[inline(always)]
+    pub fn evenness(&self) -> Float<L> {
+        (self.alpha[1] / self.alpha[0]).sqrt()
+    }
+
+    /// Of isotropic microfacets whose slopes are as steep on the whole.
+    #[inline(always)]
+    pub fn mean_roughness(&self) -> Float<L> {
+        let [along, across] = self.alpha;
+        self.anisotropic.select((along.mul_add(along, across * across) * 0.5).sqrt().sqrt(), self.roughness)
+    }
+
+    /// The direction with this cosine that is halfway between the tangent and the bitangent.
+    #[inline(always)]
+    pub fn diagonal(&self, cosine: Float<L>) -> Vector<L> {
+        let ([cos, sin], reach) = (self.tangent, (one_minus(cosine * cosine) * 0.5).sqrt());
+        Vector::new((cos - sin) * reach, (cos + sin) * reach, cosine)
     }
 
     /// Into the frame whose x is the tangent.
@@ -146,6 +182,24 @@ impl<L: Lanes> Microfacet<L> {
     pub fn shadowing(&self, view: Vector<L>, light: Vector<L>) -> Float<L> {
         self.smith_g2_over_cosine(view, light) / self.smith_g1_over_cosine(view)
     }
+}
+
+#[inline(always)]
+fn turns<L: Lanes>(inputs: &Inputs<L>) -> Float<L> {
+    inputs.get(Slot::Rotation).x * (1.0 / 360.0)
+}
+
+/// Its x and y in the shading frame. It turns from u toward v.
+#[inline(always)]
+fn tangent<L: Lanes>(point: &ShadingPoint<L>, mapping: &Mapping<L>, turns: Float<L>) -> [Float<L>; 2] {
+    let (u, v) =
+        (point.frame.local(mapping.along_u.normalize_any()), point.frame.local(mapping.along_v.normalize_any()));
+    let (sin, cos) = sin_cos_turns(turns);
+    let sin = u.cross(v).z.lt(0.0).select(-sin, sin);
+    let turned =
+        Vector::new(u.x.mul_sub(cos, u.y * sin) + 1e-12, u.x.mul_add(sin, u.y * cos), float(turns.lanes(), 0.0))
+            .normalize();
+    [turned.x, turned.y]
 }
 
 /// The view's mirror image in a facet.

@@ -5,8 +5,10 @@
 mod albedo;
 mod conductor;
 mod diffuse;
+mod fold;
 pub mod fresnel;
 mod glass;
+mod gloss;
 mod layers;
 mod measure;
 mod metal;
@@ -15,16 +17,20 @@ pub mod phong;
 mod principled;
 mod rough_glass;
 mod sheen;
+mod spill;
+pub mod subsurface;
+mod thin_film;
 
 pub use albedo::AlbedoTables;
 pub use conductor::Conductor;
 pub use diffuse::Diffuse;
-pub use glass::Glass;
+pub use glass::{Glass, ior};
 pub(crate) use layers::COAT_REFLECTANCE;
 pub use metal::Metal;
 pub use phong::Phong;
 pub use principled::Principled;
 pub use rough_glass::RoughGlass;
+pub use subsurface::Subsurface;
 use tsuya_compile::material::Kind;
 
 use crate::inputs::Inputs;
@@ -42,7 +48,7 @@ pub trait WithBsdf<'a, L: Lanes> {
     fn run<B: Bsdf<'a, L>>(self) -> Self::Output;
 }
 
-/// The list of BSDFs. `None` for the kind that scatters nothing.
+/// The list of BSDFs. `None` for the kinds that have none.
 #[inline(always)]
 pub fn with_bsdf<'a, L: Lanes, W: WithBsdf<'a, L>>(kind: Kind, work: W) -> Option<W::Output> {
     Some(match kind {
@@ -53,7 +59,8 @@ pub fn with_bsdf<'a, L: Lanes, W: WithBsdf<'a, L>>(kind: Kind, work: W) -> Optio
         Kind::Conductor => work.run::<Conductor<L>>(),
         Kind::RoughGlass => work.run::<RoughGlass<L>>(),
         Kind::Principled => work.run::<Principled<L>>(),
-        Kind::None => return None,
+        Kind::Subsurface => work.run::<Subsurface<L>>(),
+        Kind::Medium | Kind::None => return None,
     })
 }
 
@@ -63,6 +70,16 @@ pub struct ShadingPoint<'a, 'b, L: Lanes> {
     pub albedos: &'a AlbedoTables,
     pub frame: Frame<L>,
     pub view: Vector<L>,
+    /// Where bodies are nested or disperse.
+    pub surroundings: Option<&'b Surroundings<L>>,
+}
+
+/// What a material's index depends on beside its own inputs.
+pub struct Surroundings<L: Lanes> {
+    /// The index before the surface's front.
+    pub ior: Float<L>,
+    /// The [shift](crate::spectrum::shift) of the path's wavelength.
+    pub shift: Float<L>,
 }
 
 impl<'a, 'b, L: Lanes> ShadingPoint<'a, 'b, L> {
@@ -71,7 +88,7 @@ impl<'a, 'b, L: Lanes> ShadingPoint<'a, 'b, L> {
         let normal = inputs.normal();
         let frame = Frame::around(if glossy { inputs.mirror_safe(normal) } else { normal.0 });
         let view = frame.local(inputs.surface.view);
-        Self { inputs, albedos, frame, view: Vector { z: view.z.max(1e-6), ..view } }
+        Self { inputs, albedos, frame, view: Vector { z: view.z.max(1e-6), ..view }, surroundings: None }
     }
 }
 
@@ -130,11 +147,19 @@ impl<L: Lanes> BsdfEval<L> {
 }
 
 /// `view` is always that of the [`ShadingPoint`] that it was loaded at.
-pub trait Bsdf<'a, L: Lanes> {
+pub trait Bsdf<'a, L: Lanes>: Sized {
     /// Whether the view matters to it.
     const GLOSSY: bool = true;
+    /// Whether light may ever go through it. A scene with no body to enter runs less code for one that says no.
+    const TRANSMITS: bool = true;
 
     fn load(point: &ShadingPoint<'a, '_, L>) -> Self;
+
+    /// Loads it where it will stay. One that is large can spare itself a copy by this.
+    #[inline(always)]
+    fn load_into<'b>(place: &'b mut Option<Self>, point: &ShadingPoint<'a, '_, L>) -> &'b Self {
+        place.insert(Self::load(point))
+    }
 
     fn sample(&self, view: Vector<L>, draws: &impl Draws<L>) -> BsdfSample<L>;
 

@@ -69,6 +69,8 @@ impl<L: Lanes> Phong<L> {
 }
 
 impl<L: Lanes> Bsdf<'_, L> for Phong<L> {
+    const TRANSMITS: bool = false;
+
     /// Dimmed where it would return more light than it gets, which the ray caster's formula is free to do.
     #[inline(always)]
     fn load(ShadingPoint { inputs, .. }: &ShadingPoint<L>) -> Self {

@@ -7,6 +7,8 @@ use tsuya_compile::material::{AlbedoTable, Detail, Slot};
 
 use super::fresnel::Dielectric;
 use super::microfacet::{Microfacet, mirrored, refracted};
+use super::spill::Drops;
+use super::thin_film::ThinFilm;
 use super::{AlbedoTables, Bsdf, BsdfEval, BsdfSample, Draws, POLISHED, ShadingPoint, below, glass};
 use crate::inputs::Details;
 use crate::warp::{self, Square};
@@ -21,6 +23,8 @@ pub struct RoughGlass<'a, L: Lanes> {
     dielectric: Dielectric<L>,
     /// What reflection and refraction multiply light by.
     pub tints: [Vector<L>; 2],
+    /// With the reflectance head-on of what it lies on.
+    pub film: Option<(ThinFilm<L>, Vector<L>)>,
     albedos: &'a AlbedoTables,
     /// For the viewer's side and the other.
     albedo_tables: [Uint<L>; 2],
@@ -63,6 +67,7 @@ impl<'a, L: Lanes> RoughGlass<'a, L> {
             microfacet,
             dielectric,
             tints,
+            film: None,
             albedos,
             albedo_tables,
             loss,
@@ -71,11 +76,47 @@ impl<'a, L: Lanes> RoughGlass<'a, L> {
         }
     }
 
+    /// The reflectance of a facet, the tint of its reflection, and the cosine of the refracted direction.
+    #[inline(always)]
+    fn split(&self, cosine: Float<L>) -> (Float<L>, Vector<L>, Float<L>) {
+        let (reflectance, cos_out) = self.dielectric.split(cosine);
+        let Some((film, head_on)) = &self.film else { return (reflectance, self.tints[0], cos_out) };
+        let (reflectance, tint) = film.on_glass(*head_on, [cosine, cos_out], reflectance, self.tints[0]);
+        (reflectance, tint, cos_out)
+    }
+
+    /// Where the view goes through a smooth surface, and the share of its light that does.
+    #[inline(always)]
+    pub fn through(&self, view: Vector<L>) -> (Vector<L>, Float<L>) {
+        let (reflectance, _, cos_out) = self.split(view.z);
+        (refracted(view, Vector::unit_z(view.lanes()), self.dielectric.ratio, cos_out), one_minus(reflectance))
+    }
+
+    /// What one bounce loses along a direction on both sides, each weighed by its index squared.
+    #[inline(always)]
+    pub fn loss_on_both_sides(&self, direction: Vector<L>) -> Float<L> {
+        let (lanes, [here, beyond], ratio) = (direction.lanes(), self.albedo_tables, self.dielectric.ratio);
+        self.albedos.around(lanes, here, Some(direction), &self.microfacet) * ratio
+            + self.albedos.around(lanes, beyond, Some(direction), &self.microfacet) / ratio
+    }
+
+    /// Its spill along a direction on the viewer's side, or else the mean. 0 where it is smooth or not `wanted`.
+    #[inline(never)]
+    #[simd]
+    pub fn spill(&self, lanes: L, drops: &Drops<L>, direction: Option<Vector<L>>, wanted: Mask<L>) -> Float<L> {
+        let stride = self.microfacet.anisotropic.select(uint(lanes, 2 * AlbedoTable::AZIMUTHS), uint(lanes, 2));
+        drops.spill(
+            wanted & !self.microfacet.delta,
+            #[inline(always)]
+            |band| self.albedos.around(lanes, self.albedo_tables[0] + stride * (band + 1), direction, &self.microfacet),
+        )
+    }
+
     /// A direction, and whether it is on the side that its lobe meant.
     #[inline(always)]
     pub fn direction(&self, view: Vector<L>, square: Square<L>, lobe: Float<L>) -> (Vector<L>, Mask<L>) {
         let ((scatters, lobe), normal) = (warp::choose(lobe, self.loss), self.microfacet.sample(view, square));
-        let (reflectance, cos_out) = self.dielectric.split(view.dot(normal));
+        let (reflectance, _, cos_out) = self.split(view.dot(normal));
         let (stays, spread) = (lobe.lt(scatters.select(self.staying, reflectance)), warp::cosine(square));
         let once = stays.select(mirrored(view, normal), refracted(view, normal, self.dielectric.ratio, cos_out));
         let direction = scatters.select(stays.select(spread, below(spread)), once);
@@ -84,17 +125,28 @@ impl<'a, L: Lanes> RoughGlass<'a, L> {
 
     /// Where `delta`, of the delta lobes, and elsewhere of all others.
     #[inline(always)]
-    pub fn lobes(&self, view: Vector<L>, light: Vector<L>, delta: Mask<L>) -> BsdfEval<L> {
+    fn lobes(&self, view: Vector<L>, light: Vector<L>, delta: Mask<L>) -> BsdfEval<L> {
+        self.dimmed_lobes(view, light, delta, [float(view.lanes(), 1.0); 2])
+    }
+
+    /// The same, with a factor for the light that bounces once and one for what is put back.
+    #[inline(always)]
+    pub fn dimmed_lobes(
+        &self,
+        view: Vector<L>,
+        light: Vector<L>,
+        delta: Mask<L>,
+        [once, again]: [Float<L>; 2],
+    ) -> BsdfEval<L> {
         let (above, ratio, mut sum) = (light.z.gt(0.0), self.dielectric.ratio, BsdfEval::zero(view.lanes()));
         let (reflection, (refraction, possible)) =
             (self.microfacet.reflection(view, light), self.microfacet.refraction(view, light, ratio));
-        let reflectance = self.dielectric.split(above.select(reflection.cosine, refraction.cosine)).0;
-        let (share, tint) =
-            (above.select(reflectance, one_minus(reflectance)), above.select(self.tints[0], self.tints[1]));
+        let (reflectance, tint, _) = self.split(above.select(reflection.cosine, refraction.cosine));
+        let (share, tint) = (above.select(reflectance, one_minus(reflectance)), above.select(tint, self.tints[1]));
         let (value, pdf) =
             (above.select(reflection.value, refraction.value), above.select(reflection.pdf, refraction.pdf));
         sum.add(
-            tint * (share * value),
+            tint * (share * value * once),
             one_minus(self.loss) * share * pdf,
             (above | possible) & !(delta ^ self.microfacet.delta),
         );
@@ -104,7 +156,7 @@ impl<'a, L: Lanes> RoughGlass<'a, L> {
         let (spread, returned) =
             (light.z.abs() * FRAC_1_PI, above.select(self.returned, self.returned / (ratio * ratio)));
         sum.add(
-            tint * (returned * loss * spread),
+            above.select(self.tints[0], self.tints[1]) * (returned * loss * spread * again),
             self.loss * above.select(self.staying, one_minus(self.staying)) * spread,
             !delta,
         );
@@ -116,7 +168,7 @@ impl<'a, L: Lanes> Bsdf<'a, L> for RoughGlass<'a, L> {
     #[inline(always)]
     fn load(point @ ShadingPoint { inputs, .. }: &ShadingPoint<'a, '_, L>) -> Self {
         let dielectric =
-            Dielectric { ratio: glass::ior(inputs), fresnel: inputs.fresnel(), specular: float(inputs.lanes(), 1.0) };
+            Dielectric { ratio: glass::ior(point), fresnel: inputs.fresnel(), specular: float(inputs.lanes(), 1.0) };
         let details = inputs.details();
         Self::new(point, &details, Microfacet::load(point, &details), dielectric, inputs.color(Slot::Color))
     }

@@ -11,6 +11,7 @@ use crate::ray::Ray;
 use crate::sampler::{Dimension, Sampler};
 use crate::{Job, camera, light};
 
+/// The camera rays have `travelled` so far before their origins.
 #[inline(never)]
 #[simd]
 pub fn show<L: Lanes>(
@@ -18,7 +19,7 @@ pub fn show<L: Lanes>(
     job: &Job,
     sink: &mut impl Sink<L>,
     (slots, throughput): (Uint<L>, Vector<L>),
-    ray: &Ray<L>,
+    (ray, travelled): (&Ray<L>, Float<L>),
     mask: Mask<L>,
 ) {
     let (lights, settings, mut light) = (&job.world.tables.lights, job.settings, Vector::zero(lanes));
@@ -44,7 +45,7 @@ pub fn show<L: Lanes>(
     // The ray caster has no noise unless occlusion is asked for.
     let is_wanted = settings.method == Method::Path || settings.occlusion.is_some();
     if let Some(floor) = lights.floor.as_ref().filter(|floor| is_wanted && !floor.directions.is_empty()) {
-        catch_shadow((job, floor), sink, (slots, throughput.mean()), ray, sees);
+        catch_shadow((job, floor), sink, (slots, throughput.mean()), (ray, travelled), sees);
     }
 }
 
@@ -69,12 +70,12 @@ fn catch_shadow<L: Lanes>(
     (job, floor): (&Job, &Floor),
     sink: &mut impl Sink<L>,
     (slots, share): (Uint<L>, Float<L>),
-    ray: &Ray<L>,
+    (ray, travelled): (&Ray<L>, Float<L>),
     mask: Mask<L>,
 ) {
     let (lanes, height) = (slots.lanes(), uniform(slots.lanes(), floor.height));
     let distance = (height - ray.origin.y) / ray.direction.y;
-    let mask = mask & ray.direction.y.lt(0.0) & distance.gt(0.0) & distance.lt(1e14);
+    let mask = mask & ray.direction.y.lt(0.0) & (distance + travelled).gt(0.0) & distance.lt(1e14);
     if !mask.any() {
         return;
     }
@@ -83,6 +84,7 @@ fn catch_shadow<L: Lanes>(
     let point = Vector { y: height, ..ray.origin.along(ray.direction, distance) };
     let ray = Ray {
         left: Uint::uniform(lanes, floor.id),
+        left_instance: ray.left_instance,
         ..Ray::free(point, Gather::new(&floor.directions, choice).group(0).0)
     };
     let shadow = Vector { x: share, ..Vector::zero(lanes) };
@@ -90,7 +92,7 @@ fn catch_shadow<L: Lanes>(
     sink.add_if_visible(
         Sum::Marks,
         slots,
-        &ShadowRay { ray, reach: length * uniform(lanes, floor.reach), light: -shadow },
+        &ShadowRay { ray, reach: length * uniform(lanes, floor.reach), light: -shadow, bodies: None },
         mask,
     );
 }

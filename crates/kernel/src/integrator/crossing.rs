@@ -2,10 +2,13 @@
 //! [`MAX_LAYERS`](crate::transparency::MAX_LAYERS) times.
 
 use tsuya_compile::Tables;
-use tsuya_compile::material::{Detail, Handle};
+use tsuya_compile::material::{Detail, Handle, Materials};
 use tsuya_lanes::*;
 
+use super::ShadowRay;
+use crate::body::{Meeting, Stack};
 use crate::inputs::{Inputs, flagged};
+use crate::medium::Medium;
 use crate::ray::{FAR, Ray, Traced};
 use crate::shape::is_inside;
 use crate::surface::{self, Surface};
@@ -79,22 +82,92 @@ pub fn skip_faint<L: Lanes>(job: &Job, crossing: &Crossing<L>) -> Option<Onward<
     Some(Onward::through(&surface, mask & alpha.lt(uniform(lanes, job.settings.alpha_threshold))))
 }
 
-/// Shadow rays go through transparent surfaces, which dim their light and use up their reach.
+/// Whether a surface may be absent for a path, or change its bodies as it passes.
 #[inline(always)]
-pub fn attenuate<L: Lanes>(
-    world: &World,
-    crossing: &Crossing<L>,
-    (light, reach): &mut (Vector<L>, Float<L>),
-) -> Option<Onward<L>> {
-    let ((handles, mask), lanes) = (crossing.materials(world.tables), crossing.mask.lanes());
+pub fn has_absences(materials: &Materials) -> bool {
+    materials.bodies.nesting > 0 || materials.any_switch(Detail::BOUNDARY)
+}
+
+/// Of the transparent materials in `mask`, those at which light is shared between passing and staying.
+#[inline(always)]
+pub(super) fn veiled<L: Lanes>(materials: &Materials, handles: Uint<L>, mask: Mask<L>) -> Mask<L> {
+    let switches = Gather::new(&materials.details, handles & Handle::INDEX_MASK).group(0).0.x.to_bits();
+    mask & has(switches, Detail::VEILS).if_possible(materials.any_switch(Detail::VEILS))
+}
+
+/// For `light` that is to arrive within these `bodies`. Where no surface lets it through, it is in one medium all the
+/// way, and is dimmed at once.
+#[inline(always)]
+pub(super) fn shadow_ray<'a, L: Lanes>(
+    tables: &Tables,
+    (ray, reach): (Ray<L>, Float<L>),
+    mut light: Vector<L>,
+    bodies: &'a Stack<L>,
+    mask: Mask<L>,
+) -> ShadowRay<'a, L> {
+    if tables.materials.bodies.has_media() && !tables.materials.any(Handle::TRANSPARENT) {
+        light = light * transmittance(mask.lanes(), tables, bodies.medium(), (&ray, reach), mask);
+    }
+    ShadowRay { ray, reach, light, bodies: Some(bodies) }
+}
+
+#[inline(never)]
+#[simd]
+fn transmittance<L: Lanes>(
+    lanes: L,
+    tables: &Tables,
+    entries: Uint<L>,
+    stretch: (&Ray<L>, Float<L>),
+    mask: Mask<L>,
+) -> Vector<L> {
+    let Some(medium) = Medium::new(tables, entries, stretch, mask) else { return Vector::one(lanes) };
+    medium.transmittance()
+}
+
+/// How many words of its bodies a shadow ray carries.
+#[inline(always)]
+pub fn shadow_nesting(materials: &Materials) -> usize {
+    if materials.any(Handle::TRANSPARENT) { materials.bodies.nesting } else { 0 }
+}
+
+/// What a shadow ray carries on its way.
+#[derive(Clone, Copy, Pack)]
+pub struct Shadow<L: Lanes> {
+    pub light: Vector<L>,
+    pub reach: Float<L>,
+    pub bodies: Stack<L>,
+}
+
+/// Shadow rays go through media and transparent surfaces, which dim their light and use up their reach.
+#[inline(always)]
+pub fn attenuate<L: Lanes>(world: &World, crossing: &Crossing<L>, shadow: &mut Shadow<L>) -> Option<Onward<L>> {
+    let (tables, materials, traced) = (world.tables, &world.tables.materials, &crossing.traced);
+    let ((handles, mut mask), lanes) = (crossing.materials(tables), crossing.mask.lanes());
+    let (mut veiled, mut meeting) = (mask, None);
+    if has_absences(materials) && mask.any() {
+        let is_absent = meeting.insert(Meeting::new(lanes, materials, &shadow.bodies, handles, &traced.hit)).is_absent;
+        veiled = self::veiled(materials, handles, mask) & !is_absent;
+        mask &= veiled | is_absent;
+    }
+    if materials.bodies.has_media() {
+        let (stretch, is_open) = ((&traced.ray, traced.hit.distance), mask | (crossing.mask & !traced.hit.found()));
+        shadow.light = shadow.light * transmittance(lanes, tables, shadow.bodies.medium(), stretch, is_open);
+    }
     if !mask.any() {
         return None;
     }
-    let surface = Surface::new(lanes, world.tables, &crossing.traced, handles, mask);
-    let inputs = Inputs::new(world.tables, &surface, handles, mask);
-    let dimmed = transparency::lets_in(&inputs).select(*light, *light * transparency::through(lanes, world, &inputs));
+    let (surface, mut dimmed) = (Surface::new(lanes, tables, traced, handles, mask), shadow.light);
+    if veiled.any() {
+        let inputs = Inputs::new(tables, &surface, handles, veiled);
+        dimmed = (veiled & !transparency::lets_in(&inputs))
+            .select(dimmed * transparency::through(lanes, world, &inputs), dimmed);
+    }
+    if let Some(meeting) = &meeting {
+        shadow.bodies = (mask & (meeting.is_absent | meeting.leaves)).select(meeting.beyond, shadow.bodies);
+        dimmed = dimmed * meeting.unbent_scale(&materials.bodies);
+    }
     // The ray starts again a little off its line, so it must stop a little sooner.
-    let shortened = (*reach - crossing.traced.hit.distance - surface.contact.clearance * 4.0).max(0.0);
-    (*light, *reach) = mask.select((dimmed, shortened), (*light, *reach));
+    let shortened = (shadow.reach - traced.hit.distance - surface.contact.clearance * 4.0).max(0.0);
+    (shadow.light, shadow.reach) = mask.select((dimmed, shortened), (shadow.light, shadow.reach));
     Some(Onward { ray: surface.pass(), reach: shortened, mask: mask & dimmed.is_nonzero() })
 }

@@ -25,6 +25,10 @@ pub enum Event<'a, L: Lanes> {
     Hit(&'a Inputs<'a, L>, Vector<L>),
     /// With the direction.
     Miss(Vector<L>),
+    /// The path's direction, a point in a medium, and the entry of that. It begins a step too.
+    InMedium(Vector<L>, Vector<L>, Uint<L>),
+    /// Light of the medium that the next step leads through.
+    Glow(Vector<L>),
     /// Light that needs no shadow ray.
     Light(Emitter<L>, Vector<L>),
     /// What the ray caster shades with.

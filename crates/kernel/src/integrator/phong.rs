@@ -2,7 +2,7 @@
 //!
 //! What emits adds its own light, and lights nothing else. Where a surface lets light through, the ray goes on.
 
-use tsuya_compile::material::Handle;
+use tsuya_compile::material::{Detail, Handle};
 use tsuya_lanes::math::one_minus;
 use tsuya_lanes::*;
 
@@ -31,7 +31,7 @@ pub fn cast<L: Lanes>(
     let (lanes, tables, traced) = (slots.lanes(), job.world.tables, &crossing.traced);
     let (mask, missed) = (crossing.mask & traced.hit.found(), crossing.mask & !traced.hit.found());
     if missed.any() {
-        backdrop::show(lanes, job, sink, (slots, *throughput), &traced.ray, missed);
+        backdrop::show(lanes, job, sink, (slots, *throughput), (&traced.ray, float(lanes, 0.0)), missed);
     }
     if !mask.any() {
         return None;
@@ -48,9 +48,16 @@ pub fn cast<L: Lanes>(
     if !transparent.any() {
         return None;
     }
-    let dimmed = *throughput * transparency::through(lanes, &job.world, &inputs.within(transparent));
+    let dimmed =
+        *throughput * transparency::through(lanes, &job.world, &inputs.within(transparent)) * one_minus(veil(&inputs));
     *throughput = transparent.select(dimmed, *throughput);
     Some(Onward::through(surface, transparent & dimmed.is_nonzero()))
+}
+
+/// A ray caster follows no ray into a medium, so a boundary shows as a haze with this alpha.
+#[inline(always)]
+fn veil<L: Lanes>(inputs: &Inputs<L>) -> Float<L> {
+    only(float(inputs.lanes(), 0.25), inputs.switched(Detail::BOUNDARY))
 }
 
 /// A point on a material that is no mix.
@@ -73,7 +80,8 @@ fn shade<L: Lanes>(
     inputs: &Inputs<L>,
     (slots, share): (Uint<L>, Vector<L>),
 ) {
-    let (mut material, normal, share) = (Phong::look(inputs), inputs.normal().0, share * transparency::alpha(inputs));
+    let (mut material, normal, share) =
+        (Phong::look(inputs), inputs.normal().0, share * (transparency::alpha(inputs) + veil(inputs)));
     if inputs.flagged(Handle::TRANSPARENT).any() {
         material.diffuse = material.diffuse * one_minus(transparency::pane(lanes, &job.world, inputs).max_element());
     }
@@ -150,7 +158,7 @@ impl<L: Lanes> Shading<'_, L> {
                         Event::LightSample { emitter: Emitter::Ambient, sample, light, tested, terms: None },
                     );
                 }
-                sink.add_if_visible(Sum::Color, self.slots, &ShadowRay { ray, reach, light }, mask);
+                sink.add_if_visible(Sum::Color, self.slots, &ShadowRay { ray, reach, light, bodies: None }, mask);
             },
         );
     }
@@ -168,7 +176,12 @@ impl<L: Lanes> Shading<'_, L> {
             sink.observe(self.slots, mask, Event::LightSample { emitter, sample, light, tested, terms });
         }
         if settings.shadows {
-            sink.add_if_visible(Sum::Color, self.slots, &ShadowRay { ray, reach: sample.reach, light }, mask & arrives);
+            sink.add_if_visible(
+                Sum::Color,
+                self.slots,
+                &ShadowRay { ray, reach: sample.reach, light, bodies: None },
+                mask & arrives,
+            );
         } else {
             self.add(sink, light);
         }

@@ -4,6 +4,7 @@ use tsuya_lanes::*;
 
 use super::Event;
 use super::path::PathState;
+use crate::body::Stack;
 use crate::ray::Ray;
 use crate::sampler::Place;
 
@@ -25,11 +26,13 @@ impl Sum {
 }
 
 #[derive(Clone, Copy)]
-pub struct ShadowRay<L: Lanes> {
+pub struct ShadowRay<'a, L: Lanes> {
     pub ray: Ray<L>,
     /// How far it must be clear.
     pub reach: Float<L>,
     pub light: Vector<L>,
+    /// Those that it starts in, if it may meet their surfaces.
+    pub bodies: Option<&'a Stack<L>>,
 }
 
 /// A device's side of the steps. A *slot* is its number for one sample of one pixel.

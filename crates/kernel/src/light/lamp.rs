@@ -79,9 +79,9 @@ pub fn sample<L: Lanes>(lanes: L, world: &World, receiver: &Receiver<L>, sampler
     let (row, mask) = (Gather::new(&lamps.rows, places).group(0).0, receiver.mask & pmf.gt(0.0));
     let (ids, instance, handles) = (row.x.to_bits(), row.y.to_bits(), row.z.to_bits());
 
-    let traced =
-        Traced { ray: Ray::free(point, Vector::unit_z(lanes)), hit: Hit { distance: zero, id: ids }, instance };
-    let (placed, square) = (Placed::new(primitives, instance, mask), sampler.pair(Dimension::OnLamp));
+    let ray = Ray { left_instance: receiver.moment, ..Ray::free(point, Vector::unit_z(lanes)) };
+    let traced = Traced { ray, hit: Hit { distance: zero, id: ids }, instance };
+    let (placed, square) = (Placed::new(primitives, instance, receiver.moment, mask), sampler.pair(Dimension::OnLamp));
     let mut samples = ShapeSamples { receiver, placed, square, traced, pdf: zero };
     for_each_kind!(|table = primitives| samples.sample_shape(table, ids, mask));
     let (traced, pdf) = (&samples.traced, samples.pdf);
@@ -162,7 +162,7 @@ pub fn pdf<L: Lanes>(
     let (lamps, primitives) = (&world.tables.lights.lamps, &world.tables.primitives);
     let ray = Ray::free(traced.ray.origin.along(traced.ray.direction, -travelled), traced.ray.direction);
     let whole = Traced { ray, hit: Hit { distance: traced.hit.distance + travelled, ..traced.hit }, ..*traced };
-    let placed = Placed::new(primitives, traced.instance, mask);
+    let placed = Placed::new(primitives, traced.instance, traced.ray.left_instance, mask);
     let (local, hit) = if let Some(placed) = &placed { placed.local_hit(&whole) } else { (whole.ray, whole.hit) };
     let has_crossed = travelled.gt(0.0);
     let mut pdfs = ShapePdfs { lamps, ray: local, hit, has_crossed, numbers: uint(lanes, 0), pdf: float(lanes, 0.0) };

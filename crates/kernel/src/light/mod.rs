@@ -93,15 +93,17 @@ pub struct Receiver<'a, L: Lanes> {
     pub surface: Option<&'a Surface<L>>,
     /// The side that light is of use from; zero for both.
     pub normal: Vector<L>,
+    /// The time, as a ray's `left_instance` has it.
+    pub moment: Uint<L>,
     pub mask: Mask<L>,
 }
 
 impl<L: Lanes> Receiver<'_, L> {
     #[inline(always)]
-    fn spawn(&self, direction: Vector<L>) -> Ray<L> {
+    pub(crate) fn spawn(&self, direction: Vector<L>) -> Ray<L> {
         match self.surface {
             Some(surface) => surface.spawn(direction, direction.dot(surface.contact.normal).lt(0.0)),
-            None => Ray::free(self.point, direction),
+            None => Ray { left_instance: self.moment, ..Ray::free(self.point, direction) },
         }
     }
 }

@@ -1,7 +1,7 @@
 //! The materials under test, across their parameters.
 
 use glam::Vec3;
-use tsuya_scene::{Body, Bsdf, Fresnel, Material, Microfacets, Principled, Scatter};
+use tsuya_scene::{Body, Bsdf, Fresnel, Material, Microfacets, Principled, Scatter, Subsurface};
 
 /// What a material must do beside never gaining energy and sampling as it says.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -14,6 +14,8 @@ pub enum Law {
 }
 
 const LOSSLESS: Law = Law::Keeps(0.985);
+/// Under a coat or sheen.
+const COVERED: Law = Law::Keeps(0.98);
 
 pub fn microfacets(roughness: f32, anisotropy: f32, compensate: bool) -> Microfacets {
     Microfacets { roughness: roughness.into(), anisotropy: anisotropy.into(), rotation: 25.0.into(), compensate }
@@ -28,6 +30,9 @@ fn principled(roughness: f32) -> Vec<(Principled, Law)> {
     let coated =
         Principled { clearcoat: 1.0.into(), clearcoat_roughness: (0.6 * roughness + 0.15).into(), ..base.clone() };
     let cloth = Principled { sheen_color: 1.0.into(), sheen_roughness: roughness.into(), ..base.clone() };
+    let brushed = Principled { anisotropy: 0.8.into(), rotation: 25.0.into(), ..base.clone() };
+    let filmed = Principled { iridescence: 1.0.into(), iridescence_ior: 1.8.into(), ..base.clone() };
+    let leaf = Principled { diffuse_transmission: 0.4.into(), body: body(1.5, true), ..base.clone() };
     vec![
         (base.clone(), LOSSLESS),
         (Principled { metallic: 0.5.into(), ..base.clone() }, LOSSLESS),
@@ -42,14 +47,35 @@ fn principled(roughness: f32) -> Vec<(Principled, Law)> {
         (Principled { transmission: 0.6.into(), metallic: 0.3.into(), specular: 0.5.into(), ..base.clone() }, LOSSLESS),
         (Principled { transmission: 1.0.into(), body: body(1.5, true), ..base.clone() }, LOSSLESS),
         (Principled { transmission: 0.5.into(), body: body(1.3, true), ..base.clone() }, LOSSLESS),
-        (Principled { clearcoat_roughness: 0.0.into(), ..coated.clone() }, Law::Keeps(0.95)),
-        (coated.clone(), Law::Keeps(0.95)),
-        (Principled { metallic: 1.0.into(), ..coated.clone() }, Law::Keeps(0.9)),
-        (cloth.clone(), Law::Keeps(0.75)),
+        (Principled { clearcoat_roughness: 0.0.into(), ..coated.clone() }, COVERED),
+        (coated.clone(), COVERED),
+        (Principled { metallic: 1.0.into(), ..coated.clone() }, COVERED),
+        (Principled { metallic: 1.0.into(), clearcoat_roughness: 0.0.into(), ..coated.clone() }, COVERED),
+        (Principled { transmission: 1.0.into(), clearcoat_roughness: 0.0.into(), ..coated.clone() }, COVERED),
+        (Principled { transmission: 1.0.into(), body: body(1.5, true), ..coated.clone() }, COVERED),
+        (cloth.clone(), COVERED),
+        (Principled { metallic: 1.0.into(), ..cloth.clone() }, COVERED),
+        (Principled { transmission: 1.0.into(), ..cloth.clone() }, COVERED),
+        (Principled { clearcoat: 1.0.into(), ..cloth.clone() }, COVERED),
         (
-            Principled { sheen_color: 0.5.into(), transmission: 0.5.into(), metallic: 0.2.into(), ..coated },
-            Law::Keeps(0.75),
+            Principled { sheen_color: 0.5.into(), transmission: 0.5.into(), metallic: 0.2.into(), ..coated.clone() },
+            COVERED,
         ),
+        (Principled { metallic: 1.0.into(), ..brushed.clone() }, LOSSLESS),
+        (Principled { anisotropy: 0.45.into(), specular_color: 6.0.into(), ..brushed.clone() }, LOSSLESS),
+        (Principled { transmission: 1.0.into(), ..brushed.clone() }, LOSSLESS),
+        (Principled { metallic: 0.7.into(), clearcoat: 1.0.into(), iridescence: 0.5.into(), ..brushed }, COVERED),
+        (filmed.clone(), Law::Keeps(0.98)),
+        (Principled { metallic: 1.0.into(), ..filmed.clone() }, LOSSLESS),
+        (Principled { transmission: 1.0.into(), ..filmed.clone() }, Law::Keeps(0.98)),
+        (
+            Principled { transmission: 1.0.into(), body: body(1.0, true), iridescence_ior: 1.33.into(), ..filmed },
+            Law::Keeps(0.98),
+        ),
+        (Principled { diffuse_transmission: 1.0.into(), ..base.clone() }, LOSSLESS),
+        (Principled { transmission: 0.3.into(), ..leaf.clone() }, LOSSLESS),
+        (Principled { diffuse_transmission_color: Vec3::new(0.2, 1.0, 0.5).into(), ..leaf.clone() }, LOSSLESS),
+        (Principled { clearcoat: 1.0.into(), sheen_color: 0.5.into(), ..leaf }, COVERED),
     ]
 }
 
@@ -67,6 +93,7 @@ pub fn all(color: Vec3, roughness: f32) -> Vec<(Material, Law)> {
     let mut cases = vec![
         (Bsdf::Diffuse(Scatter::Lambert), LOSSLESS),
         (Bsdf::Diffuse(Scatter::Ball), Law::None),
+        (Bsdf::Subsurface(Subsurface { roughness: roughness.into(), ..Subsurface::new(Vec3::ONE) }), Law::None),
         (Bsdf::Metal { fuzz: roughness.into() }, Law::None),
         (
             Bsdf::Phong { specular: 0.8.into(), shininess: (2.0 / (roughness * roughness + 1e-3) - 1.99).into() },
@@ -93,7 +120,7 @@ pub fn all(color: Vec3, roughness: f32) -> Vec<(Material, Law)> {
 pub fn index_within(material: &Material) -> f32 {
     let body = match &material.bsdf {
         Bsdf::Glass { body, .. } => body,
-        Bsdf::Principled(principled) => &principled.body,
+        Bsdf::Principled(principled) if !principled.transmission.is_zero() => &principled.body,
         _ => return 1.0,
     };
     if body.thin { 1.0 } else { body.ior.value.x }

@@ -1,6 +1,7 @@
 //! Holds every BSDF to its own pdf, to reciprocity and to the conservation of energy.
 
 mod cases;
+mod gltf_lobes;
 mod probe;
 #[path = "../support/mod.rs"]
 mod support;

@@ -98,6 +98,9 @@ pub struct LookFlags {
     /// Poses an animated model
     #[arg(long, value_name = "SECONDS", allow_negative_numbers = true, value_parser = finite)]
     time: Option<f32>,
+    /// Blurs an animated model over this many seconds
+    #[arg(long, value_name = "SECONDS", value_parser = finite)]
+    shutter: Option<f32>,
     /// Which animation, by name or from 1 [default: the first]
     #[arg(long, value_name = "NAME|N")]
     animation: Option<String>,
@@ -164,6 +167,7 @@ impl LookFlags {
         look = maybe(look, self.color, Look::with_color);
         look = maybe(look, (self.smooth || self.flat).then_some(self.smooth), Look::with_smooth);
         look = maybe(look, self.time, Look::with_time);
+        look = maybe(look, self.shutter, Look::with_shutter);
         look = maybe(look, self.animation.as_ref(), Look::with_animation);
         look = maybe(look, self.variant.as_ref(), Look::with_variant);
         look = maybe(look, self.frame, Look::with_frame);

@@ -21,7 +21,7 @@ impl Pose {
 }
 
 impl Gltf<'_> {
-    /// At rest, unless a time or an animation is asked for.
+    /// At rest, unless a time, a shutter or an animation is asked for.
     pub fn poses(&self) -> Outcome<Vec<Pose>> {
         let (options, animations) = (self.reading.options, &self.root.animations);
         let rest = |node: &json::Node| Pose {
@@ -31,7 +31,7 @@ impl Gltf<'_> {
             weights: node.weights.clone(),
         };
         let mut poses: Vec<Pose> = self.root.nodes.iter().map(rest).collect();
-        let chosen = match (&options.animation, options.time) {
+        let chosen = match (&options.animation, options.time.or(options.shutter)) {
             (Some(name), _) => {
                 vec![&animations[choose(name, animations.iter().map(|animation| &*animation.name), "animation")?]]
             }

@@ -147,6 +147,10 @@ objects! {
         specular as "KHR_materials_specular": Specular,
         clearcoat as "KHR_materials_clearcoat": Clearcoat,
         sheen as "KHR_materials_sheen": Sheen,
+        anisotropy as "KHR_materials_anisotropy": Anisotropy,
+        iridescence as "KHR_materials_iridescence": Iridescence,
+        diffuse as "KHR_materials_diffuse_transmission": DiffuseTransmission,
+        dispersion as "KHR_materials_dispersion": Dispersion,
     }
     SpecularGlossiness {
         diffuse_factor: [f32; 4] = [1.0; 4],
@@ -178,6 +182,22 @@ objects! {
         sheen_roughness_factor: f32,
         sheen_roughness_texture: Option<TextureUse>,
     }
+    Anisotropy { anisotropy_strength: f32, anisotropy_rotation: f32, anisotropy_texture: Option<TextureUse>, }
+    Iridescence {
+        iridescence_factor: f32,
+        iridescence_texture: Option<TextureUse>,
+        iridescence_ior: f32 = 1.3,
+        iridescence_thickness_minimum: f32 = 100.0,
+        iridescence_thickness_maximum: f32 = 400.0,
+        iridescence_thickness_texture: Option<TextureUse>,
+    }
+    DiffuseTransmission {
+        diffuse_transmission_factor: f32,
+        diffuse_transmission_texture: Option<TextureUse>,
+        diffuse_transmission_color_factor: [f32; 3] = [1.0; 3],
+        diffuse_transmission_color_texture: Option<TextureUse>,
+    }
+    Dispersion { dispersion: f32, }
 }
 
 impl View {
@@ -204,7 +224,17 @@ impl Material {
 
     /// Those that show, the most telling first.
     pub fn textures(&self) -> impl Iterator<Item = &TextureUse> {
-        let MaterialExtensions { glossy, transmission, specular, clearcoat, sheen, .. } = &self.extensions;
+        let MaterialExtensions {
+            glossy,
+            transmission,
+            specular,
+            clearcoat,
+            sheen,
+            anisotropy,
+            iridescence,
+            diffuse,
+            ..
+        } = &self.extensions;
         let finish = glossy.as_ref().map_or(&self.pbr_metallic_roughness.metallic_roughness_texture, |glossy| {
             &glossy.specular_glossiness_texture
         });
@@ -217,14 +247,21 @@ impl Material {
             &specular.specular_color_texture,
             &sheen.sheen_color_texture,
             &sheen.sheen_roughness_texture,
+            &anisotropy.anisotropy_texture,
+            &iridescence.iridescence_texture,
+            &iridescence.iridescence_thickness_texture,
+            &diffuse.diffuse_transmission_texture,
+            &diffuse.diffuse_transmission_color_texture,
         ];
         main.into_iter().chain(coat).chain(others).flatten()
     }
 
-    /// The sets of coordinates that its textures read, in that order.
+    /// The sets of coordinates that its textures read, in that order. A grain with no texture follows the first.
     pub fn sets(&self) -> Vec<u32> {
+        let is_bare_grain = self.extensions.anisotropy.anisotropy_strength > 0.0 && self.textures().next().is_none();
         self.textures()
             .map(TextureUse::set)
+            .chain(is_bare_grain.then_some(0))
             .fold(Vec::new(), |sets, set| if sets.contains(&set) { sets } else { [sets, vec![set]].concat() })
     }
 }

@@ -1,6 +1,7 @@
 //! glTF's materials, which `principled` has one for one.
 
 use std::collections::{BTreeSet, HashMap};
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use glam::{Affine2, Vec2, Vec3};
@@ -55,6 +56,10 @@ impl Gltf<'_> {
 
 fn share(value: f32) -> f32 {
     value.clamp(0.0, 1.0)
+}
+
+fn within(value: f32, range: RangeInclusive<f32>) -> f32 {
+    value.clamp(*range.start(), *range.end())
 }
 
 fn reflectance(color: [f32; 3]) -> Vec3 {
@@ -129,7 +134,7 @@ impl Converter<'_, '_> {
             alpha: ["MASK", "BLEND"].contains(&source.alpha_mode.as_str()).then_some(alpha),
             alpha_cutoff: (source.alpha_mode == "MASK").then_some(source.alpha_cutoff.clamp(0.0, 2.0)),
             // Light within a volume must find its way out.
-            hides_back: !source.double_sided && (principled.body.thin || principled.transmission.is_zero()),
+            hides_back: !source.double_sided && (principled.body.thin || !principled.transmits()),
             ..Material::new(
                 Bsdf::Principled(Box::new(principled)),
                 self.input(reflectance([red, green, blue]), base, None, 0.6),
@@ -138,9 +143,18 @@ impl Converter<'_, '_> {
         if extensions.unlit.is_some() { material.unlit() } else { material }
     }
 
+    /// Without its texture, a film is as thick as it may be.
+    fn film_thickness(&self, film: &json::Iridescence) -> Input {
+        let range = [film.iridescence_thickness_minimum, film.iridescence_thickness_maximum]
+            .map(|end| Vec3::splat(within(end, Principled::FILM_THICKNESSES)));
+        let texture = self.texture(&film.iridescence_thickness_texture, Some(Channel::Green));
+        texture.map_or(range[1].into(), |texture| Texture { range, ..texture }.into())
+    }
+
     fn principled(&self, source: &json::Material) -> Principled {
         let json::MaterialExtensions { glossy, transmission, volume, ior, specular, clearcoat, sheen, .. } =
             &source.extensions;
+        let json::MaterialExtensions { anisotropy, iridescence, diffuse, dispersion, .. } = &source.extensions;
         let (finish, bright) =
             (&source.pbr_metallic_roughness, |color: [f32; 3]| Vec3::from(color).clamp(Vec3::ZERO, Vec3::splat(1e6)));
         let distance = volume.attenuation_distance.filter(|distance| (1e-12..=1e12).contains(distance));
@@ -153,6 +167,8 @@ impl Converter<'_, '_> {
                 thin: volume.thickness_factor <= 0.0,
                 attenuation_color: distance.map_or(Vec3::ONE, |_| reflectance(volume.attenuation_color)),
                 attenuation_distance: distance.unwrap_or(1.0),
+                abbe: (dispersion.dispersion > 0.0).then(|| within(20.0 / dispersion.dispersion, Body::ABBE_NUMBERS)),
+                ..Body::default()
             },
             transmission: self.number(
                 transmission.transmission_factor,
@@ -181,6 +197,30 @@ impl Converter<'_, '_> {
                 &sheen.sheen_roughness_texture,
                 Channel::Alpha,
                 0.5,
+            ),
+            anisotropy: self.number(anisotropy.anisotropy_strength, &anisotropy.anisotropy_texture, Channel::Blue, 0.0),
+            // glTF's bitangent points up the image, as v does here, so angles and green keep their signs.
+            rotation: (within(anisotropy.anisotropy_rotation, -1e6..=1e6).to_degrees() % 360.0).into(),
+            anisotropy_direction: self.texture(&anisotropy.anisotropy_texture, None).map(Input::from),
+            iridescence: self.number(
+                iridescence.iridescence_factor,
+                &iridescence.iridescence_texture,
+                Channel::Red,
+                0.5,
+            ),
+            iridescence_ior: within(iridescence.iridescence_ior, Principled::FILM_IORS).into(),
+            iridescence_thickness: self.film_thickness(iridescence),
+            diffuse_transmission: self.number(
+                diffuse.diffuse_transmission_factor,
+                &diffuse.diffuse_transmission_texture,
+                Channel::Alpha,
+                0.5,
+            ),
+            diffuse_transmission_color: self.input(
+                reflectance(diffuse.diffuse_transmission_color_factor),
+                &diffuse.diffuse_transmission_color_texture,
+                None,
+                0.6,
             ),
         };
         if let Some(glossy) = glossy {

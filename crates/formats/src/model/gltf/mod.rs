@@ -8,6 +8,7 @@ mod meshopt;
 mod nodes;
 mod primitive;
 mod rig;
+mod shutter;
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -21,15 +22,19 @@ use crate::flaws::Flaws;
 use crate::message::{listed, quoted};
 use crate::{Clause, Error, Reason, legacy};
 
-const EXTENSIONS: [&str; 20] = [
+const EXTENSIONS: [&str; 24] = [
     "EXT_mesh_gpu_instancing",
     "EXT_meshopt_compression",
     "EXT_texture_webp",
     "KHR_draco_mesh_compression",
     "KHR_lights_punctual",
+    "KHR_materials_anisotropy",
     "KHR_materials_clearcoat",
+    "KHR_materials_diffuse_transmission",
+    "KHR_materials_dispersion",
     "KHR_materials_emissive_strength",
     "KHR_materials_ior",
+    "KHR_materials_iridescence",
     "KHR_materials_pbrSpecularGlossiness",
     "KHR_materials_sheen",
     "KHR_materials_specular",
@@ -129,8 +134,11 @@ pub fn read(reading: &Reading, bytes: Vec<u8>) -> Result<Model, Error> {
     let document = Document { root, scene, binary: binary.map(|range| (bytes, range)), buffers, unpacked };
     let mut parts = nodes::Parts::default();
     let mut model = Gltf::new(reading, &document).model(&mut parts).map_err(|problem| reading.error(problem))?;
-    if reading.options.keeps_animation && !document.root.animations.is_empty() {
-        model.rig = Some(Rig::new(reading, document, parts, &model));
+    let options = reading.options;
+    if (options.keeps_animation || options.shutter.is_some()) && !document.root.animations.is_empty() {
+        let mut rig = Rig::new(reading, document, parts, &model);
+        rig.blur(&mut model, options.time.unwrap_or(0.0))?;
+        model.rig = options.keeps_animation.then_some(rig);
     }
     Ok(model)
 }

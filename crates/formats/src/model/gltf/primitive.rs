@@ -159,8 +159,10 @@ impl Gltf<'_> {
             self.reading.warn("a primitive with no positions is left out");
             return Ok(None);
         }
-        let is_bumpy = material.is_some_and(|material| {
-            material.normal_texture.is_some() || material.extensions.clearcoat.clearcoat_normal_texture.is_some()
+        let needs_tangents = material.is_some_and(|material| {
+            material.normal_texture.is_some()
+                || material.extensions.clearcoat.clearcoat_normal_texture.is_some()
+                || material.extensions.anisotropy.anisotropy_strength > 0.0
         });
         let mut mesh = Mesh { positions, ..Mesh::default() };
         mesh.normals =
@@ -168,7 +170,7 @@ impl Gltf<'_> {
         mesh.colors = source.morphed("COLOR_0", weights)?;
         self.flaws.fill_colors(&mut mesh.colors);
         mesh.colors.iter_mut().for_each(|color| *color = color.saturate());
-        if is_bumpy && !mesh.normals.is_empty() {
+        if needs_tangents && !mesh.normals.is_empty() {
             let usable = |tangent| self.flaws.or(Flaw::Normal, tangent, Vec4::ZERO);
             mesh.tangents = source.morphed("TANGENT", weights)?.into_iter().map(usable).collect();
         }
@@ -213,7 +215,7 @@ impl Gltf<'_> {
         if let smooth @ Some(_) = self.reading.options.smooth {
             mesh.shade(smooth);
         }
-        if is_bumpy && mesh.tangents.is_empty() {
+        if needs_tangents && mesh.tangents.is_empty() {
             let normal_set = material.and_then(|material| {
                 material
                     .sets()

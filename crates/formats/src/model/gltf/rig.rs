@@ -7,7 +7,7 @@ use tsuya_scene::Scene;
 
 use super::super::{Fit, Model, Options, Reading};
 use super::nodes::Parts;
-use super::{Document, Gltf};
+use super::{Document, Gltf, shutter};
 use crate::Error;
 
 #[derive(Clone)]
@@ -37,12 +37,26 @@ impl Rig {
 
     /// Reads no file. Materials, and the shapes that keep their form, are shared with the last pose.
     pub fn pose(&mut self, seconds: f32) -> Result<Model, Error> {
-        let options = Options { time: Some(seconds), ..self.options.clone() };
-        let reading = Reading::new(&self.path, &options, self.size);
-        let mut model =
-            Gltf::new(&reading, &self.document).model(&mut self.parts).map_err(|fault| reading.error(fault))?;
+        let mut model = self.still(seconds)?;
+        self.blur(&mut model, seconds)?;
         self.fit.apply(&mut model);
         self.scene = model.scene.clone();
+        Ok(model)
+    }
+
+    fn still(&mut self, seconds: f32) -> Result<Model, Error> {
+        let options = Options { time: Some(seconds), ..self.options.clone() };
+        let reading = Reading::new(&self.path, &options, self.size);
+        let model = Gltf::new(&reading, &self.document).model(&mut self.parts).map_err(|fault| reading.error(fault))?;
         Ok(Model { warnings: reading.finish()?.0, ..model })
+    }
+
+    /// If a shutter is asked for, opens it on the last pose, which is `model` at this time.
+    pub(super) fn blur(&mut self, model: &mut Model, seconds: f32) -> Result<(), Error> {
+        let Some(open) = self.options.shutter.filter(|&open| open > 0.0) else { return Ok(()) };
+        let pose = |step: usize| self.still(seconds + open * step as f32 / shutter::STEPS as f32);
+        shutter::blur(model, &(1..=shutter::STEPS).map(pose).collect::<Result<Vec<_>, _>>()?);
+        self.scene = model.scene.clone();
+        Ok(())
     }
 }

@@ -1,16 +1,18 @@
 //! Meshes of triangles and patches, and pbrt's rules for which side of one is its front.
 
-use std::f32::consts::PI;
 use std::sync::Arc;
 
-use glam::{DAffine3, UVec2, Vec2, Vec3};
+use glam::{DMat3, UVec2, Vec2, Vec3};
 use tsuya_scene::{Mesh, Shape};
 
+use super::relief::{self, Maps};
 use crate::Error;
 use crate::pbrt::parameters::Parameters;
 
 /// The cells along each side of a patch that is not flat.
 const PATCH_CELLS: u32 = 8;
+/// What one costs that shares no vertex.
+pub const LOOSE_TRIANGLE_BYTES: usize = 180;
 
 /// Counts bytes that are about to be made, and fails past the limit.
 pub type Charge<'a> = &'a dyn Fn(usize) -> Result<(), Error>;
@@ -19,8 +21,21 @@ pub type Charge<'a> = &'a dyn Fn(usize) -> Result<(), Error>;
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Needs {
     pub is_reversed: bool,
+    /// Of its transform, if it has `maps`.
+    pub is_mirrored: bool,
     pub coordinates: bool,
+    /// Whether it must be a mesh.
+    pub triangles: bool,
     pub emits: bool,
+    pub maps: Maps,
+    /// Whether it is triangles to pbrt, which makes its own shading frame for those that have normals.
+    pub has_own_frame: bool,
+}
+
+impl Needs {
+    pub fn bumps_by_frame(&self, mesh: &Mesh) -> bool {
+        self.maps.bumps && self.has_own_frame && !mesh.normals.is_empty()
+    }
 }
 
 pub fn grid_bytes(cells: UVec2) -> usize {
@@ -44,7 +59,8 @@ pub fn add_grid(mesh: &mut Mesh, cells: UVec2, vertex: impl Fn(Vec2) -> (Vec3, V
 fn vertices(given: &Parameters) -> Result<Mesh, Error> {
     given.find("P").ok_or_else(|| given.missing("point3 P"))?;
     let (positions, normals, uvs) = (given.groups("P")?, given.groups("N")?, [given.groups("uv|st")?, Vec::new()]);
-    let mut mesh = Mesh { positions, normals, uvs, ..Mesh::default() };
+    let tangents = given.groups("S")?.into_iter().map(|tangent: Vec3| tangent.extend(1.0)).collect();
+    let mut mesh = Mesh { positions, normals, uvs, tangents, ..Mesh::default() };
     mesh.uvs[0].truncate(mesh.positions.len());
     given.check(mesh.validate()).map(|()| mesh)
 }
@@ -89,18 +105,39 @@ pub fn height_field(given: &Parameters) -> Result<Mesh, Error> {
     Ok(mesh)
 }
 
+/// Some of its `triangles`, each with vertices of its own.
+pub fn loose(mesh: &Mesh, triangles: &[[u32; 3]]) -> Mesh {
+    fn spread<T: Copy>(list: &[T], corners: &[u32]) -> Vec<T> {
+        corners.iter().filter_map(|&index| list.get(index as usize).copied()).collect()
+    }
+    let corners = triangles.as_flattened();
+    Mesh {
+        positions: spread(&mesh.positions, corners),
+        normals: spread(&mesh.normals, corners),
+        uvs: mesh.uvs.each_ref().map(|uvs| spread(uvs, corners)),
+        tangents: spread(&mesh.tangents, corners),
+        triangles: (0..corners.len() as u32).step_by(3).map(|first| [first, first + 1, first + 2]).collect(),
+        anchor: mesh.anchor,
+        ..Mesh::default()
+    }
+}
+
+/// Its second u is each triangle's cosine to the `direction` after the transform `linear`, without the sign.
+pub fn with_cosines(mesh: &Mesh, linear: DMat3, direction: Vec3) -> Mesh {
+    let cosine = |triangle: &[u32; 3]| {
+        let [a, b, c] = triangle.map(|index| linear * mesh.positions[index as usize].as_dvec3());
+        [Vec2::X * (b - a).cross(c - a).normalize_or_zero().as_vec3().dot(direction).abs(); 3]
+    };
+    let mut loose = loose(mesh, &mesh.triangles);
+    loose.uvs[1] = mesh.triangles.iter().flat_map(cosine).collect();
+    loose
+}
+
 /// Where a mesh has normals, its front is their side. The mesh must be valid.
 pub fn finish(mut mesh: Mesh, needs: Needs) -> Shape {
     if needs.coordinates && mesh.uvs[0].is_empty() {
-        let corners = mesh.triangles.as_flattened();
-        let spread = |list: &[Vec3]| corners.iter().filter_map(|&index| list.get(index as usize).copied()).collect();
-        mesh = Mesh {
-            positions: spread(&mesh.positions),
-            normals: spread(&mesh.normals),
-            uvs: [[Vec2::ZERO, Vec2::X, Vec2::ONE].repeat(mesh.triangles.len()), Vec::new()],
-            triangles: (0..corners.len() as u32).step_by(3).map(|first| [first, first + 1, first + 2]).collect(),
-            ..Mesh::default()
-        };
+        mesh = loose(&mesh, &mesh.triangles);
+        mesh.uvs[0] = [Vec2::ZERO, Vec2::X, Vec2::ONE].repeat(mesh.triangles.len());
     }
     for triangle in &mut mesh.triangles {
         let [a, b, c] = triangle.map(|index| mesh.positions[index as usize]);
@@ -108,6 +145,9 @@ pub fn finish(mut mesh: Mesh, needs: Needs) -> Shape {
         if ((b - a).cross(c - a).dot(normal) < 0.0) != needs.is_reversed {
             triangle.swap(1, 2);
         }
+    }
+    if needs.maps.normals || needs.bumps_by_frame(&mesh) {
+        mesh = relief::orient(mesh, needs.is_mirrored);
     }
     as_quad(&mesh).filter(|_| needs.emits && !needs.coordinates).unwrap_or_else(|| Shape::Mesh(Arc::new(mesh)))
 }
@@ -124,21 +164,4 @@ fn as_quad(mesh: &Mesh) -> Option<Shape> {
     let is_flat = mesh.normals.iter().all(|normal| normal.normalize().dot(u.cross(v).normalize()).abs() > 0.9999);
     let quad = Shape::Quad { corner, u, v };
     (is_flat && far.distance(b + v) <= 1e-4 * u.length().min(v.length()) && quad.validate().is_ok()).then_some(quad)
-}
-
-pub fn area(shape: &Shape, transform: &DAffine3) -> f32 {
-    let spanned =
-        |u: Vec3, v: Vec3| (transform.matrix3 * u.as_dvec3()).cross(transform.matrix3 * v.as_dvec3()).length() as f32;
-    let growth = transform.matrix3.determinant().abs().powf(2.0 / 3.0) as f32;
-    match shape {
-        Shape::Sphere { radius, .. } => 4.0 * PI * radius * radius * growth,
-        Shape::Cylinder { from, to, radius, .. } => 2.0 * PI * radius * from.distance(*to) * growth,
-        Shape::Disk { radius, .. } => PI * radius * radius * spanned(Vec3::X, Vec3::Y),
-        Shape::Quad { u, v, .. } => spanned(*u, *v),
-        Shape::Mesh(mesh) => {
-            let corners = mesh.triangles.iter().map(|triangle| triangle.map(|index| mesh.positions[index as usize]));
-            corners.map(|[a, b, c]| f64::from(spanned(b - a, c - a))).sum::<f64>() as f32 / 2.0
-        }
-        _ => unreachable!("pbrt has no other shapes"),
-    }
 }

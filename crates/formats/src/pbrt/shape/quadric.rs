@@ -7,6 +7,7 @@ use super::mesh::{Needs, add_grid};
 use crate::Error;
 use crate::pbrt::parameters::Parameters;
 
+pub const KINDS: [&str; 6] = ["sphere", "disk", "cylinder", "cone", "paraboloid", "hyperboloid"];
 const CELLS_AROUND: u32 = 128;
 
 /// The least and greatest z.
@@ -19,7 +20,13 @@ fn heights(given: &Parameters, [low, high]: [f32; 2]) -> Result<[f32; 2], Error>
 pub fn exact(given: &Parameters, needs: Needs) -> Result<Option<(Shape, DAffine3)>, Error> {
     let (radius, sign) = (given.number("radius", 1.0)?.abs(), if needs.is_reversed { -1.0 } else { 1.0 });
     let shape = match given.kind() {
-        _ if given.number("phimax", 360.0)? < 360.0 || radius == 0.0 => None,
+        _ if given.number("phimax", 360.0)? < 360.0
+            || radius == 0.0
+            || needs.triangles
+            || (needs.maps.normals && needs.is_mirrored != needs.is_reversed) =>
+        {
+            None
+        }
         "sphere" => {
             let [low, high] = heights(given, [-radius, radius])?;
             // This takes our pole and seam to pbrt's.

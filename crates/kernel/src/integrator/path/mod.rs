@@ -1,25 +1,29 @@
-//! Path tracing. For each segment a device traces the ray and takes it through [`cross`]. A miss goes to [`escape`],
+//! Path tracing. For each segment a device traces the ray and takes it through [`cross()`]. A miss goes to [`escape`],
 //! or from the camera to the backdrop. A hit is queued by [`route`] for [`shade`], which may extend the path.
 
+mod cross;
+mod interface;
+mod locate;
 mod medium;
 mod scatter;
 mod shade;
 mod state;
 
+pub use cross::{cross, crosses};
+pub use locate::{approach, locate};
 pub use shade::shade;
 pub use state::{Needs, PathState, STATE_WORDS};
 use tsuya_compile::Tables;
+use tsuya_compile::body::BodyRow;
 use tsuya_compile::material::{Handle, Kind};
 use tsuya_lanes::*;
 
-use super::crossing::{Crossing, Onward};
-use super::sink::{guide, soften};
+use super::sink::guide;
 use super::{Emitter, Event, Sink};
 use crate::camera::Placement;
-use crate::inputs::Inputs;
-use crate::sampler::{Dimension, Sampler};
-use crate::surface::Surface;
-use crate::{Job, light, transparency};
+use crate::ray::Hit;
+use crate::sampler::Sampler;
+use crate::{Job, light};
 
 pub fn placement(job: &Job) -> Placement {
     if job.settings.pools() { Placement::Pooled } else { Placement::Random }
@@ -27,40 +31,17 @@ pub fn placement(job: &Job) -> Placement {
 
 #[inline(always)]
 fn sampler<'a, L: Lanes>(job: &'a Job, sink: &impl Sink<L>, state: &PathState<L>, mask: Mask<L>) -> Sampler<'a, L> {
-    Sampler::new(&job.salts, sink.place(state.slots)).at_depth(state.depth(), mask)
+    let sampler = Sampler::new(&job.salts, sink.place(state.slots)).at_depth(state.depth(), mask);
+    if job.world.tables.materials.bodies.any(BodyRow::SUBSURFACE) { sampler.again(state.walk()) } else { sampler }
 }
 
-/// Settles the material that each path meets, in `handles`, and sends on those that go straight through. That costs no
-/// segment.
+/// The paths that have neither hit anything nor scattered in a medium.
 #[inline(always)]
-pub fn cross<L: Lanes>(
-    job: &Job,
-    sink: &mut impl Sink<L>,
-    crossing: &Crossing<L>,
-    (state, handles): &mut (PathState<L>, Uint<L>),
-) -> Option<Onward<L>> {
-    let (lanes, tables) = (handles.lanes(), job.world.tables);
-    let (hit, mask) = crossing.materials(tables);
-    *handles = crossing.mask.select(hit, *handles);
-    if !mask.any() {
-        return None;
+pub fn has_left<L: Lanes>(tables: &Tables, hit: &Hit<L>, handles: Uint<L>) -> Mask<L> {
+    if !tables.materials.bodies.any(BodyRow::SCATTERS) {
+        return !hit.found();
     }
-    let surface = Surface::new(lanes, tables, &crossing.traced, hit, mask);
-    let draws = sampler(job, sink, state, mask).again(crossing.layer).pair(Dimension::Transparency);
-    let inputs = Inputs::new(tables, &surface, hit, mask);
-    let inside = inputs.within(transparency::lets_in(&inputs) & state.depth().ne(1));
-    let fate = transparency::choose(lanes, &job.world, &inputs, draws).within_shell(&inside, draws.0);
-    let (weight, passes) = (fate.weight.only(!fate.passes | crossing.may_go_on()), mask & fate.passes);
-    (*handles, state.throughput) = mask.select((fate.handles, state.throughput * weight), (*handles, state.throughput));
-    state.travelled = passes.select(state.travelled + crossing.traced.hit.distance, state.travelled);
-    if job.settings.denoises() {
-        soften(lanes, sink, state.slots, mask & fate.by_chance & state.lacks_guides());
-    }
-    if sink.is_observed() {
-        sink.observe(state.slots, passes, Event::Hit(&inputs, surface.smooth_normal));
-        sink.observe(state.slots, passes, Event::Passes { weight, throughput: state.throughput });
-    }
-    Some(Onward::through(&surface, passes))
+    !hit.found() & (handles >> Handle::KIND_SHIFT).ne(Kind::Medium as u32)
 }
 
 /// The kinds that [`route`] may give.

@@ -2,22 +2,21 @@
 
 use std::f32::consts::PI;
 
-use tsuya_compile::material::Handle;
+use tsuya_compile::material::{Detail, Kind};
 use tsuya_lanes::*;
 
+use super::interface::Interface;
 use super::state::{DELTA, DIRECT};
-use super::{PathState, clamped, medium, sampler};
+use super::{PathState, clamped, sampler};
 use crate::Job;
-use crate::bsdf::{Bsdf, ShadingPoint, WithBsdf};
+use crate::bsdf::{Bsdf, ShadingPoint, WithBsdf, ior, subsurface};
 use crate::inputs::Inputs;
+use crate::integrator::crossing::shadow_ray;
 use crate::integrator::sink::{guide, soften};
-use crate::integrator::{Emitter, Event, ShadowRay, Sink, Sum};
+use crate::integrator::{Emitter, Event, Sink, Sum};
 use crate::light::{self, Receiver, Source, lamp, mis_weight};
-use crate::ray::FAR;
 use crate::sampler::{Dimension, Sampler};
 
-/// Russian roulette spares a path's first segments: ending them adds more noise than it saves time.
-const SPARED_SEGMENTS: u32 = 3;
 /// Paths that carry less than this play roulette.
 const ROULETTE_THROUGHPUT: f32 = 0.25;
 
@@ -48,7 +47,9 @@ struct Vertex<'a, L: Lanes, B> {
     sampler: &'a Sampler<'a, L>,
     receiver: &'a Receiver<'a, L>,
     transmits: Mask<L>,
-    medium_beyond: Uint<L>,
+    interface: Option<&'a Interface<L>>,
+    /// The square of the ratio of the indices, where radiance changes by that.
+    contrast: Float<L>,
 }
 
 #[inline(never)]
@@ -61,18 +62,24 @@ fn scatter<'a, L: Lanes, B: Bsdf<'a, L>>(
     state: &PathState<L>,
     glow: &Vector<L>,
 ) {
-    let (point, surface) = (&ShadingPoint::new(job.world.albedos, *inputs, B::GLOSSY), inputs.surface);
-    let (bsdf, sampler) = (&B::load(point), &sampler(job, sink, state, inputs.mask));
+    let (mut point, surface) = (ShadingPoint::new(job.world.albedos, *inputs, B::GLOSSY), inputs.surface);
+    let (sampler, held) = (&sampler(job, sink, state, inputs.mask), &mut None);
+    let mut interface = None;
+    if Interface::<L>::is_needed(inputs.materials) && (B::TRANSMITS || inputs.materials.any_switch(Detail::DECLARED)) {
+        let own = &*held.insert(Interface::new(lanes, inputs, state, sampler));
+        (interface, point.surroundings) = (Some(own), Some(&own.surroundings));
+    }
+    let (point, place) = (&point, &mut None);
+    let bsdf = B::load_into(place, point);
     let (transmits, mask) = (bsdf.transmits(lanes), inputs.mask & !bsdf.is_delta(lanes));
-    let receiver = &Receiver {
-        point: surface.contact.point,
-        surface: Some(surface),
-        normal: point.frame.z.only(!transmits),
-        mask,
-    };
-    let medium_beyond =
-        if inputs.materials.any(Handle::ABSORBS) { medium::beyond(inputs, state.medium) } else { state.medium };
-    let vertex = Vertex { job, state, point, bsdf, sampler, receiver, transmits, medium_beyond };
+    let (normal, moment) = (point.frame.z.only(!transmits), surface.moment);
+    let receiver = &Receiver { point: surface.contact.point, surface: Some(surface), normal, moment, mask };
+    let mut contrast = float(lanes, 1.0);
+    if B::TRANSMITS && inputs.materials.any_switch(Detail::SCALES) && transmits.any() {
+        let ior = ior(point);
+        contrast = inputs.switched(Detail::SCALES).select(ior * ior, contrast);
+    }
+    let vertex = Vertex { job, state, point, bsdf, sampler, receiver, transmits, interface, contrast };
     if !job.sources.is_empty() && receiver.mask.any() {
         for &(source, count) in &job.sources {
             lanes.count(
@@ -87,6 +94,13 @@ fn scatter<'a, L: Lanes, B: Bsdf<'a, L>>(
 }
 
 impl<'b, L: Lanes, B: Bsdf<'b, L>> Vertex<'_, L, B> {
+    /// What multiplies the light that comes through the surface.
+    #[inline(always)]
+    fn passage(&self) -> Vector<L> {
+        let scale = self.point.inputs.surface.contact.front.select(self.contrast.recip(), self.contrast);
+        if let Some(interface) = self.interface { interface.tint * scale } else { Vector::all(scale) }
+    }
+
     /// Next event estimation: sends a shadow ray to one source, weighed by MIS against the BSDF.
     #[inline(always)]
     fn sample_light(&self, sink: &mut impl Sink<L>, source: (Source, L::Counter)) {
@@ -96,20 +110,25 @@ impl<'b, L: Lanes, B: Bsdf<'b, L>> Vertex<'_, L, B> {
         let direction = point.frame.local(sample.direction);
         let (eval, through) = (self.bsdf.eval(point.view, direction), self.transmits & direction.z.lt(0.0));
         let mut light = state.throughput * eval.value * sample.intensity * (mis_weight(sample.pdf, eval.pdf) * PI);
-        if inputs.materials.any(Handle::ABSORBS) {
-            let (medium, distance) =
-                (through.select(self.medium_beyond, state.medium), only(sample.reach, sample.reach.lt(FAR)));
-            light = light * medium::transmittance(lanes, inputs, medium, distance);
+        let (mut bodies, beyond) = (&state.bodies, &mut None);
+        if let Some(Interface { meeting, .. }) = self.interface {
+            bodies = beyond.insert(through.select(meeting.beyond, meeting.here));
+        }
+        if B::TRANSMITS && through.any() {
+            light = through.select(light * self.passage(), light);
         }
         let (ray, arrives) =
             inputs.surface.shadow_ray((sample.direction, sample.reach), through, job.settings.terminator_fix);
-        let (light, tested) = (clamped(job, light, state.depth()), receiver.mask & arrives);
+        let tested = receiver.mask & arrives;
+        let shadow =
+            shadow_ray(job.world.tables, (ray, sample.reach), clamped(job, light, state.depth()), bodies, tested);
+        let light = shadow.light;
         if sink.is_observed() {
             let emitter = emitter(lanes, job, source, receiver, sampler);
             let event = Event::LightSample { emitter, sample: &sample, light, tested: Some(tested), terms: None };
             sink.observe(state.slots, receiver.mask & light.is_nonzero(), event);
         }
-        sink.add_if_visible(Sum::Color, state.slots, &ShadowRay { ray, reach: sample.reach, light }, tested);
+        sink.add_if_visible(Sum::Color, state.slots, &shadow, tested);
     }
 
     /// Mirrors and clear glass are guided by what they show. Returns the paths that have now given their guides.
@@ -139,15 +158,29 @@ impl<'b, L: Lanes, B: Bsdf<'b, L>> Vertex<'_, L, B> {
             alive &= !astray | job.settings.terminator_fix;
         }
         let delta = state.pdf.eq(DIRECT).select(float(lanes, DIRECT), float(lanes, DELTA));
-        let onward = PathState {
+        let (mut throughput, mut contrast) = (state.throughput * sample.weight, float(lanes, 1.0));
+        if B::TRANSMITS && through.any() {
+            throughput = through.select(throughput * self.passage(), throughput);
+        }
+        if B::TRANSMITS {
+            contrast = (through ^ surface.contact.front).select(contrast, self.contrast);
+        }
+        let mut onward = PathState {
             status: state.next_status(guided),
-            throughput: self.roulette(state.throughput * sample.weight),
+            throughput: roulette(throughput, contrast, sampler, point.inputs.mask & state.plays_roulette()),
             pdf: sample.pdf.gt(0.0).select(sample.pdf, delta),
             receiver: self.receiver.normal,
             travelled: float(lanes, 0.0),
-            medium: through.select(self.medium_beyond, state.medium),
             ..*state
         };
+        if let Some(Interface { meeting, wavelength, .. }) = self.interface {
+            (onward.bodies, onward.wavelength) =
+                through.select((meeting.beyond, *wavelength), (meeting.here, state.wavelength));
+            let sinks = through & surface.contact.front & point.inputs.of_kind(Kind::Subsurface);
+            if sinks.any() {
+                onward.albedo = sinks.select(subsurface::pack_albedo(self.bsdf.guide(lanes).0), state.albedo);
+            }
+        }
         alive &= onward.throughput.is_nonzero();
         if sink.is_observed() {
             let (throughput, trapped) = (onward.throughput, self.bsdf.traps(point.view));
@@ -159,23 +192,28 @@ impl<'b, L: Lanes, B: Bsdf<'b, L>> Vertex<'_, L, B> {
         }
         sink.extend(&surface.spawn(direction, through), &onward, alive);
     }
+}
 
-    /// Ends dim paths at random and brightens the rest by as much, which leaves the mean as it was.
-    #[inline(always)]
-    fn roulette(&self, throughput: Vector<L>) -> Vector<L> {
-        let plays = self.point.inputs.mask & !self.state.depth().lt(SPARED_SEGMENTS);
-        if !plays.any() {
-            return throughput;
-        }
-        let survival = (throughput.max_element() * (1.0 / ROULETTE_THROUGHPUT)).min(1.0);
-        plays.select((throughput / survival).only(!self.sampler.single(Dimension::Roulette).ge(survival)), throughput)
+/// Ends dim paths at random where they `play`, and brightens the rest by as much, which leaves the mean as it was. A path
+/// within a body gets back its `contrast` as it leaves.
+#[inline(always)]
+pub(super) fn roulette<L: Lanes>(
+    throughput: Vector<L>,
+    contrast: Float<L>,
+    sampler: &Sampler<L>,
+    play: Mask<L>,
+) -> Vector<L> {
+    if !play.any() {
+        return throughput;
     }
+    let survival = (throughput.max_element() * (contrast * (1.0 / ROULETTE_THROUGHPUT))).min(1.0);
+    play.select((throughput / survival).only(!sampler.single(Dimension::Roulette).ge(survival)), throughput)
 }
 
 /// For an observer: what [`light::sample`] chose.
 #[inline(never)]
 #[simd]
-fn emitter<L: Lanes>(
+pub(super) fn emitter<L: Lanes>(
     lanes: L,
     job: &Job,
     (source, number): (Source, L::Counter),

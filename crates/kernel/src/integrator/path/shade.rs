@@ -21,17 +21,15 @@ pub fn shade<L: Lanes>(
     (job, kind): (&Job, Kind),
     sink: &mut impl Sink<L>,
     (traced, handles, mask): (&Traced<L>, Uint<L>, Mask<L>),
-    mut state: PathState<L>,
+    state: PathState<L>,
     surface: &mut Surface<L>,
 ) {
     let (lanes, tables) = (mask.lanes(), job.world.tables);
+    if kind == Kind::Medium {
+        return medium::scatter(lanes, job, sink, (&traced.ray, handles, mask), &state);
+    }
     surface.set(lanes, tables, traced, handles, mask);
     let (inputs, mut glow) = (Inputs::new(tables, surface, handles, mask), Vector::zero(lanes));
-    if tables.materials.any(Handle::ABSORBS) {
-        state.medium = medium::before(&inputs, state.medium);
-        state.throughput = state.throughput
-            * medium::transmittance(lanes, &inputs, state.medium, state.travelled + traced.hit.distance);
-    }
     let emits = inputs.flagged(Handle::EMITS);
     if emits.any() {
         glow = take_emission(lanes, job, sink, traced, &inputs.within(emits), &state);

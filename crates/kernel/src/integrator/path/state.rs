@@ -1,8 +1,11 @@
 //! What a path carries beside its ray. Both devices lay out their queues from this one declaration.
 
 use tsuya_compile::Tables;
-use tsuya_compile::material::Handle;
+use tsuya_compile::body::BodyRow;
+use tsuya_compile::material::{Detail, Handle};
 use tsuya_lanes::*;
+
+use crate::body::Stack;
 
 /// A [`PathState::pdf`] for a path that has met only delta lobes since the camera.
 pub(super) const DIRECT: f32 = 0.0;
@@ -11,8 +14,13 @@ pub(super) const DELTA: f32 = -1.0;
 
 /// Set in the status of a path that has given the denoiser its guides.
 const GUIDED: u32 = 1 << 31;
+/// Its bits that count the steps of a walk beneath a skin. One that fills them is lost.
+const WALK: u32 = 0xfff << 18;
+const STEP: u32 = 1 << WALK.trailing_zeros();
+/// Russian roulette spares a path's first segments: ending them adds more noise than it saves time.
+const SPARED_SEGMENTS: u32 = 3;
 
-/// Each field has its number of words, and when a scene needs it. It reads as zero in any other.
+/// Each field has its number of words, and whether a scene needs it, or how many of those. The rest read as zero.
 macro_rules! path_state {
     (|$tables:pat_param| $($(#[$doc:meta])* $field:ident: $type:ident[$words:literal] if $is_needed:expr;)+) => {
         #[derive(Clone, Copy, Pack)]
@@ -20,10 +28,10 @@ macro_rules! path_state {
             $($(#[$doc])* pub $field: $type<L>,)+
         }
 
-        /// The fields of a [`PathState`] that a queue keeps.
+        /// How many words of each field of a [`PathState`] a queue keeps.
         #[derive(Clone, Copy)]
         pub struct Needs {
-            $(pub $field: bool,)+
+            $(pub $field: u8,)+
         }
 
         /// Of all fields together.
@@ -31,7 +39,11 @@ macro_rules! path_state {
 
         impl Needs {
             pub fn new($tables: &Tables) -> Self {
-                Self { $($field: $is_needed,)+ }
+                Self { $($field: Need::words($is_needed, $words),)+ }
+            }
+
+            pub fn words(self) -> u32 {
+                0 $(+ u32::from(self.$field))+
             }
         }
 
@@ -48,12 +60,18 @@ macro_rules! path_state {
                 $(
                     let mut number = next;
                     next += $words;
-                    if needs.$field {
+                    if needs.$field > 0 {
                         let visit = &mut inlined::<L, _>(#[inline(always)] |word| {
-                            visit(number, word);
+                            // Only long fields are kept in part, which spares the others a test.
+                            if $words <= 3 || number + $words < next + usize::from(needs.$field) {
+                                visit(number, word);
+                            }
                             number += 1;
                         });
-                        self.$field.for_words(visit);
+                        // A loop over the field itself would hold the whole state in memory, in scenes without it too.
+                        let mut field = self.$field;
+                        field.for_words(visit);
+                        self.$field = field;
                         assert!(number == next, "the field has as many words as it declares");
                     }
                 )+
@@ -66,7 +84,7 @@ path_state! {
     |Tables { materials, lights, .. }|
     /// The device's number for its sample.
     slots: Uint[1] if true;
-    /// Its [`depth`](PathState::depth), and a flag.
+    /// Its [`depth`](PathState::depth), its walk, and a flag.
     status: Uint[1] if true;
     /// The share of the light along the ray that reaches the camera.
     throughput: Vector[3] if true;
@@ -76,28 +94,32 @@ path_state! {
         || lights.suns.iter().any(|sun| sun.versine > 0.0);
     /// The normal by which lamps were chosen where it was scattered.
     receiver: Vector[3] if !lights.lamps.forks.is_empty();
-    /// How far it came through transparent surfaces before its origin.
-    travelled: Float[1] if materials.any(Handle::TRANSPARENT);
-    /// The handle of the absorbing body that it is in, or 0.
-    medium: Uint[1] if materials.any(Handle::ABSORBS);
+    /// How far it came through transparent surfaces before its origin. Once it scatters in a medium, how far on that is.
+    travelled: Float[1] if materials.any(Handle::TRANSPARENT) || materials.bodies.any(BodyRow::SCATTERS);
+    bodies: Stack[6] if materials.bodies.nesting;
+    /// In micrometres, or 0 until dispersion has bent it.
+    wavelength: Float[1] if materials.any_switch(Detail::DISPERSES);
+    /// Of the last skin that it went in by, packed.
+    albedo: Uint[1] if materials.bodies.any(BodyRow::SUBSURFACE);
 }
 
 impl Needs {
     /// Of paths that have left the scene.
     pub fn for_sky(self) -> Self {
-        Self { receiver: false, travelled: false, medium: false, ..self }
+        Self { receiver: 0, travelled: 0, bodies: 0, wavelength: 0, albedo: 0, ..self }
     }
 }
 
 impl<L: Lanes> PathState<L> {
     #[inline(always)]
-    pub fn at_camera(slots: Uint<L>) -> Self {
+    pub fn at_camera(tables: &Tables, slots: Uint<L>) -> Self {
         let lanes = slots.lanes();
         Self {
             slots,
             status: uint(lanes, 1),
             throughput: Vector::one(lanes),
             pdf: float(lanes, DIRECT),
+            bodies: Stack::of(Uint::uniform(lanes, tables.materials.bodies.camera)),
             ..Self::zero(lanes)
         }
     }
@@ -105,7 +127,18 @@ impl<L: Lanes> PathState<L> {
     /// The number of its segment, from 1, the camera's.
     #[inline(always)]
     pub fn depth(&self) -> Uint<L> {
-        self.status & !GUIDED
+        self.status & !(GUIDED | WALK)
+    }
+
+    /// Another number for each step of a walk.
+    #[inline(always)]
+    pub(super) fn walk(&self) -> Uint<L> {
+        self.status & WALK
+    }
+
+    #[inline(always)]
+    pub(super) fn plays_roulette(&self) -> Mask<L> {
+        !(self.status & !GUIDED).lt(SPARED_SEGMENTS)
     }
 
     #[inline(always)]
@@ -116,7 +149,14 @@ impl<L: Lanes> PathState<L> {
     /// Its status one segment on.
     #[inline(always)]
     pub(super) fn next_status(&self, guided: Mask<L>) -> Uint<L> {
-        guided.select(self.status | GUIDED, self.status) + 1
+        (guided.select(self.status | GUIDED, self.status) & !WALK) + 1
+    }
+
+    /// The same from a point in a medium, and whether it may go on. Beneath a skin it only takes a step.
+    #[inline(always)]
+    pub(super) fn next_status_in_medium(&self, is_guided: bool, is_beneath: Mask<L>) -> (Uint<L>, Mask<L>) {
+        let next = self.next_status(Mask::splat(is_beneath.lanes(), is_guided));
+        (is_beneath.select((self.status + STEP) | (next & GUIDED), next), !is_beneath | self.walk().ne(WALK))
     }
 }
 
@@ -124,6 +164,22 @@ impl<L: Lanes> PathState<L> {
 #[inline(always)]
 fn inlined<L: Lanes, F: FnMut(&mut Uint<L>)>(closure: F) -> F {
     closure
+}
+
+trait Need {
+    fn words(self, all: u8) -> u8;
+}
+
+impl Need for bool {
+    fn words(self, all: u8) -> u8 {
+        all * u8::from(self)
+    }
+}
+
+impl Need for usize {
+    fn words(self, all: u8) -> u8 {
+        self.min(all.into()) as u8
+    }
 }
 
 trait Zero<L> {
@@ -143,6 +199,7 @@ macro_rules! zeros {
 
 zeros! {
     Uint = |lanes| uint(lanes, 0);
+    Stack = |lanes| Stack::of(uint(lanes, 0));
     Float = |lanes| float(lanes, 0.0);
     Vector = |lanes| Vector::all(float(lanes, 0.0));
 }

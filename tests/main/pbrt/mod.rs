@@ -1,5 +1,10 @@
 //! pbrt scenes: their conventions, against values that follow from the format's definition.
 
+mod cases;
+mod media;
+mod motion;
+mod textures;
+
 use std::f32::consts::PI;
 use std::io::Write;
 
@@ -136,10 +141,51 @@ fn a_lamp_shines_to_the_side_that_its_winding_normals_and_orientation_give() {
         (r#"ReverseOrientation Shape "sphere""#.to_owned(), 0.0),
         (r#"Shape "cone""#.to_owned(), 2.0),
         (r#"Shape "bilinearmesh" "point3 P" [-1 -1 0 1 -1 0 -1 1 0 1 1 1]"#.to_owned(), 2.0),
-        (format!(r#"AreaLightSource "diffuse" "float power" {} "bool twosided" true {SQUARE}"#, 8.0 * PI), 1.0),
+        (format!(r#"AreaLightSource "diffuse" "float power" {} "bool twosided" true {SQUARE}"#, 4.0 * PI), 1.0),
     ] {
-        let image = from_above(V4, &format!(r#"Material "" AreaLightSource "diffuse" "rgb L" [2 2 2] {shape}"#));
+        let image = from_above(
+            V4,
+            &format!(
+                r#"Material "diffuse" "rgb reflectance" [0 0 0] AreaLightSource "diffuse" "rgb L" [2 2 2] {shape}"#
+            ),
+        );
         assert!((at(&image, "R", 0.35, 0.35) - radiance).abs() < 1e-4, "{shape}");
+    }
+}
+
+#[test]
+fn each_triangle_has_the_whole_power() {
+    let mesh = r#"Shape "trianglemesh" "point3 P" [0 -1 0 0 1 0 -1 0 0 2 0 0] "integer indices" [0 1 2 1 0 3]"#;
+    let image = from_above(V4, &format!(r#"AreaLightSource "diffuse" "float power" {PI} Scale 1 2 1 {mesh}"#));
+    assert_near(at(&image, "G", -0.25, 0.05), 0.5, 1e-5);
+    assert_near(at(&image, "G", 0.25, 0.05), 0.25, 1e-5);
+}
+
+#[test]
+fn a_panorama_starts_at_x_and_goes_by_way_of_z() {
+    let film = r#"Film "image" "integer xresolution" 40 "integer yresolution" 20"#;
+    for (before, column) in [("", 10), ("Scale 1 1 -1", 30)] {
+        let text = format!(r#"{before} Camera "environment" {film} WorldBegin Translate 0 4 4 Shape "sphere""#);
+        let [left, right, top, bottom] = extent(channel(&picture(&load(&text)), "id"), 40);
+        assert_eq!([left + right + 1, top + bottom + 1], [2 * column, 10]);
+    }
+}
+
+#[test]
+fn version_3_goes_on_without_what_it_lacks() {
+    let green = r#"Texture "a" "spectrum" "constant" "rgb value" [0 1 0]"#;
+    for (world, name) in [
+        (format!(r#"AttributeBegin {green} AttributeEnd {SQUARE} "texture Kd" "a""#), "`a`"),
+        (format!(r#"{SQUARE} "texture Kd" "a" {green}"#), "`a`"),
+        (format!(r#"ObjectInstance "b" {SQUARE}"#), "`b`"),
+        (format!(r#"MediumInterface "c" "" {SQUARE}"#), "`c`"),
+        (format!(r#"Shape "teapot" {SQUARE}"#), "`teapot`"),
+        (format!(r#"LightSource "sun" {SQUARE}"#), "`sun`"),
+        (format!(r#"Texture "a" "float" "wood" {SQUARE}"#), "`wood`"),
+    ] {
+        let scene = load(&format!("{ABOVE} {V3} WorldBegin {world} WorldEnd"));
+        assert!(matches!(scene.warnings(), [only] if only.contains(name)), "{:?}", scene.warnings());
+        assert_near(at(&picture(&scene), "albedo.G", 0.0, 0.0), 0.5, 1e-5);
     }
 }
 
@@ -252,7 +298,7 @@ fn what_is_left_out_is_named_once() {
         Material "hair" Shape "sphere" "float radus" 3"#;
     let scene = load(&format!(r#"Integrator "sppm" WorldBegin {world}"#));
     assert_eq!(scene.warnings().len(), 4, "{:?}", scene.warnings());
-    for name in ["scattering media", "`hair`", "`radus`", "`sppm`"] {
+    for name in ["media are left out", "`hair`", "`radus`", "`sppm`"] {
         assert!(scene.warnings().iter().any(|warning| warning.contains(name)), "{name}");
     }
 }
@@ -275,7 +321,7 @@ fn faults_are_told_with_their_places() {
         ("Shape \"trianglemesh\" \"point P\" [0 0 0] \"integer indices\" [0 0 1]", ["a.pbrt:2:63", "only 1 vertices"]),
         ("Translate 1 2", ["a.pbrt:2:1", "give it 3"]),
         ("NamedMaterial \"a\"", ["a.pbrt:2:15", "not defined"]),
-        ("AttributeEnd", ["a.pbrt:2:1", "ends no block"]),
+        ("MakeNamedMedium \"a\" \"string type\" \"uniformgrid\" \"float density\" [1 2]", ["a.pbrt:2:49", "give it 1"]),
     ] {
         folder.write("in/a.pbrt", format!("WorldBegin\n{world}"));
         folder.fails("check in/a.pbrt", 1, &phrases);
@@ -335,5 +381,15 @@ fn surfaces_have_the_colours_that_their_spellings_mean() {
             &format!(r#"{ABOVE} {film} "float maxcomponentvalue" [1e30] WorldBegin {world}"#),
         ));
         assert!((at(&image, "albedo.G", 0.55, -0.55) - green).abs() < 0.005, "{world}");
+    }
+}
+
+#[test]
+fn diffuse_transmission_has_a_colour_for_each_side() {
+    let sheet = r#"Material "diffusetransmission" "rgb reflectance" [0.5 0.2 0.1] "rgb transmittance" [0.1 0.4 0.3]"#;
+    for (height, expected) in [(1, [0.5, 0.2, 0.1]), (-1, [0.1, 0.4, 0.3])] {
+        let sun = format!(r#"LightSource "distant" "point3 from" [0 0 {height}] "point3 to" [0 0 0] "rgb L" [1 1 1]"#);
+        let image = from_above(V4, &format!("{sun} {sheet} {SQUARE}"));
+        assert_color(["R", "G", "B"].map(|name| PI * at(&image, name, 0.0, 0.0)), expected, 0.005);
     }
 }

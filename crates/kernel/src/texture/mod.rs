@@ -1,11 +1,15 @@
 //! Looks up textures.
 
-use tsuya_compile::texture::{Row, Textures};
+mod noise;
+mod spatial;
+
+use tsuya_compile::texture::{Row, SpatialRow, Textures};
 use tsuya_lanes::math::{one_minus, safe_recip};
 use tsuya_lanes::*;
 use tsuya_scene::Wrap;
 
 use crate::shape::Mapping;
+use crate::surface::Surface;
 use crate::warp::Square;
 
 /// Two neighbouring texels along an axis, and the second one's weight.
@@ -46,6 +50,7 @@ pub fn footprint<L: Lanes>(across: &Taps<L>, down: &Taps<L>, width: Uint<L>) -> 
 /// A texture in each lane.
 pub struct Lookup<'a, L: Lanes> {
     textures: &'a Textures,
+    numbers: Uint<L>,
     rows: Gather<'a, L, Row>,
     mask: Mask<L>,
 }
@@ -53,21 +58,34 @@ pub struct Lookup<'a, L: Lanes> {
 impl<'a, L: Lanes> Lookup<'a, L> {
     #[inline(always)]
     pub fn new(textures: &'a Textures, numbers: Uint<L>, mask: Mask<L>) -> Self {
-        Self { textures, rows: Gather::new(&textures.rows, numbers), mask }
+        Self { textures, numbers, rows: Gather::new(&textures.rows, numbers), mask }
     }
 
     /// From the surface's coordinates to the image's.
     #[inline(always)]
-    pub fn mapping(&self, [first, second]: &[Mapping<L>; 2]) -> Mapping<L> {
+    pub fn mapping(&self, surface: &Surface<L>, [first, second]: &[Mapping<L>; 2]) -> Mapping<L> {
         let ((Vector { x: a, y: b, z: c }, d), offset) = (self.rows.group(0), self.rows.group(1).0);
-        let Mapping { uv: (u, v), along_u, along_v } =
-            has(self.rows.group(2).1.to_bits(), Row::SECOND_UVS).select(*second, *first);
+        let mut own = has(self.rows.group(2).1.to_bits(), Row::SECOND_UVS).select(*second, *first);
+        let projects = self.switched(SpatialRow::MAPPING);
+        if projects.any() {
+            own = projects.select(self.projected(self.mask.lanes(), surface), own);
+        }
+        let Mapping { uv: (u, v), along_u, along_v } = own;
         let scale = safe_recip(a * d - b * c);
         Mapping {
             uv: (a.mul_add(u, c.mul_add(v, offset.x)), b.mul_add(u, d.mul_add(v, offset.y))),
             along_u: (along_u * d - along_v * b) * scale,
             along_v: (along_v * a - along_u * c) * scale,
         }
+    }
+
+    /// The value on a surface, at these coordinates of the image if it is no solid texture. White outside the mask.
+    #[inline(always)]
+    pub fn on(&self, surface: &Surface<L>, uv: Square<L>) -> Vector<L> {
+        let (lanes, solid) = (self.mask.lanes(), self.switched(SpatialRow::SOLID));
+        let flat = self.mask & !solid;
+        let value = if flat.any() { self.at(lanes, uv, flat) } else { Vector::one(lanes) };
+        if solid.any() { solid.select(self.solid(lanes, self.site(surface).0, solid), value) } else { value }
     }
 
     /// In texels.
@@ -77,19 +95,19 @@ impl<'a, L: Lanes> Lookup<'a, L> {
         (front.z, height)
     }
 
-    /// White outside the mask.
+    /// Of the image. White outside `mask`.
     #[inline(never)]
     #[simd]
-    pub fn at(&self, lanes: L, (u, v): Square<L>) -> Vector<L> {
+    pub fn at(&self, lanes: L, (u, v): Square<L>, mask: Mask<L>) -> Vector<L> {
         let ((width, height), (low, switches), (rise, images)) = (self.size(), self.rows.group(2), self.rows.group(3));
         let (switches, images) = (switches.to_bits(), images.to_bits());
         let nearest = has(switches, Row::NEAREST);
         let across = Taps::new(u, width, (switches >> Row::WRAP_SHIFTS[0]) & 3, nearest);
         let down = Taps::new(-v + 1.0, height, (switches >> Row::WRAP_SHIFTS[1]) & 3, nearest);
         let (footprint, srgb) = (footprint(&across, &down, to_uint(width)), has(switches, Row::SRGB));
-        let (color, alpha) = lanes.texels(&self.textures.images, images, &footprint, srgb, self.mask);
+        let (color, alpha) = lanes.texels(&self.textures.images, images, &footprint, srgb, mask);
         let channel = switches >> Row::CHANNEL_SHIFT;
         let single = channel.eq(1).select(color.x, channel.eq(2).select(color.y, channel.eq(3).select(color.z, alpha)));
-        self.mask.select(low + rise * channel.eq(0).select(color, Vector::all(single)), Vector::one(lanes))
+        mask.select(low + rise * channel.eq(0).select(color, Vector::all(single)), Vector::one(lanes))
     }
 }
