@@ -1,6 +1,6 @@
-"""Describe a simple pbrt-v4 scene to Mitsuba: meshes and disks, area lights, and four kinds of material.
+"""Describe a simple pbrt-v4 scene to Mitsuba: meshes, disks and spheres, area lights, and three kinds of material.
 
-Coated diffuse becomes rough plastic. Media are left out, which spares Mitsuba its slower integrator.
+It takes the scenes that race.py has made plain, with no coats and no media.
 """
 
 import re
@@ -16,7 +16,7 @@ from scenes import Table
 
 def statements(text: str) -> Iterator[tuple[str, list[str], Table]]:
     """Each directive with its bare arguments and its parameters."""
-    for statement in re.split(r"\n\s*(?=[A-Z])", text.strip()):
+    for statement in re.split(r"\n\s*(?=[A-Z])", re.sub("#.*", "", text).strip()):
         directive, *words = shlex.split(re.sub(r"[][]", " ", statement))
         bare: list[str] = []
         parameters: Table = {}
@@ -41,8 +41,7 @@ def bsdf(kind: str, given: Table, textures: Table) -> Table:
         side = {"type": "roughconductor", **rough, "eta": rgb(given["eta"]), "k": rgb(given["k"])}
     else:
         color = textures.get(given["reflectance"][0]) or rgb(given["reflectance"])
-        coated = {"type": "roughplastic", **rough, "diffuse_reflectance": color, "nonlinear": True, "int_ior": 1.5}
-        side = {"coateddiffuse": coated, "diffuse": {"type": "diffuse", "reflectance": color}}[kind]
+        side = {"diffuse": {"type": "diffuse", "reflectance": color}}[kind]
     return {"type": "twosided", "side": side}
 
 
@@ -68,7 +67,8 @@ def describe(path: Path, scratch: Path) -> Table:
                 state["to_world"] = mi.ScalarTransform4f(np.array(bare, float).reshape(4, 4).T)
             case "Camera":
                 pose = state.pop("to_world").inverse().scale([-1, 1, 1])
-                scene["sensor"] = {"type": "perspective", "fov": float(given["fov"][0]), "to_world": pose}
+                lens = {"type": "perspective", "fov": float(given["fov"][0]), "fov_axis": "smaller"}
+                scene["sensor"] = {**lens, "to_world": pose}
             case "AttributeBegin":
                 saved.append(dict(state))
             case "AttributeEnd":
@@ -86,8 +86,8 @@ def describe(path: Path, scratch: Path) -> Table:
                 state["emitter"] = {"type": "area", "radiance": rgb(given["L"])}
             case "Shape":
                 name, shape = f"shape{len(scene)}", {**state, "type": "ply", "filename": file}
-                if bare[0] == "disk":
-                    shape = {**state, "type": "disk", "to_world": state["to_world"].scale(float(given["radius"][0]))}
+                if bare[0] in ("disk", "sphere"):
+                    shape = {**state, "type": bare[0], "to_world": state["to_world"].scale(float(given["radius"][0]))}
                 elif bare[0] == "trianglemesh":
                     shape |= {"type": "obj", "filename": write_obj(scratch / f"{name}.obj", given)}
                 scene[name] = shape

@@ -1,4 +1,4 @@
-"""Race tsuya against the fastest peer of each scene: race.py TSUYA SCENE... [--size WxH] [--simd LEVEL]
+"""Race the fastest peer of each scene: race.py TSUYA SCENE... [--size WxH] [--simd LEVEL...]
 
 The figure is Mitsuba's time for 64 samples, over tsuya's time to reach the same noise. Nothing is extrapolated:
 tsuya halves or doubles its samples until it has passed that noise. The ray caster has no noise, so against OSPRay
@@ -12,6 +12,7 @@ import shutil
 import subprocess
 import tempfile
 import tomllib
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,6 +24,7 @@ from images import Array
 PEER = str(Path(__file__).with_name("peer"))
 SEEDS = (1, 2, 3)
 PEER_SAMPLES = 64
+MOST_SAMPLES = 4096
 
 
 class Trial(NamedTuple):
@@ -64,40 +66,50 @@ def seconds_to_reach(command: list[str], first: Trial, theirs: Trial) -> float:
     goal, samples = noise(theirs.pictures, level), PEER_SAMPLES
     last = (noise(first.pictures, level), first.seconds)
     is_ahead = last[0] <= goal
-    while samples > 1:
+    while 1 < samples < MOST_SAMPLES:
         samples = samples // 2 if is_ahead else samples * 2
         ours = trial(command, samples)
         before, last = last, (noise(ours.pictures, level), ours.seconds)
         if (last[0] <= goal) != is_ahead:
             noises, times = np.log(sorted([before, last])).T
             return float(np.exp(np.interp(np.log(goal), noises, times)))
-    return last[1]
+    return last[1] if is_ahead else float("inf")
 
 
-def with_box_filter(scene: Path, folder: Path) -> Path:
-    """A copy of a pbrt scene. With a wider filter Mitsuba shares samples between pixels, which hides their noise."""
+def made_plain(scene: Path, folder: Path) -> Path:
+    """A copy of a pbrt scene that both draw alike: with the box filter, diffuse for coated diffuse, and no media.
+
+    With a wider filter Mitsuba shares samples between pixels, which hides their noise. Its coat is another than
+    pbrt's, and media would cost it its faster integrator.
+    """
     copy = shutil.copytree(scene.parent, folder / scene.parent.name, copy_function=shutil.copyfile) / scene.name
-    copy.write_text(re.sub(r"^PixelFilter.*(\n\s.*)*", 'PixelFilter "box"', scene.read_text(), flags=re.MULTILINE))
+    text = re.sub(r"^PixelFilter.*(\n[ \t].*)*", 'PixelFilter "box"', scene.read_text(), flags=re.MULTILINE)
+    copy.write_text(re.sub("MediumInterface.*", "", text).replace('"coateddiffuse"', '"diffuse"'))
     return copy
 
 
-def race(tsuya: list[str], scene: Path, size: str | None) -> dict[str, str | float]:
+def race(tsuya: str, scene: Path, size: str | None, levels: list[str]) -> Iterator[dict[str, str | float]]:
+    """A result for each SIMD level."""
     is_pbrt = scene.suffix == ".pbrt"
     traced = is_pbrt or tomllib.loads(scene.read_text())["render"]["method"] == "path"
     peer, samples = ("mitsuba", PEER_SAMPLES) if traced else ("ospray", None)
     arguments = [str(scene), *(["--size", size or "288x288"] if size or is_pbrt else [])]
     theirs = trial([PEER, "pbrt" if is_pbrt else peer, *arguments], samples)
-    ours = trial([*tsuya, *arguments], samples)
-    seconds = seconds_to_reach([*tsuya, *arguments], ours, theirs) if traced else ours.seconds
-    return {
-        "scene": scene.parent.name if is_pbrt else scene.stem,
-        "peer": peer,
-        "peer seconds": theirs.seconds,
-        "seconds to equal noise": seconds,
-        "speed-up at equal samples": theirs.seconds / ours.seconds,
-        "speed-up to equal noise": theirs.seconds / seconds,
-        "difference": images.block_error(ours.pictures.mean(0), theirs.pictures.mean(0), 32),
-    }
+    for level in levels:
+        command = [tsuya, "render", "--json", "--simd", level, *arguments]
+        ours = trial(command, samples)
+        seconds = seconds_to_reach(command, ours, theirs) if traced else ours.seconds
+        yield {
+            "scene": scene.parent.name if is_pbrt else scene.stem,
+            "simd": level,
+            "peer": peer,
+            "peer seconds": theirs.seconds,
+            "seconds to equal noise": seconds,
+            "speed-up at equal samples": theirs.seconds / ours.seconds,
+            "the same unguided": theirs.seconds / trial([*command, "--no-guiding"], samples).seconds,
+            "speed-up to equal noise": theirs.seconds / seconds,
+            "difference": images.block_error(ours.pictures.mean(0), theirs.pictures.mean(0), 32),
+        }
 
 
 if __name__ == "__main__":
@@ -105,10 +117,11 @@ if __name__ == "__main__":
     parser.add_argument("tsuya")
     parser.add_argument("scenes", type=Path, nargs="+")
     parser.add_argument("--size")
-    parser.add_argument("--simd")
+    parser.add_argument("--simd", nargs="+", default=["auto"])
     args = parser.parse_args()
-    command = [args.tsuya, "render", "--json", *(["--simd", args.simd] if args.simd else [])]
     for path in args.scenes:
         with tempfile.TemporaryDirectory() as scratch:
-            result = race(command, with_box_filter(path, Path(scratch)) if path.suffix == ".pbrt" else path, args.size)
-        print(json.dumps({k: round(v, 3) if isinstance(v, float) else v for k, v in result.items()}), flush=True)
+            plain = made_plain(path, Path(scratch)) if path.suffix == ".pbrt" else path
+            for result in race(args.tsuya, plain, args.size, args.simd):
+                rounded = {key: round(value, 3) if isinstance(value, float) else value for key, value in result.items()}
+                print(json.dumps(rounded), flush=True)

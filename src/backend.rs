@@ -46,8 +46,8 @@ impl Backend for Cpu {
         self.level().to_string()
     }
 
-    fn picture<'a>(&'a self, _: &'a tsuya_scene::Settings, view: View) -> Picture<'a> {
-        let picture = Cpu::picture(self, view);
+    fn picture<'a>(&'a self, settings: &'a tsuya_scene::Settings, view: View) -> Picture<'a> {
+        let picture = self.picture_with(settings, view);
         Box::new(move |film, goal, progress| Ok(picture.render(film, goal, progress)))
     }
 }
@@ -149,6 +149,15 @@ impl Backends {
         Ok(())
     }
 
+    /// What a GPU's picture lacks.
+    pub fn shortfall(&self, settings: &Settings) -> Option<String> {
+        (self.device() == Device::Gpu && tsuya_cpu::may_send_photons(&self.tables, &settings.inner)).then(|| {
+            "the GPU sends no photons and guides no paths, so any caustics of points and suns are missing, and those of \
+             lamps noisy: render on the CPU, or turn caustics off"
+                .to_owned()
+        })
+    }
+
     pub fn warning(&self) -> Option<&String> {
         self.fault.get()
     }
@@ -199,9 +208,9 @@ mod tests {
             "a failing GPU".to_owned()
         }
 
-        fn picture<'a>(&'a self, _: &'a tsuya_scene::Settings, view: View) -> Picture<'a> {
+        fn picture<'a>(&'a self, settings: &'a tsuya_scene::Settings, view: View) -> Picture<'a> {
             Box::new(move |film, goal, progress| {
-                _ = self.0.picture(view).render(film, &Goal { samples: 3, ..*goal }, progress);
+                _ = self.0.picture_with(settings, view).render(film, &Goal { samples: 3, ..*goal }, progress);
                 Err("the GPU was lost".to_owned())
             })
         }

@@ -281,7 +281,13 @@ impl Renderer {
             claim: Some(memory::claim(&self.layout(), inner.denoiser)?).into(),
             skips_denoiser: false,
             header,
-            warnings: self.faint.warning(settings).into_iter().chain(self.leaks.iter().cloned()).collect(),
+            warnings: self
+                .faint
+                .warning(settings)
+                .into_iter()
+                .chain(self.leaks.iter().cloned())
+                .chain(self.backends.shortfall(settings))
+                .collect(),
             renderer: self.number,
             settings: settings.clone(),
         })

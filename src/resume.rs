@@ -46,7 +46,13 @@ impl Renderer {
             is_reframed.then(|| "the default look frames the model otherwise now; it keeps its camera".into());
         let surplus = (film.samples() > film.header.samples)
             .then(|| format!("it has {} samples already, and keeps them", film.samples()));
-        let remarks = header.remarks(&film.header).chain(framing).chain(surplus);
+        let tables = &self.backends.tables;
+        let lacks_caustics = header.subject.scene.is_none()
+            && tsuya_cpu::may_send_photons(tables, &self.settings.inner)
+            && (!tables.lights.points.is_empty() || tables.lights.suns.iter().any(|sun| sun.versine == 0.0));
+        let caustics = (lacks_caustics && film.samples() < film.header.samples)
+            .then(|| "its samples lack any caustics of points and suns, which only the new ones have: start again to get them whole".into());
+        let remarks = header.remarks(&film.header).chain(framing).chain(surplus).chain(caustics);
         film.warnings.extend(remarks.map(|text| remark(path, text)));
         Ok(film)
     }
@@ -54,10 +60,11 @@ impl Renderer {
     /// Renders some of the tiles of `stored` again, into `probe`.
     fn shows_another_scene(&self, stored: &mut tsuya_film::Film, probe: &mut Film) -> Result<bool, Error> {
         let (goal, view) = (spot_check::prepare(&mut probe.inner, stored), View::from_slice(&probe.header.camera));
+        // Its noise must be like that of the stored samples, which were traced with neither.
+        let settings = &tsuya_scene::Settings { guiding: false, caustics: false, ..self.settings.inner.clone() };
         loop {
             let backend = self.backends.current(&self.settings);
-            let render =
-                || backend.picture(&self.settings.inner, view)(&mut probe.inner, &goal, &|_| ControlFlow::Continue(()));
+            let render = || backend.picture(settings, view)(&mut probe.inner, &goal, &|_| ControlFlow::Continue(()));
             match self.backends.pool.install(render) {
                 Ok(_) => return Ok(spot_check::differs(&mut probe.inner, stored)),
                 Err(fault) => self.backends.give_up_gpu(fault, &self.settings)?,

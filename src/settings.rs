@@ -126,6 +126,20 @@ impl Settings {
         self
     }
 
+    /// Whether a pre-pass learns where light comes from, and guides, ends and splits paths by that. It does by default,
+    /// in pictures that are noisy enough to repay it. That changes the noise and the time of a sample, but not its mean.
+    pub fn with_guiding(mut self, guiding: bool) -> Self {
+        self.inner.guiding = guiding;
+        self
+    }
+
+    /// Whether photons carry the caustics of points, suns and small lamps, as they do by default. They blur those by about
+    /// two pixels, and less as the samples grow. Without them, a light that has no size throws no sharp caustic.
+    pub fn with_caustics(mut self, caustics: bool) -> Self {
+        self.inner.caustics = caustics;
+        self
+    }
+
     /// Sets what takes the noise out of the image, which is otherwise nothing.
     pub fn with_denoiser(mut self, denoiser: Denoiser) -> Self {
         self.inner.denoiser = denoiser;

@@ -8,6 +8,7 @@ use std::ptr::null;
 
 use glam::Vec3;
 use libloading::Library;
+use tsuya_bvh::Query;
 use tsuya_compile::primitive::Primitives;
 
 type Handle = *const c_void;
@@ -19,7 +20,7 @@ struct Packet<const N: usize>([[f32; N]; 21]);
 #[repr(C, align(64))]
 struct Valid([i32; 16]);
 
-/// `RTCIntersectArguments`
+/// `RTCIntersectArguments` or `RTCOccludedArguments`
 #[repr(C)]
 struct Arguments {
     flags: u32,
@@ -29,8 +30,9 @@ struct Arguments {
 
 pub struct Embree {
     scene: Handle,
-    intersect_one: unsafe extern "C" fn(Handle, *mut c_void, &Arguments),
-    intersect_sixteen: unsafe extern "C" fn(&Valid, Handle, *mut c_void, &Arguments),
+    /// For the nearest hit, and for any.
+    one: [unsafe extern "C" fn(Handle, *mut c_void, &Arguments); 2],
+    sixteen: [unsafe extern "C" fn(&Valid, Handle, *mut c_void, &Arguments); 2],
 }
 
 impl Embree {
@@ -75,13 +77,14 @@ impl Embree {
                 attach(scene, geometry);
             }
             commit("rtcCommitScene", scene)?;
-            let (intersect_one, intersect_sixteen) = (*library.get("rtcIntersect1")?, *library.get("rtcIntersect16")?);
-            Ok(Self { scene, intersect_one, intersect_sixteen })
+            let one = [*library.get("rtcIntersect1")?, *library.get("rtcOccluded1")?];
+            Ok(Self { scene, one, sixteen: [*library.get("rtcIntersect16")?, *library.get("rtcOccluded16")?] })
         }
     }
 
     /// The distances and normals of up to `N` rays, where `N` is 1 or 16. A miss is at `f32::MAX`, with no normal.
-    pub fn trace<const N: usize>(&self, rays: &[[Vec3; 2]], are_coherent: bool) -> [(f32, Vec3); N] {
+    /// A shadow ray that is blocked has a negative distance.
+    pub fn trace<const N: usize>(&self, rays: &[[Vec3; 2]], query: Query) -> [(f32, Vec3); N] {
         let (mut packet, mut valid) = (Packet([[0.0; N]; 21]), Valid([0; 16]));
         for (lane, [origin, direction]) in rays.iter().enumerate() {
             let words = [
@@ -93,18 +96,24 @@ impl Embree {
                 direction.y,
                 direction.z,
                 0.0,
-                f32::MAX,
+                if query == Query::Any { 1.0 } else { f32::MAX },
                 f32::from_bits(!0),
             ];
             packet.0.iter_mut().zip(words).for_each(|(column, word)| column[lane] = word);
             valid.0[lane] = -1;
         }
-        let arguments = Arguments { flags: u32::from(are_coherent) << 16, features: !0, hooks: [null(); 3] };
+        let arguments =
+            Arguments { flags: u32::from(query == Query::NearestInBeams) << 16, features: !0, hooks: [null(); 3] };
         // SAFETY: the scene is committed, and the packet has the layout and alignment of its width.
         unsafe {
             match N {
-                1 => (self.intersect_one)(self.scene, (&raw mut packet).cast(), &arguments),
-                16 => (self.intersect_sixteen)(&valid, self.scene, (&raw mut packet).cast(), &arguments),
+                1 => self.one[usize::from(query == Query::Any)](self.scene, (&raw mut packet).cast(), &arguments),
+                16 => self.sixteen[usize::from(query == Query::Any)](
+                    &valid,
+                    self.scene,
+                    (&raw mut packet).cast(),
+                    &arguments,
+                ),
                 _ => unreachable!("Embree has no such packets"),
             }
         }

@@ -1,6 +1,7 @@
-//! Times tsuya's tracer and Embree on the same rays, in one thread: `bench/peer embree SCENE.toml...`.
+//! Times tsuya's tracer and Embree on the same rays, in one thread: `bench/peer embree SCENE...`.
 //!
-//! The rays are those of every seventh tile: sixteen from the camera for each pixel, and one diffuse bounce of each.
+//! The rays are those of every seventh tile: sixteen from the camera for each pixel, their first and their fifth diffuse
+//! bounces, and shadow rays from the starts of the fifth to the strongest lamp. `SIMD` names a level for tsuya.
 
 mod embree;
 
@@ -9,12 +10,13 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use embree::Embree;
-use glam::{UVec2, Vec2, Vec3};
+use glam::{UVec2, Vec2, Vec3, Vec4};
+use tsuya_bvh::Query;
 use tsuya_compile::{Tables, View};
 use tsuya_cpu::{Cpu, SimdLevel};
 use tsuya_scene::Settings;
 
-/// The origins and directions of one tile's rays.
+/// The origins and directions of one tile's rays. A shadow ray's is as long as it reaches.
 type Wave = Vec<[Vec3; 2]>;
 
 fn camera_waves(view: &View, size: UVec2) -> Vec<Wave> {
@@ -33,13 +35,22 @@ fn camera_waves(view: &View, size: UVec2) -> Vec<Wave> {
 fn bounced(embree: &Embree, waves: &[Wave]) -> Vec<Wave> {
     let mut random = fastrand::Rng::with_seed(1);
     let mut bounce = |&[origin, direction]: &[Vec3; 2]| {
-        let [(distance, normal)] = embree.trace(&[[origin, direction]], false);
+        let [(distance, normal)] = embree.trace(&[[origin, direction]], Query::Nearest);
         let normal = normal.try_normalize()? * -normal.dot(direction).signum();
         let (height, turn) = (random.f32() * 2.0 - 1.0, Vec2::from_angle(random.f32() * std::f32::consts::TAU));
         let on_sphere = (turn * (1.0 - height * height).sqrt()).extend(height);
         Some([origin + direction * distance + normal * distance * 1e-4, (normal + on_sphere).try_normalize()?])
     };
     waves.iter().map(|wave| wave.iter().filter_map(&mut bounce).collect()).collect()
+}
+
+/// They stop short of the `lamp`, which is a centre and a radius.
+fn shadows(waves: &[Wave], lamp: Vec4) -> Vec<Wave> {
+    let shadow = |&[origin, _]: &[Vec3; 2]| {
+        let (direction, distance) = (lamp.truncate() - origin).normalize_and_length();
+        [origin, direction * (distance - lamp.w).max(0.1 * distance)]
+    };
+    waves.iter().map(|wave| wave.iter().map(shadow).collect()).collect()
 }
 
 /// Millions of rays a second at the best of three runs, and the distances that were found.
@@ -54,27 +65,47 @@ fn timed(waves: &[Wave], mut trace: impl FnMut(&[[Vec3; 2]], &mut Vec<f32>)) -> 
     (best, distances)
 }
 
-fn in_packets<const N: usize>(embree: &Embree, waves: &[Wave], are_coherent: bool) -> (f64, Vec<f32>) {
+fn in_packets<const N: usize>(embree: &Embree, waves: &[Wave], query: Query) -> (f64, Vec<f32>) {
     timed(waves, |wave, distances| {
         for rays in wave.chunks(N) {
-            distances.extend(embree.trace::<N>(rays, are_coherent)[..rays.len()].iter().map(|hit| hit.0));
+            distances.extend(embree.trace::<N>(rays, query)[..rays.len()].iter().map(|hit| hit.0));
         }
     })
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let level = SimdLevel::available().next().ok_or("there is no SIMD level")?;
+    let level = SimdLevel::available()
+        .find(|level| std::env::var("SIMD").ok().is_none_or(|name| name == level.to_string()))
+        .ok_or("there is no SIMD level")?;
     for path in std::env::args().skip(1).filter(|argument| argument != "--bench") {
         let tsuya_formats::Loaded { scene, camera, settings, .. } =
             tsuya_formats::load(path.as_ref(), &Default::default())?;
         let (tables, Settings { width, height, .. }) = (Arc::new(Tables::new(&scene)), settings);
+        let lamps = tables.lights.lamps.balls.iter().zip(&tables.lights.lamps.powers);
+        let lamp = lamps.max_by(|a, b| a.1.total_cmp(b.1)).map(|(ball, _)| *ball);
         let (embree, cpu) = (Embree::new(&tables.primitives)?, Cpu::new(tables, &Settings::default(), level));
         let camera = camera_waves(&View::new(&camera, width, height), UVec2::new(width, height));
-        for (name, waves, are_coherent) in [("camera", &camera, true), ("bounced", &bounced(&embree, &camera), false)] {
-            let (ours, found) = timed(waves, cpu.range_finder(are_coherent));
-            let (single, wanted) = in_packets::<1>(&embree, waves, are_coherent);
-            let packets = in_packets::<16>(&embree, waves, are_coherent).0;
-            let agreeing = found.iter().zip(&wanted).filter(|&(a, b)| (a - b).abs() <= 1e-3 * a.min(*b)).count();
+        let first = bounced(&embree, &camera);
+        let fifth = (1..5).fold(first.clone(), |waves, _| bounced(&embree, &waves));
+        let shadows = lamp.map(|lamp| shadows(&fifth, lamp));
+        let kinds = [
+            ("camera", camera, Query::NearestInBeams),
+            ("first bounce", first, Query::Nearest),
+            ("fifth bounce", fifth, Query::Nearest),
+        ];
+        for (name, waves, query) in kinds.iter().cloned().chain(shadows.map(|waves| ("shadow", waves, Query::Any))) {
+            let waves = &waves;
+            let (ours, found) = timed(waves, cpu.range_finder(query));
+            let (single, wanted) = in_packets::<1>(&embree, waves, query);
+            let packets = in_packets::<16>(&embree, waves, query).0;
+            let agreeing =
+                found
+                    .iter()
+                    .zip(&wanted)
+                    .filter(|&(a, b)| {
+                        if query == Query::Any { (*a < 0.0) == (*b < 0.0) } else { (a - b).abs() <= 1e-3 * a.min(*b) }
+                    })
+                    .count();
             println!(
                 "{path}, {name} rays, in millions a second: tsuya {ours:.1}, Embree {single:.1} singly and {packets:.1} in \
                  packets. {:.2}% of the distances agree.",

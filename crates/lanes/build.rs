@@ -7,8 +7,10 @@ fn main() {
     println!("cargo::rustc-check-cfg=cfg(level, values(\"avx512\", \"avx2\", \"sse2\"))");
     let is = |name: &str, value: &str| var(name).is_ok_and(|own| own == value);
     if is("CARGO_CFG_TARGET_ARCH", "x86_64") {
+        let levels = ["avx512", "avx2", "sse2"];
         let only = host_level().filter(|_| is("TSUYA_SIMD_LEVELS", "host") && is("PROFILE", "debug"));
-        for level in ["avx512", "avx2", "sse2"].into_iter().filter(|&level| only.is_none_or(|only| only == level)) {
+        let only = only.or(levels.into_iter().find(|level| is("TSUYA_SIMD_LEVELS", level)));
+        for level in levels.into_iter().filter(|&level| only.is_none_or(|only| only == level)) {
             println!("cargo::rustc-cfg=level=\"{level}\"");
         }
     }

@@ -102,6 +102,7 @@ LENSES = [
 SETTINGS = [
     ({"filter": "gaussian", "exposure": 1, "tone_mapping": "agx", "transfer": "gamma2"}, {"max_depth": 2}),
     ({}, {"denoise": "builtin", "clamp": 0.1, "terminator_fix": False, "alpha_threshold": 0.2, "noise": 0.1}),
+    ({}, {"guiding": False, "caustics": False}),
     ({}, {"method": "phong", "shadows": False, "occlusion": 1.5, "outlines": True, "visibility": "tree"}),
 ]
 

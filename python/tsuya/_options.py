@@ -130,6 +130,8 @@ class Settings(TypedDict, total=False):
     tone_mapping: Word
     transfer: Word
     terminator_fix: Switch
+    guiding: Switch
+    caustics: Switch
     alpha_threshold: Number
     shadows: Switch
     occlusion: Annotated[bool | float, occlusion]

@@ -50,6 +50,7 @@ impl Explanation {
     fn path(&self, path: &Path, is_brightest: bool) -> Value {
         let steps: Vec<Value> = path.steps.iter().map(|step| self.step(step)).collect();
         let mut value = json!({ "sample": path.sample + 1, "brightest": is_brightest, "origin": self.place(path.origin), "color": path.color.to_array(), "steps": steps });
+        (value["branches"], value["light_of_branches"]) = (json!(path.branches), json!(path.of_branches.to_array()));
         for (key, sum) in
             ["ambient", "diffuse", "specular"].into_iter().zip(phong_sums(path)).filter(|_| self.is_phong())
         {
@@ -77,6 +78,7 @@ impl Explanation {
             "source": self.labels.source(gift.source),
             "light": gift.arrived.to_array(),
             "direction": gift.aim.map(|(direction, _)| direction.to_array()),
+            "photon": gift.is_caustic,
             "blocked_by": gift.blocker.map(|(object, _)| object),
         });
         if let Some(terms) = &gift.terms {

@@ -77,8 +77,8 @@ impl Renderer {
         self.refuse_shard()?;
         let mut film = self.start_preview(camera)?;
         let (cpu, view) = (self.backends.cpu(&self.settings), View::from_slice(&film.header.camera));
-        let picture = self.backends.pool.install(|| cpu.picture(view));
-        let record = picture.observe(&mut film.inner, &self.goal(), UVec2::from(pixel));
+        let observe = || cpu.picture(view).observe(&mut film.inner, &self.goal(), UVec2::from(pixel));
+        let record = self.backends.pool.install(observe);
         let (labels, settings, samples) = (Labels::new(scene, &record), self.settings.inner.clone(), film.samples());
         if renders_all {
             self.refine(&mut film, |_| ControlFlow::Continue(()))?;

@@ -230,8 +230,14 @@ impl Explanation {
             let weight = step.event.map_or(String::new(), |(.., weight)| format!(", weight {}", three(weight)));
             lines.push(format!("  {segment}. {}{place}{weight}", self.happening(step)));
             for gift in &step.gifts {
-                let (name, verb) =
-                    (self.labels.source(gift.source), if gift.aim.is_some() { "aims at" } else { "gets the light of" });
+                let (name, verb) = (
+                    self.labels.source(gift.source),
+                    match gift {
+                        Gift { is_caustic: true, .. } => "gathers a photon of",
+                        Gift { aim: Some(_), .. } => "aims at",
+                        _ => "gets the light of",
+                    },
+                );
                 let outcome = gift.blocker.map_or(format!("+{}", three(gift.arrived)), |blocker| {
                     format!("blocked by {}", self.labels.blocker(blocker))
                 });
@@ -248,6 +254,14 @@ impl Explanation {
             lines.push(format!("  and {} more", path.steps.len() - MAX_STEPS));
         } else if path.steps.last().is_none_or(|step| step.event.is_some() && step.end.is_none()) {
             lines.push("  the depth limit ends the path".to_owned());
+        }
+        if path.branches > 0 {
+            let others = if path.branches == 1 {
+                "another branch".to_owned()
+            } else {
+                format!("{} more branches", path.branches)
+            };
+            lines.push(format!("  on its way it split off {others}: +{}", three(path.of_branches)));
         }
     }
 

@@ -106,6 +106,8 @@ fn named(settings: &tsuya_scene::Settings) -> BTreeMap<String, Value> {
         ("max_depth", json!(settings.max_depth)),
         ("clamp", json!(settings.clamp.map(|limit| limit.to_string()))),
         ("terminator_fix", json!(settings.terminator_fix)),
+        ("guiding", json!((!settings.guiding).then_some(false))),
+        ("caustics", json!((!settings.caustics).then_some(false))),
         ("shadows", json!(settings.shadows)),
         ("occlusion", json!(settings.occlusion.map(|distance| distance.to_string()))),
         ("outlines", json!(settings.outlines.then_some(true))),

@@ -42,6 +42,23 @@ fn every_model_and_molecule_renders() {
     }
 }
 
+/// The file asks for seven bounces, but Tungsten's picture has the light of four.
+#[test]
+#[ignore = "needs the corpus"]
+fn the_volumetric_caustic_is_tungstens() {
+    let folder = corpus().join("pbrt/volumetric-caustic");
+    let scene = Scene::load(folder.join("scene-v4.pbrt")).unwrap();
+    let ours = render(&scene, &scene.settings().clone().with_size(128, 128).with_samples(256).with_max_depth(5));
+    let theirs = read_exr(folder.join("TungstenRender.exr"));
+    for name in ["R", "G", "B"] {
+        let pixel = |at: usize| {
+            (0..64).map(|part| theirs[name][(at / 128 * 8 + part / 8) * 1024 + at % 128 * 8 + part % 8]).sum::<f32>()
+                / 64.0
+        };
+        assert!(share_of_like_blocks(channel(&ours, name), &Vec::from_iter((0..128 * 128).map(pixel)), 128) >= 0.9);
+    }
+}
+
 #[test]
 #[ignore = "needs the corpus"]
 fn every_pbrt_scene_renders() {

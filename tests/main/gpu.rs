@@ -27,7 +27,8 @@ fn with_passes(settings: Settings) -> Settings {
 /// rest another way at an edge or a threshold.
 #[track_caller]
 fn assert_agree(scene: &Scene, settings: &Settings, share: f32) {
-    let [cpu, gpu] = [Device::Cpu, Device::Gpu].map(|device| render(scene, &settings.clone().with_device(device)));
+    let plain = settings.clone().with_guiding(false).with_caustics(false);
+    let [cpu, gpu] = [Device::Cpu, Device::Gpu].map(|device| render(scene, &plain.clone().with_device(device)));
     let names = ["R", "G", "B", "A", "Z", "distance", "normal.X", "normal.Y", "albedo.R", "albedo.B", "id"];
     let of_surface = ["object", "position.X", "position.Z", "surface-normal.Y", "camera-normal.Z", "uv.U", "uv.V"];
     let pairs: Vec<_> =
@@ -40,7 +41,22 @@ fn assert_agree(scene: &Scene, settings: &Settings, share: f32) {
         let (count, agreeing) = (own.clone().count(), own.filter(|&at| agrees(at)).count());
         assert!(agreeing as f32 + 1.0 >= share * count as f32, "{agreeing} of {count} pixels of object {id} agree");
     }
+    pairs.iter().for_each(|(cpu, gpu)| assert_bounded(cpu, gpu, 1.0 - share));
     assert!(mean(channel(&gpu, "G")) > 0.02);
+}
+
+/// A sample that went another way is still a sample of the same picture. So the GPU's values stay near the range of the
+/// CPU's, and all differences together are at most half this `share` of the channel.
+#[track_caller]
+fn assert_bounded(cpu: &[f32], gpu: &[f32], share: f32) {
+    let finite = || cpu.iter().copied().filter(|value| value.is_finite());
+    let (least, most) = (finite().fold(0.0, f32::min), finite().fold(0.0, f32::max));
+    let (range, has_misses) = (1.5 * least - 1e-3..=1.5 * most + 1e-3, cpu.contains(&f32::INFINITY));
+    let stray = gpu.iter().find(|&value| !(range.contains(value) || has_misses && *value == f32::INFINITY));
+    assert_eq!(stray, None, "the CPU's values are within {range:?}");
+    let difference: f32 = cpu.iter().zip(gpu).map(|(a, b)| (a - b).abs()).filter(|own| own.is_finite()).sum();
+    let total: f32 = finite().map(f32::abs).sum();
+    assert!(difference <= 0.5 * share * total + 1e-3, "they differ by {difference} of {total}");
 }
 
 const MATERIALS: [&str; 28] = [
@@ -94,6 +110,22 @@ lights = [{ type = 'directional', direction = [1, -2, -2], intensity = 1, angle 
     let folder = Folder::with_scene(&text);
     folder.write("map.png", png_file(&[[40, 120, 230], [200, 150, 250], [120, 90, 210]]));
     assert_agree(&folder.load(), &sized(150, 100, 1).with_max_depth(4).with_seed(1 << 40 | 7), 0.97);
+}
+
+#[test]
+fn it_says_that_it_sends_no_photons() {
+    if !has_adapter() {
+        return;
+    }
+    let folder = speck(
+        [0.0; 2],
+        "lights = [{ type = 'point', position = [0, 3, 0], intensity = 1 }]
+objects = [{ type = 'sphere', center = [0, 0, 0], radius = 1, material = { type = 'metal' } }]",
+    );
+    for (flag, warns) in [("", true), ("--no-caustics", false)] {
+        let report = folder.json(&format!("render scene.toml --size 8 --samples 1 --device gpu -o a.exr {flag}"));
+        assert_eq!(report["warnings"].to_string().contains("no photons"), warns);
+    }
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod camera_files;
+mod caustics;
 mod check;
 mod checkpoints;
 mod colmap;
@@ -24,6 +25,7 @@ mod gltf_materials;
 #[cfg(feature = "gpu")]
 mod gpu;
 mod grid_files;
+mod guiding;
 mod identity;
 mod image_files;
 mod labelled_sets;

@@ -121,3 +121,9 @@ references! {
     nested: in_media,
     motion: mitsuba,
 }
+
+/// Only the CPU sends photons.
+#[test]
+fn caustic() {
+    mitsuba("caustic", Device::Cpu);
+}

@@ -133,6 +133,22 @@ pub fn mean(values: &[f32]) -> f32 {
     (values.iter().map(|&value| f64::from(value)).sum::<f64>() / values.len() as f64) as f32
 }
 
+/// The mean squared difference between the green of two seeds.
+pub fn noise(scene: &Scene, settings: &Settings) -> f32 {
+    let [one, other] = [1, 2].map(|seed| render(scene, &settings.clone().with_seed(seed)));
+    mean(&Vec::from_iter(channel(&one, "G").iter().zip(channel(&other, "G")).map(|(a, b)| (a - b).powi(2))))
+}
+
+/// Of the 4x4 blocks of two square pictures, clipped at 2, the share that are within 10% of each other.
+pub fn share_of_like_blocks(one: &[f32], other: &[f32], side: usize) -> f32 {
+    let sum = |values: &[f32], block: usize| {
+        let corner = block / (side / 4) * 4 * side + block % (side / 4) * 4;
+        (0..16).map(|at| values[corner + at / 4 * side + at % 4].min(2.0)).sum::<f32>()
+    };
+    let blocks = side * side / 16;
+    (0..blocks).filter(|&block| (sum(one, block) / sum(other, block) - 1.0).abs() < 0.1).count() as f32 / blocks as f32
+}
+
 pub fn center(image: &Image) -> [f32; 4] {
     image.pixel(image.size()[0] / 2, image.size()[1] / 2)
 }

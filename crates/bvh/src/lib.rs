@@ -27,8 +27,8 @@ use instances::TopSweep;
 use set::Set;
 use stream::{Stream, Walk};
 use sweep::{Lists, Sweep};
-use tsuya_compile::for_each_kind;
 use tsuya_compile::primitive::{Changes, Cylinder, Flat, Instances, Primitives, Sphere, Triangle};
+use tsuya_compile::{Bounds, for_each_kind};
 
 pub use crate::rays::{Rays, WAVE};
 use tsuya_kernel::shape::{Shape, Spheres};
@@ -88,6 +88,13 @@ impl Tracer {
         bytes
     }
 
+    /// Around all that is bounded.
+    pub fn bounds(&self) -> Bounds {
+        let mut bounds = Bounds::EMPTY;
+        for_each_kind!(|set = self| bounds = set.boxes().fold(bounds, Bounds::union));
+        bounds
+    }
+
     /// `instances` are those of the primitives that it was built from.
     pub fn trace(&self, level: SimdLevel, instances: &Instances, rays: &mut Rays, query: Query, scratch: &mut Scratch) {
         let traced = with_level!(level, |simd| {
@@ -125,6 +132,11 @@ fn run<S: Simd>(simd: S, stream: &mut Stream, walk: &mut impl Walk, query: Query
 }
 
 impl<P: Shape> Set<P> {
+    fn boxes(&self) -> impl Iterator<Item = Bounds> {
+        let trees = self.world.iter().map(|world| world.bounds).chain(self.instances.iter().map(|top| top.bounds));
+        trees.chain(self.loose.iter().filter_map(|(primitive, _)| primitive.bounds().map(Bounds::padded)))
+    }
+
     #[simd]
     fn trace_world<S: Simd>(
         &self,
@@ -196,12 +208,10 @@ impl<P: Shape> Set<P> {
             let (ray, mut hit) = (rays.ray(simd, at), rays.hit(simd, at));
             for (row, id) in &self.loose {
                 let (row, id) = (Splat(simd, row), uint(simd, *id));
-                if query != Query::NearestInBeams
-                    || P::may_hit(&row, id, &ray).is_none_or(
-                        #[inline(always)]
-                        |may| may.any(),
-                    )
-                {
+                if P::may_hit(&row, id, &ray).is_none_or(
+                    #[inline(always)]
+                    |may| may.any(),
+                ) {
                     hit.keep_nearer(P::intersect(&row, id, &ray, sphere_rule));
                 }
             }

@@ -52,6 +52,14 @@ impl<const N: usize> Rays<N> {
         Traced { ray: self.ray(simd, at), hit: self.hit(simd, at), instance: self.instance.load(simd, at) }
     }
 
+    /// As `traced`, in place. Where its address is taken, a new one would be copied by a call, which stalls.
+    #[inline(always)]
+    pub fn read<S: Simd>(&self, simd: S, at: usize, Traced { ray, hit, instance }: &mut Traced<S>) {
+        (ray.origin, ray.direction) = (self.origin.load(simd, at), self.direction.load(simd, at));
+        (ray.left, ray.left_instance) = (self.left.load(simd, at), self.left_instance.load(simd, at));
+        (*hit, *instance) = (self.hit(simd, at), self.instance.load(simd, at));
+    }
+
     /// Stores rays that are yet to be traced.
     #[inline(always)]
     pub fn set<S: Simd>(&mut self, at: usize, ray: &Ray<S>, reach: Float<S>) {
@@ -95,15 +103,15 @@ impl<const N: usize> Rays<N> {
         self.len = at + count(mask);
     }
 
-    /// Appends rays with their hits, for which it no longer matters what they left.
+    /// Appends rays of a block with their hits, for which it no longer matters what they left.
     #[inline(always)]
-    pub fn push_traced<S: Simd>(&mut self, Traced { ray, hit, instance }: &Traced<S>, mask: Mask<S>) {
-        let at = self.len;
-        self.origin.pack(at, ray.origin, mask);
-        self.direction.pack(at, ray.direction, mask);
-        self.distance.pack(at, hit.distance, mask);
-        self.id.pack(at, hit.id, mask);
-        self.instance.pack(at, *instance, mask);
+    pub fn push_traced<S: Simd, const M: usize>(&mut self, (from, first): (&Rays<M>, usize), mask: Mask<S>) {
+        let (simd, at) = (mask.lanes(), self.len);
+        self.origin.pack(at, from.origin.load(simd, first), mask);
+        self.direction.pack(at, from.direction.load(simd, first), mask);
+        self.distance.pack(at, from.distance.load(simd, first), mask);
+        self.id.pack(at, from.id.load(simd, first), mask);
+        self.instance.pack(at, from.instance.load(simd, first), mask);
         self.len = at + count(mask);
     }
 

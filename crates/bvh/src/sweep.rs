@@ -7,7 +7,7 @@
 
 use bytemuck::Zeroable;
 use glam::Vec3;
-use tsuya_compile::primitive::{Instances, id};
+use tsuya_compile::primitive::{Instances, Primitive, Sphere, id};
 use tsuya_compile::{Bounds, PADDING};
 
 use crate::instances::{TopSweep, Within};
@@ -22,8 +22,8 @@ use tsuya_lanes::math::safe_recip;
 use tsuya_lanes::simd::*;
 use tsuya_lanes::*;
 
-/// Fewer rays than this walk a subtree faster one by one.
-const CROWD: usize = 10;
+/// Fewer rays than this walk a subtree faster one by one: of spheres, which are cheap to test, and of anything else.
+const CROWDS: [usize; 2] = [10, 28];
 /// The same for a whole instance, and within its prototype. Rays that leave a sweep there are transformed a second time.
 const INSTANCE_CROWD: usize = 128;
 const PROTOTYPE_CROWD: usize = 48;
@@ -78,6 +78,8 @@ pub struct Lists {
     levels: [Level; LEVELS],
     pub finds: Finds,
     pub strays: Strays,
+    /// A count of finds, which tells whether there have been any since.
+    found: usize,
     /// In the first list.
     len: usize,
 }
@@ -189,7 +191,7 @@ impl<'a, P: Shape> Sweep<'a, P> {
     #[inline(always)]
     fn visit<S: Simd>(&mut self, simd: S, (child, corners): (u32, [Vec3; 2]), depth: usize, len: usize) {
         let (top, instance) = (self.instances.as_ref().map(|instances| instances.top), self.lists.instance);
-        let crowd = if instance == 0 { CROWD } else { PROTOTYPE_CROWD };
+        let crowd = if instance == 0 { CROWDS[usize::from(P::KIND != Sphere::KIND)] } else { PROTOTYPE_CROWD };
         let (top, is_alone) = (top.filter(|_| instance == 0), len < crowd || depth + 1 == LEVELS);
         match top {
             Some(top) if child & LEAF != 0 && (is_alone || len < INSTANCE_CROWD) => {
@@ -227,7 +229,7 @@ impl<'a, P: Shape> Sweep<'a, P> {
             self.lists.current_rows()[self.lists.levels[depth % LEVELS].rays.get(len / 2) as usize % WAVE];
         let origin = Vector::splat(simd, Vec3::new(x, y, z));
         let away = ((least + greatest) * 0.5 - origin).length_squared().to_bits();
-        let keys = away & 0x7fff_fff0 | lane_numbers(simd);
+        let (keys, found_before) = (away & 0x7fff_fff0 | lane_numbers(simd), self.lists.found);
         while waiting.any() {
             let child = waiting.select(keys, uint(simd, i32::MAX as u32)).reduce_min_signed() as usize % LANES;
             waiting &= lane_numbers(simd).ne(child as u32);
@@ -235,11 +237,27 @@ impl<'a, P: Shape> Sweep<'a, P> {
                 self.lists.levels.get_disjoint_mut([depth, depth + 1]).expect("there is a level below");
             let mut entering = 0;
             for (at, &lanes) in blocks(len).zip(&level.entered[child]) {
-                below.rays.pack(entering, level.rays.load(simd, at), Mask::from_bitmask(simd, lanes.into()));
+                below.rays.pack_bits(entering, level.rays.load(simd, at), lanes);
                 entering += lanes.count_ones() as usize;
+            }
+            if self.query == Query::Any && self.lists.found != found_before {
+                entering = self.drop_blocked(simd, depth + 1, entering);
             }
             self.visit(simd, (node.children[child], node.corners_of(child)), depth + 1, entering);
         }
+    }
+
+    /// Takes them off the list of `len` at `depth`, and counts the rest.
+    #[inline(always)]
+    fn drop_blocked<S: Simd>(&mut self, simd: S, depth: usize, len: usize) -> usize {
+        let (list, mut kept) = (&mut self.lists.levels[depth % LEVELS].rays, 0);
+        for at in blocks(len) {
+            let numbers = list.load(simd, at);
+            let is_open = self.rays.distance.gather(numbers).ge(0.0) & first_lanes(simd, len - at);
+            list.pack(kept, numbers, is_open);
+            kept += count(is_open);
+        }
+        kept
     }
 
     #[inline(never)]
@@ -273,6 +291,7 @@ impl<'a, P: Shape> Sweep<'a, P> {
 
     #[inline(always)]
     fn keep_finds(&mut self, found: usize) {
+        self.lists.found = self.lists.found.wrapping_add(found);
         if let Some(TopSweep { table, .. }) = self.instances {
             return self.lists.keep_local_finds(table, (self.rays, self.query), found);
         }

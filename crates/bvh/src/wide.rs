@@ -64,6 +64,11 @@ pub const LEAF: u32 = 1 << 31;
 const SIZE_BITS: u32 = LEAF_SIZE.ilog2();
 pub const MAX_PLACES: usize = (LEAF >> SIZE_BITS) as usize;
 
+/// A node over more primitives than this is met by crowds of rays, which pay for each child. So it takes in a child's
+/// children only if that child has this share of its area.
+const SWEPT: u32 = 256;
+const LEAST_OPENED: f32 = 0.2;
+
 /// The place of a leaf's first primitive in its BVH's order.
 #[inline(always)]
 pub fn leaf_place(child: u32) -> usize {
@@ -192,6 +197,9 @@ pub fn widen(top: &bvh::Node, first_place: usize, nodes: &mut Vec<Node>) -> u32 
     let (mut members, mut priorities, mut size) = ([top; LANES], [priority(top); LANES], 1);
     while size < LANES {
         let largest = (1..size).fold(0, |best, next| if priorities[next] > priorities[best] { next } else { best });
+        if size > 1 && top.count > SWEPT && priorities[largest] < LEAST_OPENED * top.bounds.area() {
+            break;
+        }
         let Some([left, right]) = members[largest].children.as_deref() else { break };
         (members[largest], priorities[largest]) = (left, priority(left));
         (members[size], priorities[size]) = (right, priority(right));

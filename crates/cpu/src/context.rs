@@ -1,5 +1,7 @@
 //! What all tiles of one picture share.
 
+use std::sync::Arc;
+
 use tsuya_bvh::{DepthBuffer, Query, Rays, Scratch, Tracer};
 use tsuya_compile::Tables;
 use tsuya_kernel::Job;
@@ -7,12 +9,13 @@ use tsuya_lanes::simd::Simd;
 
 use crate::observer::Observer;
 
+#[derive(Clone)]
 pub struct Context<'a> {
     pub job: Job<'a>,
     pub tracer: &'a Tracer,
     /// Where there is one, camera rays use the tracer only for instances.
-    pub depth_buffer: Option<DepthBuffer>,
-    pub observer: Option<Observer>,
+    pub depth_buffer: Option<Arc<DepthBuffer>>,
+    pub observer: Option<&'a Observer>,
 }
 
 impl<'a> Context<'a> {

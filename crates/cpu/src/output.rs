@@ -1,13 +1,15 @@
 //! The CPU's [`Sink`]: what the kernel's steps find goes into a thread's sums and queues.
 
 use tsuya_kernel::integrator::path::{Needs, PathState};
-use tsuya_kernel::integrator::{Event, ShadowRay, Sink, Sum};
+use tsuya_kernel::integrator::{Event, Report, ShadowRay, Sink, Sum};
 use tsuya_kernel::ray::{FAR, Ray};
 use tsuya_kernel::sampler::Place;
 use tsuya_lanes::simd::*;
 use tsuya_lanes::*;
 
+use crate::branches::Branches;
 use crate::context::Context;
+use crate::prepass::Log;
 use crate::queue::Paths;
 use crate::shadow::Gathered;
 use crate::wave::{Sums, Wave};
@@ -18,6 +20,21 @@ pub struct Output<'a> {
     pub needs: Needs,
     pub gathered: &'a mut Gathered,
     pub survivors: &'a mut Paths,
+    pub branches: &'a mut Branches,
+    /// In a pre-pass.
+    pub log: Option<&'a mut Log>,
+}
+
+impl<'a> Output<'a> {
+    pub fn new(
+        context: &'a Context<'a>,
+        wave: &'a Wave,
+        (gathered, survivors): (&'a mut Gathered, &'a mut Paths),
+        branches: &'a mut Branches,
+    ) -> Self {
+        let needs = Needs { level: context.job.guiding.is_some().into(), ..Needs::new(context.tables()) };
+        Self { context, wave, needs, gathered, survivors, branches, log: None }
+    }
 }
 
 impl<S: Simd> Sink<S> for Output<'_> {
@@ -50,6 +67,15 @@ impl<S: Simd> Sink<S> for Output<'_> {
     #[inline(always)]
     fn is_observed(&self) -> bool {
         self.context.observer.is_some()
+    }
+
+    #[inline(always)]
+    fn report(&mut self, slots: Uint<S>, mask: Mask<S>, report: &Report<S>) {
+        if let Report::Splits { doublings, level } = report {
+            self.branches.split = Some((**doublings, **level));
+        } else if let Some(log) = &mut self.log {
+            log.note(&slots, mask.to_bitmask(), report, &self.gathered.sums);
+        }
     }
 
     #[cold]

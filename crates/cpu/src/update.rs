@@ -47,6 +47,7 @@ impl Detached {
             settings,
             level,
             visibility,
+            memory: Default::default(),
         }
     }
 }

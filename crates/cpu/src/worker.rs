@@ -7,9 +7,9 @@ use bytemuck::Zeroable;
 use tsuya_film::{Goal, Progress, Tile};
 use tsuya_scene::Method;
 
-use tsuya_kernel::integrator::path::Needs;
 use tsuya_lanes::simd::Simd;
 
+use crate::branches::Branches;
 use crate::context::Context;
 use crate::fold::fold;
 use crate::method::phong::Casting;
@@ -22,23 +22,25 @@ use crate::wave::Wave;
 
 #[derive(Zeroable)]
 pub struct Worker {
-    paths: [Paths; 2],
-    sorted: Sorted,
-    sight: Sight,
-    gathered: Gathered,
+    pub paths: [Paths; 2],
+    pub sorted: Sorted,
+    pub sight: Sight,
+    pub gathered: Gathered,
     casting: Casting,
     pool: Pool,
 }
 
 impl Worker {
-    /// Lends out this thread's, zeroed. A new one would fault in its pages, which is a tenth of a small picture's time.
-    pub fn with<T>(work: impl FnOnce(&mut Self) -> T) -> T {
-        thread_local!(static KEPT: Cell<Option<Box<Worker>>> = const { Cell::new(None) });
-        let mut kept = KEPT.take();
-        kept.iter_mut().for_each(|worker| bytemuck::write_zeroes(&mut **worker));
-        let mut worker = kept.unwrap_or_else(bytemuck::zeroed_box);
+    /// Lends out this thread's, zeroed unless it last served the `picture` of this number. A new one would fault in its
+    /// pages, which is a tenth of a small picture's time.
+    pub fn with<T>(picture: u64, work: impl FnOnce(&mut Self) -> T) -> T {
+        thread_local!(static KEPT: Cell<Option<(u64, Box<Worker>)>> = const { Cell::new(None) });
+        let (last, mut worker) = KEPT.take().unwrap_or_else(|| (picture, bytemuck::zeroed_box()));
+        if last != picture {
+            bytemuck::write_zeroes(&mut *worker);
+        }
         let outcome = work(&mut worker);
-        KEPT.set(Some(worker));
+        KEPT.set(Some((picture, worker)));
         outcome
     }
 
@@ -52,7 +54,7 @@ impl Worker {
         progress: Progress,
     ) -> ControlFlow<()> {
         let (Self { paths: [paths, survivors], sorted, sight, gathered, casting, pool }, job) = (self, &context.job);
-        let mut has_centers = false;
+        let (mut has_centers, mut branches) = (false, Branches::default());
         if tile.counts.samples == 0 {
             // Fresh memory that is read before it is written faults twice, and the second time stops all threads.
             tile.planes().as_flattened_mut().fill(0.0);
@@ -64,7 +66,7 @@ impl Worker {
                 passes::render_means(simd, context, (&wave, tile), &mut paths.rays, sight, &mut gathered.sums);
             let is_traced = std::mem::take(&mut has_centers) && wave.samples == 1 && !has_means;
             gathered.sums.clear(&wave, job.keeps_backdrop());
-            let output = &mut Output { context, wave: &wave, needs: Needs::new(context.tables()), gathered, survivors };
+            let output = &mut Output::new(context, &wave, (gathered, survivors), &mut branches);
             if job.settings.method == Method::Phong {
                 phong::render(simd, output, (&mut paths.rays, is_traced), sight, casting);
             } else {

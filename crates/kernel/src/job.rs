@@ -7,7 +7,10 @@ use tsuya_compile::{Tables, View};
 use tsuya_scene::{Color, Method, Settings, ToneMapping};
 
 use crate::bsdf::AlbedoTables;
+use crate::guiding;
 use crate::light::{self, Source};
+use crate::medium::Beacon;
+use crate::photon::PhotonMap;
 use crate::sampler::Salts;
 
 /// In pixels. Nothing passes from one tile of the film to another.
@@ -27,7 +30,27 @@ impl World<'_> {
     }
 }
 
+/// What paths are traced for. Only the CPU traces any but a picture's.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    Picture,
+    /// From the camera, to learn where light comes from.
+    Pilot,
+    /// From the lights, through mirrors and glass; and through rough ones if they may be `blurred`.
+    Photons {
+        blurred: bool,
+    },
+}
+
+impl Purpose {
+    #[inline(always)]
+    pub fn is_photons(self) -> bool {
+        matches!(self, Self::Photons { .. })
+    }
+}
+
 /// What all samples of one picture share.
+#[derive(Clone)]
 pub struct Job<'a> {
     pub world: World<'a>,
     pub settings: &'a Settings,
@@ -41,6 +64,10 @@ pub struct Job<'a> {
     pub sources: Vec<(Source, usize)>,
     /// A point outside all the bodies that camera rays may start in, if there are any.
     pub outside: Option<Vec3>,
+    pub purpose: Purpose,
+    pub guiding: Option<&'a guiding::Field>,
+    pub beacons: &'a [Beacon],
+    pub photons: Option<&'a PhotonMap>,
 }
 
 impl<'a> Job<'a> {
@@ -60,6 +87,10 @@ impl<'a> Job<'a> {
             salts,
             ambient,
             suns: suns.iter().map(row).collect(),
+            purpose: Purpose::Picture,
+            guiding: None,
+            beacons: &[],
+            photons: None,
             sources: light::sources(lights),
             outside: world
                 .tables

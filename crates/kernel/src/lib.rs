@@ -7,6 +7,7 @@
 pub mod body;
 pub mod bsdf;
 pub mod camera;
+pub mod guiding;
 pub mod inputs;
 pub mod instance;
 pub mod integrator;
@@ -15,6 +16,7 @@ mod lens;
 pub mod light;
 pub mod medium;
 pub mod motion;
+pub mod photon;
 pub mod ray;
 pub mod sampler;
 pub mod shape;
@@ -24,7 +26,7 @@ mod texture;
 pub mod transparency;
 pub mod warp;
 
-pub use job::{Job, TILE_SIDE, World};
+pub use job::{Job, Purpose, TILE_SIDE, World};
 
 /// Compiles the example of a BSDF.
 #[cfg(doctest)]

@@ -27,11 +27,16 @@ pub enum Dimension {
     Distance,
     /// Where a medium's own light is looked up.
     Flame,
+    /// Whether a shadow ray is traced; for each source.
+    Shadow,
+    /// Which photon of a cell is gathered.
+    Photon,
 }
 
-const DIMENSIONS: u32 = Dimension::Flame as u32 + 1;
+const DIMENSIONS: u32 = Dimension::Photon as u32 + 1;
 
 /// What a picture's seed comes to in each dimension, depth by depth. Lanes and GPUs are slow at mixing 64 bits.
+#[derive(Clone)]
 pub struct Salts(pub Vec<u32>);
 
 impl Salts {
@@ -92,7 +97,10 @@ impl<'a, L: Lanes> Sampler<'a, L> {
     #[inline(always)]
     pub fn pair(&self, dimension: Dimension) -> (Float<L>, Float<L>) {
         let seed = self.seed(dimension);
-        let index = self.shuffled_sample(seed);
+        let index = match dimension {
+            Dimension::Lens => sister(self.shuffled_sample(self.seed(Dimension::Pixel))),
+            _ => self.shuffled_sample(seed),
+        };
         (
             to_unit(permute(index, rehash(seed, 0x9e37_79b1))),
             to_unit(permute(second_axis(index), rehash(seed, 0x85eb_ca6b))),
@@ -163,6 +171,16 @@ fn second_axis<L: Lanes>(mut bits: Uint<L>) -> Uint<L> {
     bits ^ (bits >> 16)
 }
 
+/// Another order of the samples, in which a second pair is evenly spread together with the first (Ahmed et al. 2025, "SZ
+/// sequences"). It is Pascal's matrix for a generator of GF(4), on the lowest four digits.
+#[inline(always)]
+fn sister<L: Lanes>(mut bits: Uint<L>) -> Uint<L> {
+    let (low, high) = (bits & 0x55, (bits >> 1) & 0x55);
+    bits ^= ((high | ((low ^ high) << 1)) >> 2) & 0x33;
+    let (low, high) = (bits & 0x55, (bits >> 1) & 0x55);
+    bits ^ (((low ^ high) | (low << 1)) >> 4)
+}
+
 /// Flips each bit by a hash of the bits below it: Owen's scramble on reversed bits. The constants are Vegdahl's (2021).
 #[inline(always)]
 fn permute<L: Lanes>(mut bits: Uint<L>, seed: Uint<L>) -> Uint<L> {
@@ -178,7 +196,7 @@ fn to_unit<L: Lanes>(reversed: Uint<L>) -> Float<L> {
 }
 
 #[inline(always)]
-fn hash<L: Lanes>(bits: Uint<L>) -> Uint<L> {
+pub(crate) fn hash<L: Lanes>(bits: Uint<L>) -> Uint<L> {
     rehash((bits ^ (bits >> 16)) * 0x21f0_aaad, 0x735a_2d97)
 }
 
@@ -241,6 +259,20 @@ mod tests {
                     points.iter().map(|(u, v)| ((u * columns) as u32, (v * 256.0 / columns) as u32)).collect();
                 assert_eq!(cells.len(), 256, "{columns} columns from sample {first}");
             }
+        });
+    }
+
+    #[test]
+    fn the_pixel_and_the_lens_are_evenly_spread_together() {
+        at_every_level!(|lanes| {
+            let mut cells = HashSet::new();
+            for block in 0..16 {
+                let draw =
+                    |dimension| draw(uint(lanes, 77), lane_numbers(lanes) + 16 * block, 5, uint(lanes, 0), dimension);
+                let ((a, b), (c, d)) = (draw(Dimension::Pixel), draw(Dimension::Lens));
+                cells.extend((0..LANES).map(|lane| [a, b, c, d].map(|axis| (axis[lane] * 4.0) as u32)));
+            }
+            assert_eq!(cells.len(), 256);
         });
     }
 

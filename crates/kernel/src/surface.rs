@@ -99,7 +99,7 @@ impl<L: Lanes> Surface<L> {
     #[inline(always)]
     fn fill<P: Shape>(&mut self, table: &Table<P>, ray: &Ray<L>, hit: &Hit<L>, all: Mask<L>) {
         let Some((index, mask)) = locate(table, hit.id, all) else { return };
-        let new = P::contact(&P::gather(table, index), ray, hit);
+        let (new, blended) = P::touch(table, index, ray, hit);
         self.contact = if (all & !mask).any() { mask.select(new, self.contact) } else { new };
         if !table.tints.is_empty() {
             self.dye(
@@ -107,7 +107,7 @@ impl<L: Lanes> Surface<L> {
                 mask & index.lt(Uint::uniform(mask.lanes(), table.tints.len() as u32)),
             );
         }
-        if let Some(Blended { normal, size, color }) = P::blended(table, index, &new) {
+        if let Some(Blended { normal, size, color }) = blended {
             self.smooth = mask & normal.abs().max_element().gt(1e-3);
             (self.smooth_normal, self.size) = (normal, size);
             if let Some(color) = color {

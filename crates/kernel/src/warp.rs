@@ -24,6 +24,26 @@ pub fn disk<L: Lanes>((u, v): Square<L>) -> (Float<L>, Float<L>) {
     (radius * wide.select(cos, sin), radius * wide.select(sin, cos))
 }
 
+/// Uniform on the unit sphere, with no pole at which the square is crushed (Clarberg 2008, "Fast equal-area mapping of
+/// the (hemi)sphere using SIMD").
+#[inline(always)]
+pub fn sphere<L: Lanes>((u, v): Square<L>) -> Vector<L> {
+    let (a, b) = (u.mul_sub(2.0, 1.0), v.mul_sub(2.0, 1.0));
+    let side = one_minus(a.abs() + b.abs());
+    let radius = one_minus(side.abs());
+    let (sin, cos) = sin_cos_turns(((b.abs() - a.abs()) / radius.max(1e-12)).mul_add(0.125, 0.125));
+    let sine = radius * safe_sqrt((-radius).mul_add(radius, 2.0));
+    Vector::new((cos * sine).copysign(a), (sin * sine).copysign(b), one_minus(radius * radius).copysign(side))
+}
+
+#[inline(always)]
+pub fn sphere_inverse<L: Lanes>(Vector { x, y, z }: Vector<L>) -> Square<L> {
+    let radius = (x.mul_add(x, y * y) / (z.abs() + 1.0)).sqrt();
+    let b = math::atan2(y.abs(), x.abs()) * radius * std::f32::consts::FRAC_2_PI;
+    let (a, b) = z.lt(0.0).select((one_minus(b), one_minus(radius - b)), (radius - b, b));
+    (a.copysign(x).mul_add(0.5, 0.5), b.copysign(y).mul_add(0.5, 0.5))
+}
+
 /// Uniform in the unit ball.
 #[inline(always)]
 pub fn ball<L: Lanes>((u, v): Square<L>, w: Float<L>) -> Vector<L> {

@@ -89,6 +89,10 @@ pub struct Settings {
     pub clamp: Option<f32>,
     /// Whether a facet lets through the light that its smooth normal faces.
     pub terminator_fix: bool,
+    /// Whether paths are guided, in a picture where that pays.
+    pub guiding: bool,
+    /// Whether photons carry the caustics of points, suns and small lamps.
+    pub caustics: bool,
     pub denoiser: Denoiser,
     pub shadows: bool,
     /// For the ray caster: how near something must be to keep ambient light away.
@@ -116,6 +120,8 @@ impl Default for Settings {
             max_depth: 16,
             clamp: None,
             terminator_fix: true,
+            guiding: true,
+            caustics: true,
             denoiser: Denoiser::default(),
             shadows: true,
             occlusion: None,

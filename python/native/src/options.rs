@@ -103,6 +103,8 @@ impl Settings {
             .maybe(keys.choice("denoise")?, Inner::with_denoiser)
             .maybe(keys.get("clamp")?, Inner::with_clamp)
             .maybe(keys.get("terminator_fix")?, Inner::with_terminator_fix)
+            .maybe(keys.get("guiding")?, Inner::with_guiding)
+            .maybe(keys.get("caustics")?, Inner::with_caustics)
             .maybe(keys.get("alpha_threshold")?, Inner::with_alpha_threshold)
             .maybe(keys.get("shadows")?, Inner::with_shadows)
             .maybe(keys.get("occlusion")?, Inner::with_occlusion)

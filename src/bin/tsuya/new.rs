@@ -87,6 +87,7 @@ const STARTERS: &[Starter] = starters![
     "28-prism" needs "prism.ply",
     "29-subsurface" needs "trefoil.ply",
     "30-daylight" needs "trefoil.ply",
+    "31-pool",
 ];
 
 impl Starter {

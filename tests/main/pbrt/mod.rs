@@ -296,9 +296,9 @@ fn blocks_imports_instances_and_late_definitions_keep_their_scopes() {
 fn what_is_left_out_is_named_once() {
     let world = r#"MakeNamedMedium "fog" "string type" "cloud" Material "hair" Shape "sphere" "float radus" 2
         Material "hair" Shape "sphere" "float radus" 3"#;
-    let scene = load(&format!(r#"Integrator "sppm" WorldBegin {world}"#));
+    let scene = load(&format!(r#"Integrator "lightpath" WorldBegin {world}"#));
     assert_eq!(scene.warnings().len(), 4, "{:?}", scene.warnings());
-    for name in ["media are left out", "`hair`", "`radus`", "`sppm`"] {
+    for name in ["media are left out", "`hair`", "`radus`", "`lightpath`"] {
         assert!(scene.warnings().iter().any(|warning| warning.contains(name)), "{name}");
     }
 }

@@ -1,5 +1,6 @@
 //! A binary bounding volume hierarchy (BVH) over primitives. Each back end lays it out in its own way.
 
+mod regroup;
 mod split;
 
 use std::ops::Range;
@@ -12,9 +13,10 @@ use crate::Bounds;
 
 /// The most primitives in a leaf. One ray tests a leaf at once, so it costs the same however full it is.
 pub const LEAF_SIZE: usize = 16;
-/// A leaf with this share of the root's area is parted further, if that spares a ray this many tests.
-const LARGE_LEAF: f32 = 2e-3;
-const PARTING_COST: f32 = 3.0;
+/// A primitive or a leaf with this share of the root's area is large.
+const LARGE: f32 = 2e-3;
+/// A large leaf is parted further if that spares a ray this many tests: of small primitives, and of large ones.
+const PARTING_COSTS: [f32; 2] = [3.0, 1.0];
 /// Up to this many primitives are cheaper to test against every ray than to find through a BVH.
 const MAX_LOOSE: usize = 8;
 /// Smaller subtrees are built by one thread.
@@ -28,6 +30,22 @@ pub struct Node {
     pub first: u32,
     pub count: u32,
     pub children: Option<Box<[Node; 2]>>,
+}
+
+impl Node {
+    fn parent(left: Self, right: Self) -> Self {
+        let (bounds, count) = (left.bounds.union(right.bounds), left.count + right.count);
+        Self { bounds, first: left.first, count, children: Some(Box::new([left, right])) }
+    }
+
+    /// Appends its items to `order`, and points at them there.
+    fn reorder(&mut self, items: &[Item], order: &mut Vec<u32>) {
+        let old = std::mem::replace(&mut self.first, order.len() as u32) as usize;
+        match &mut self.children {
+            Some(children) => children.iter_mut().for_each(|child| child.reorder(items, order)),
+            None => order.extend(items[old..][..self.count as usize].iter().map(Item::index)),
+        }
+    }
 }
 
 pub struct Bvh {
@@ -120,9 +138,26 @@ impl Bvh {
     }
 
     fn build<const LEAF: usize>(mut items: Vec<Item>) -> Self {
-        let large_area = bounds_of(&items).area() * LARGE_LEAF;
-        let root = build_node::<LEAF>(&mut items, 0, (0, large_area));
-        Self { root, order: indices(&items) }
+        let area = bounds_of(&items).area();
+        let mut large = 0;
+        for index in 0..items.len() {
+            if items[index].bounds().area() > area * LARGE {
+                items.swap(index, large);
+                large += 1;
+            }
+        }
+        let [small_rule, large_rule] = PARTING_COSTS.map(|cost| Parting { least_area: area * LARGE, cost });
+        if LEAF == 1 || large == 0 || large == items.len() {
+            let rule = if large == 0 { small_rule } else { large_rule };
+            return Self { root: build_node::<LEAF>(&mut items, 0, (0, rule)), order: indices(&items) };
+        }
+        // A wall that lay among small things would swell every box above it, and a sample of the items would miss it.
+        let (walls, rest) = items.split_at_mut(large);
+        let parts =
+            vec![build_node::<LEAF>(walls, 0, (0, large_rule)), build_node::<LEAF>(rest, large, (0, small_rule))];
+        let (mut root, mut order) = (regroup::regroup(parts), Vec::with_capacity(items.len()));
+        root.reorder(&items, &mut order);
+        Self { root, order }
     }
 }
 
@@ -135,20 +170,26 @@ fn bounds_of(items: &[Item]) -> Bounds {
     items.iter().map(Item::bounds).fold(Bounds::EMPTY, Bounds::union)
 }
 
-/// Where to part items that would fit a leaf. Many rays at once enter a large leaf, and then each item costs a test.
-fn part_large_leaf(items: &mut [Item], area: f32) -> Option<usize> {
-    let middle = split::partition::<1>(items)?;
-    let cost = |items: &[Item]| bounds_of(items).area() * items.len() as f32;
-    (cost(&items[..middle]) + cost(&items[middle..]) < area * (items.len() as f32 - PARTING_COST)).then_some(middle)
+/// When items that would fit a leaf are parted. Many rays at once enter a large leaf, and then each item costs a test.
+#[derive(Clone, Copy)]
+struct Parting {
+    least_area: f32,
+    cost: f32,
 }
 
-fn build_node<const LEAF: usize>(items: &mut [Item], first: usize, (depth, large_area): (u32, f32)) -> Node {
+impl Parting {
+    fn middle(self, items: &mut [Item], area: f32) -> Option<usize> {
+        let middle = (items.len() > 1 && area > self.least_area).then(|| split::partition::<1>(items))??;
+        let cost = |items: &[Item]| bounds_of(items).area() * items.len() as f32;
+        (cost(&items[..middle]) + cost(&items[middle..]) < area * (items.len() as f32 - self.cost)).then_some(middle)
+    }
+}
+
+fn build_node<const LEAF: usize>(items: &mut [Item], first: usize, (depth, parting): (u32, Parting)) -> Node {
     let count = items.len();
     let middle = if count <= LEAF {
         let bounds = bounds_of(items);
-        let Some(middle) =
-            (count > 1 && bounds.area() > large_area).then(|| part_large_leaf(items, bounds.area())).flatten()
-        else {
+        let Some(middle) = parting.middle(items, bounds.area()) else {
             items.sort_unstable_by_key(Item::index);
             return Node { bounds, first: first as u32, count: count as u32, children: None };
         };
@@ -157,9 +198,8 @@ fn build_node<const LEAF: usize>(items: &mut [Item], first: usize, (depth, large
         (depth < MAX_SAH_DEPTH).then(|| split::partition::<LEAF>(items)).flatten().unwrap_or(count / 2)
     };
     let (left, right) = items.split_at_mut(middle);
-    let mut left = || build_node::<LEAF>(left, first, (depth + 1, large_area));
-    let mut right = || build_node::<LEAF>(right, first + middle, (depth + 1, large_area));
+    let mut left = || build_node::<LEAF>(left, first, (depth + 1, parting));
+    let mut right = || build_node::<LEAF>(right, first + middle, (depth + 1, parting));
     let (left, right) = if count > PARALLEL_SIZE { parallel::join(left, right) } else { (left(), right()) };
-    let bounds = left.bounds.union(right.bounds);
-    Node { bounds, first: first as u32, count: count as u32, children: Some(Box::new([left, right])) }
+    Node::parent(left, right)
 }

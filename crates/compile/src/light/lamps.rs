@@ -50,6 +50,9 @@ pub struct Lamps {
     pub rows: Vec<Lamp>,
     /// By place. `w` is 1 for a plain lamp, which sends this from all of its outside and nothing else.
     pub radiances: Vec<Vec4>,
+    /// By place, the centre and radius of a ball around the lamp, and its power over π.
+    pub balls: Vec<Vec4>,
+    pub powers: Vec<f32>,
     /// A run of places that parts at `middle` has its fork at `middle - 1`.
     pub forks: Vec<Fork>,
     pub root_middle: u32,
@@ -102,6 +105,8 @@ impl Lamps {
         let Census { mut entries, numbers, .. } = census;
         (lamps.forks, lamps.root_middle) = tree::build(&mut entries);
         lamps.rows = entries.iter().map(|entry| entry.lamp).collect();
+        let ball = |Bounds { min, max }: Bounds| min.midpoint(max).extend(0.5 * min.distance(max));
+        (lamps.balls, lamps.powers) = entries.iter().map(|entry| (ball(entry.bounds.padded()), entry.power)).unzip();
         lamps.radiances = lamps.rows.iter().map(|lamp| lamp.plain_radiance(primitives, materials)).collect();
         lamps.places = vec![Lamp::NOWHERE; numbers as usize];
         (0..).zip(&lamps.rows).for_each(|(place, lamp)| lamps.places[lamp.number as usize] = place);

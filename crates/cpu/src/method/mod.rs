@@ -24,7 +24,7 @@ pub struct Sight {
     pub slots: Column<u32, WAVE>,
     /// How far each came before its origin.
     travelled: Column<f32, WAVE>,
-    layers: Layers,
+    pub layers: Layers,
 }
 
 impl Sight {
@@ -43,6 +43,7 @@ impl Sight {
                     scratch,
                 );
             }
+            None if wave.spread.is_some() => context.trace(simd, rays, Query::Nearest, scratch),
             None => context.trace(simd, rays, Query::NearestInBeams, scratch),
         }
         if context.job.view.hides_hits() {

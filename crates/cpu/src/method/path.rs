@@ -1,8 +1,8 @@
 //! The path tracer's stages, a segment of all paths at a time: trace, cross, sort by material, shade, test shadows.
 
 use glam::Vec3;
-use tsuya_bvh::Query;
-use tsuya_compile::material::Kind;
+use tsuya_bvh::{Query, WAVE};
+use tsuya_compile::material::{Detail, Kind};
 use tsuya_kernel::integrator::backdrop;
 use tsuya_kernel::integrator::path::{self, PathState};
 use tsuya_kernel::surface::{self, Surface};
@@ -19,7 +19,7 @@ use crate::queue::{Misses, Paths, SORTED, Sorted};
 pub fn render<'a, S: Simd>(
     simd: S,
     output: &mut Output<'a>,
-    mut paths: &'a mut Paths,
+    paths: &'a mut Paths,
     sorted: &mut Sorted,
     sight: &mut Sight,
 ) {
@@ -32,31 +32,65 @@ pub fn render<'a, S: Simd>(
         paths.states.store(at, PathState::at_camera(context.tables(), sight.slots.load(simd, at)), output.needs);
     }
     if let Some(outside) = job.outside {
-        locate(simd, output, outside, paths, &mut sight.layers);
+        let view = &job.view;
+        let spreads = view.orthographic || view.near > 0.0 || view.lens_radius > 0.0 || view.motion.is_some();
+        locate(simd, output, (outside, Detail::ENCLOSES), (paths, spreads), &mut sight.layers);
     }
-    let (kinds, mut from_camera) = (path::kinds(context.tables()), true);
-    while paths.rays.len > 0 {
+    follow(simd, output, paths, sorted, &mut sight.layers);
+}
+
+/// Takes `paths`, whose first rays are traced, to their ends.
+#[inline(never)]
+#[simd]
+pub fn follow<'a, S: Simd>(
+    simd: S,
+    output: &mut Output<'a>,
+    mut paths: &'a mut Paths,
+    sorted: &mut Sorted,
+    layers: &mut Layers,
+) {
+    let (context, kinds) = (output.context, path::kinds(output.context.tables()));
+    let mut from_camera = !context.job.purpose.is_photons();
+    loop {
         output.survivors.rays.len = 0;
         if path::crosses(context.tables()) {
-            cross(simd, output, (paths, from_camera), &mut sight.layers);
+            cross(simd, output, (paths, from_camera), layers);
         }
         sort_and_shade(simd, output, (paths, from_camera), &kinds, sorted);
+        while output.survivors.rays.len + SORTED <= WAVE
+            && let Some((kind, mut queue)) = output.branches.take()
+        {
+            shade(simd, output, kind, &mut queue);
+            output.branches.spare.push(queue);
+        }
         output.gathered.flush(simd, context);
         std::mem::swap(&mut paths, &mut output.survivors);
         from_camera = false;
-        context.trace(simd, &mut paths.rays, Query::Nearest, &mut sight.layers.scratch);
+        context.trace(simd, &mut paths.rays, Query::Nearest, &mut layers.scratch);
+        if let Some(log) = &mut output.log {
+            log.end_segment(paths, &output.gathered.sums);
+        }
+        if paths.rays.len == 0 {
+            return output.gathered.sums.join_branches(&mut output.branches.slots);
+        }
     }
 }
 
-/// Gives paths the bodies that they start in. The output's survivors are room to work in.
+/// Gives paths the bodies that they start in, by a walk from `outside` that minds the surfaces with these `switches`. The
+/// output's survivors are room to work in.
 #[inline(never)]
 #[simd]
-fn locate<S: Simd>(simd: S, output: &mut Output, outside: Vec3, paths: &mut Paths, layers: &mut Layers) {
+pub fn locate<S: Simd>(
+    simd: S,
+    output: &mut Output,
+    (outside, switches): (Vec3, u32),
+    (paths, spreads): (&mut Paths, bool),
+    layers: &mut Layers,
+) {
     let (context, needs, Paths { rays, materials: reaches, .. }) =
         (output.context, output.needs, &mut *output.survivors);
-    let (tables, view, states) = (context.tables(), &context.job.view, &mut paths.states);
-    let spreads = view.orthographic || view.near > 0.0 || view.lens_radius > 0.0 || view.motion.is_some();
-    // From a pinhole in a still scene, one block serves for all.
+    let (tables, states) = (context.tables(), &mut paths.states);
+    // From one point in a still scene, one block serves for all.
     rays.len = if spreads || tables.primitives.instances.any_moves() { paths.rays.len } else { LANES };
     for at in blocks(rays.len) {
         let (ray, reach) = path::approach(tables, outside, &paths.rays.ray(simd, at));
@@ -72,7 +106,7 @@ fn locate<S: Simd>(simd: S, output: &mut Output, outside: Vec3, paths: &mut Path
         |at, crossing| {
             let state = states.load(simd, at, needs);
             let mut carried = (state.bodies, Float::from_bits(reaches.load(simd, at)));
-            let onward = path::locate(tables, crossing, &mut carried)?;
+            let onward = path::locate((tables, switches), crossing, &mut carried)?;
             states.store(at, PathState { bodies: carried.0, ..state }, needs);
             reaches.store(at, carried.1.to_bits());
             Some(onward)
@@ -116,7 +150,7 @@ fn sort_and_shade<S: Simd>(
 ) {
     let (job, tables, needs) = (&output.context.job, output.context.tables(), output.needs);
     for at in blocks(paths.rays.len) {
-        let (traced, state) = (paths.rays.traced(simd, at), paths.states.load(simd, at, needs));
+        let traced = paths.rays.traced(simd, at);
         let live = paths.rays.live(simd, at);
         let handles = if path::crosses(tables) {
             paths.materials.load(simd, at)
@@ -125,28 +159,23 @@ fn sort_and_shade<S: Simd>(
         };
         let missed = live & path::has_left(tables, &traced.hit, handles);
         if missed.any() && from_camera {
-            backdrop::show(simd, job, output, (state.slots, state.throughput), (&traced.ray, state.travelled), missed);
-        } else if missed.any() {
-            misses.directions.pack(misses.len, traced.ray.direction, missed);
-            misses.states.pack(misses.len, state, missed, needs.for_sky());
+            show_backdrop(simd, output, (paths, at), missed);
+        } else if missed.any() && !job.purpose.is_photons() {
+            misses.directions.pack(misses.len, paths.rays.direction.load(simd, at), missed);
+            misses.states.copy(misses.len, (&paths.states, at), missed, needs.for_sky());
             misses.len += count(missed);
             if misses.len > SORTED - LANES {
                 escape(simd, output, misses);
             }
         }
 
-        let (routes, wanted) = path::route(job, &state, handles);
+        let (routes, wanted) = path::route(job, &paths.states.load(simd, at, needs), handles);
         for &kind in kinds {
             let (mask, queue) = (routes.eq(kind as u32) & wanted & live & !missed, &mut hits[kind as usize]);
             if !mask.any() {
                 continue;
             }
-            queue.materials.pack(queue.rays.len, handles, mask);
-            queue.states.pack(queue.rays.len, state, mask, needs);
-            if tables.primitives.instances.any_moves() {
-                queue.rays.left_instance.pack(queue.rays.len, traced.ray.left_instance, mask);
-            }
-            queue.rays.push_traced(&traced, mask);
+            queue.push_hits((paths, at), handles, mask, (needs, tables.primitives.instances.any_moves()));
             if queue.rays.is_full() {
                 shade(simd, output, kind, queue);
             }
@@ -162,11 +191,31 @@ fn sort_and_shade<S: Simd>(
 #[simd]
 fn shade<S: Simd>(simd: S, output: &mut Output, kind: Kind, queue: &mut Paths<SORTED>) {
     let (job, mut surface) = (&output.context.job, Surface::blank(simd));
+    let (mut traced, mut state) = (queue.rays.traced(simd, 0), PathState::zero(simd));
     for at in blocks(queue.rays.len) {
-        let hits = (&queue.rays.traced(simd, at), queue.materials.load(simd, at), queue.rays.live(simd, at));
-        path::shade((job, kind), output, hits, queue.states.load(simd, at, output.needs), &mut surface);
+        queue.rays.read(simd, at, &mut traced);
+        queue.states.read(simd, at, output.needs, &mut state);
+        let hits = (&traced, queue.materials.load(simd, at), queue.rays.live(simd, at));
+        path::shade((job, kind), output, hits, &state, &mut surface);
+        if output.branches.split.is_some() {
+            output.branches.add(simd, (kind, output.needs), (queue, at), &state);
+        }
     }
     queue.rays.len = 0;
+}
+
+#[inline(never)]
+#[simd]
+fn show_backdrop<S: Simd>(simd: S, output: &mut Output, (paths, at): (&Paths, usize), mask: Mask<S>) {
+    let PathState { slots, throughput, travelled, .. } = paths.states.load(simd, at, output.needs);
+    backdrop::show(
+        simd,
+        &output.context.job,
+        output,
+        (slots, throughput),
+        (&paths.rays.ray(simd, at), travelled),
+        mask,
+    );
 }
 
 #[inline(never)]

@@ -8,6 +8,7 @@ use tsuya_compile::primitive::id;
 use tsuya_kernel::bsdf::phong::Reflection;
 use tsuya_kernel::inputs::Inputs;
 use tsuya_kernel::integrator::{Emitter, Event};
+use tsuya_kernel::photon::emission;
 use tsuya_lanes::simd::*;
 use tsuya_lanes::*;
 
@@ -39,11 +40,18 @@ impl Log {
             }
             Event::Glow(light) => self.glows.push((watched.sample, light.lane(lane))),
             Event::Light(emitter, light) if light.lane(lane).element_sum() != 0.0 => {
-                let (source, light) = (self.source(tables, watched, emitter), light.lane(lane));
-                let gift = Gift { source, offered: light, arrived: light, aim: None, blocker: None, terms: None };
+                let gift = Gift::new(self.source(tables, watched, emitter), light.lane(lane));
                 self.step(watched).gifts.push(gift);
             }
             Event::Light(..) => {}
+            Event::Caustic(codes, light) => {
+                let source = match emission::Emitter::from_code(codes[lane]) {
+                    emission::Emitter::Sun(number) => Source::Sun(number as usize),
+                    emission::Emitter::Point(number) => Source::Point(number as usize),
+                    emission::Emitter::Lamp(place) => lamp(tables, place),
+                };
+                self.step(watched).gifts.push(Gift { is_caustic: true, ..Gift::new(source, light.lane(lane)) });
+            }
             Event::Look(phong) => {
                 let look = (phong.diffuse.lane(lane), phong.specular.lane(lane), phong.shininess[lane]);
                 self.step(watched).hit.iter_mut().for_each(|hit| hit.look = Some(look));
@@ -56,6 +64,7 @@ impl Log {
                     arrived: if tested.is_some() { Vec3::ZERO } else { offered },
                     aim: Some((sample.direction.lane(lane), sample.reach[lane])),
                     blocker: None,
+                    is_caustic: false,
                     terms: reflection.map(|(parts, share)| terms(parts, share.lane(lane), intensity, lane)),
                 };
                 self.offer(
@@ -86,14 +95,7 @@ impl Log {
 
     fn begin(&mut self, watched: Watched, direction: Vec3, hit: Option<Hit>) {
         let glows = self.glows.extract_if(.., |(sample, _)| *sample == watched.sample).map(|(_, light)| light);
-        let gift = |light| Gift {
-            source: Source::Medium,
-            offered: light,
-            arrived: light,
-            aim: None,
-            blocker: None,
-            terms: None,
-        };
+        let gift = |light| Gift::new(Source::Medium, light);
         let gifts = glows.filter(|&light| light != Vec3::ZERO).map(gift).collect();
         self.paths[watched.sample].steps.push(Step { direction, hit, gifts, ..Step::default() });
     }
@@ -110,13 +112,7 @@ impl Log {
             Emitter::Surface => Source::Object(self.step(watched).hit.as_ref().map_or(0, |hit| hit.object)),
             Emitter::Sun(numbers) => Source::Sun(numbers[watched.lane] as usize),
             Emitter::Point(numbers) => Source::Point(numbers[watched.lane] as usize),
-            Emitter::Lamp(places) => {
-                let row = tables.lights.lamps.rows[places[watched.lane] as usize];
-                match id::split(row.id) {
-                    (Lamp::POINT, point) => Source::Point(point as usize),
-                    _ => Source::Object(tables.primitives.object(row.id, row.instance)),
-                }
-            }
+            Emitter::Lamp(places) => lamp(tables, places[watched.lane]),
         }
     }
 
@@ -136,6 +132,14 @@ impl Log {
         let (step, lost_roulette) = (self.step(watched), factor != Vec3::ZERO && weight == Vec3::ZERO);
         step.event = Some((event, factor, weight));
         step.end = (!is_alive).then_some(if lost_roulette { End::Roulette } else { End::Absorbed });
+    }
+}
+
+fn lamp(tables: &Tables, place: u32) -> Source {
+    let row = tables.lights.lamps.rows[place as usize];
+    match id::split(row.id) {
+        (Lamp::POINT, point) => Source::Point(point as usize),
+        _ => Source::Object(tables.primitives.object(row.id, row.instance)),
     }
 }
 

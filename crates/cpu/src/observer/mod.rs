@@ -11,6 +11,7 @@ use tsuya_compile::primitive::{Primitive, Primitives, Sphere, id};
 use tsuya_film::{TILE_PIXELS, TILE_SIDE};
 
 use tsuya_bvh::{Rays, WAVE};
+use tsuya_kernel::integrator::path::branch;
 use tsuya_kernel::ray::Ray;
 use tsuya_kernel::shape::sphere;
 use tsuya_lanes::simd::*;
@@ -18,6 +19,7 @@ use tsuya_lanes::*;
 
 use crate::wave::{Sums, Wave};
 
+const SAMPLES: usize = WAVE / TILE_PIXELS;
 const KEPT_PATHS: usize = 3;
 const KEPT_SPHERES: usize = 6;
 
@@ -30,8 +32,9 @@ pub struct Observer {
 #[derive(Default)]
 struct Log {
     record: Record,
-    /// By sample, within the wave.
+    /// By branch, and then by sample within the wave.
     paths: Vec<Path>,
+    samples: usize,
     /// The places in the shadow queue of gifts that wait there, each with its sample, step and index.
     waiting: Vec<(usize, [usize; 3])>,
     /// The light of media, each with its sample, until the step that it belongs to begins.
@@ -42,6 +45,7 @@ struct Log {
 #[derive(Clone, Copy)]
 struct Watched {
     lane: usize,
+    /// Its place in the log's `paths`.
     sample: usize,
 }
 
@@ -60,14 +64,16 @@ impl Observer {
 
     fn watched(&self, slots: &[u32; LANES], lanes: u32) -> Vec<Watched> {
         let ours = set_bits(lanes).filter(|&lane| slots[lane] as usize % TILE_PIXELS == self.place);
-        ours.map(|lane| Watched { lane, sample: slots[lane] as usize % WAVE / TILE_PIXELS }).collect()
+        ours.map(|lane| Watched { lane, sample: slots[lane] as usize % (WAVE << branch::MAX_DOUBLINGS) / TILE_PIXELS })
+            .collect()
     }
 
     #[inline(never)]
     pub fn start<S: Simd>(&self, simd: S, wave: &Wave, rays: &Rays, slots: &Column<u32, WAVE>) {
-        let paths = &mut self.log().paths;
-        *paths =
-            (0..wave.samples).map(|sample| Path { sample: wave.first_sample + sample, ..Path::default() }).collect();
+        let Log { paths, samples, .. } = &mut *self.log();
+        let blank = |sample| Path { sample: wave.first_sample + sample, ..Path::default() };
+        (*paths, *samples) =
+            ((0..(SAMPLES as u32) << branch::MAX_DOUBLINGS).map(blank).collect(), wave.samples as usize);
         for at in blocks(rays.len) {
             for Watched { lane, sample } in self.watched(&slots.load(simd, at), rays.live(simd, at).to_bitmask()) {
                 let ray = rays.ray(simd, at);
@@ -94,14 +100,19 @@ impl Observer {
 
     /// The wave is over.
     pub fn end(&self, sums: &Sums) {
-        let Log { record, paths, glows, .. } = &mut *self.log();
+        let Log { record, paths, glows, samples, .. } = &mut *self.log();
         // The depth limit has ended these paths before a step began.
         for (_, light) in glows.drain(..) {
             *record.by_source.entry(record::Source::Medium).or_default() += light.as_dvec3();
         }
-        for (sample, mut path) in paths.drain(..).enumerate() {
+        let branches = paths.split_off(SAMPLES.min(paths.len()));
+        for (sample, mut path) in paths.drain(..).take(*samples).enumerate() {
+            let own = branches.iter().skip(sample).step_by(SAMPLES).filter(|branch| !branch.steps.is_empty());
+            let theirs = own.clone().flat_map(|branch| &branch.steps).flat_map(|step| &step.gifts);
+            (path.branches, path.of_branches) = (own.count(), theirs.clone().map(|gift| gift.arrived).sum());
             path.color = sums.color_of(sample * TILE_PIXELS + self.place);
-            for gift in path.steps.iter().flat_map(|step| &step.gifts).filter(|_| path.color.is_finite()) {
+            for gift in path.steps.iter().flat_map(|step| &step.gifts).chain(theirs).filter(|_| path.color.is_finite())
+            {
                 *record.by_source.entry(gift.source).or_default() += gift.arrived.as_dvec3();
             }
             record.paths.extend((record.paths.len() < KEPT_PATHS).then(|| path.clone()));

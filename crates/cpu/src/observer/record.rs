@@ -29,6 +29,15 @@ pub struct Gift {
     /// The id of the object in the way, which is 0 for the floor or the surface's own facet, and how far it is.
     pub blocker: Option<(u32, f32)>,
     pub terms: Option<Terms>,
+    /// Whether a photon brought it.
+    pub is_caustic: bool,
+}
+
+impl Gift {
+    /// One that needs no shadow ray.
+    pub(super) fn new(source: Source, light: Vec3) -> Self {
+        Self { source, offered: light, arrived: light, aim: None, blocker: None, terms: None, is_caustic: false }
+    }
 }
 
 /// Of Phong's formula, for one light.
@@ -96,6 +105,9 @@ pub struct Path {
     pub direction: Vec3,
     pub steps: Vec<Step>,
     pub color: Vec3,
+    /// How many others split off it, and their part of its colour.
+    pub branches: usize,
+    pub of_branches: Vec3,
 }
 
 /// How a ray meets one sphere: at `middle` ± √`discriminant`.

@@ -97,7 +97,17 @@ impl Finished<'_, '_> {
     fn depth(&self, given: &Parameters) -> Result<u32, Error> {
         given.ignore(&["lightsamplestrategy", "lightsampler", "rrthreshold", "strategy"]);
         let (kind, depth) = (given.kind(), given.count("maxdepth", 5)?.min(Settings::MAX_DEPTH - 1) + 1);
-        if !["path", "volpath", "simplepath", "simplevolpath", "randomwalk"].contains(&kind) {
+        if ["bdpt", "sppm"].contains(&kind) {
+            given.ignore(&[
+                "radius",
+                "photonsperiteration",
+                "iterations",
+                "numiterations",
+                "imagewritefrequency",
+                "seed",
+            ]);
+            self.context.reading.note(format!("path tracing with photons for caustics stands in for {}", quoted(kind)));
+        } else if !["path", "volpath", "simplepath", "simplevolpath", "randomwalk"].contains(&kind) {
             self.context.reading.warn(format!("path tracing stands in for the integrator {}", quoted(kind)));
         }
         // These follow only mirrors and glass.

@@ -25,6 +25,8 @@ pub fn render(mut table: Table, settings: &mut Settings) -> Result<(), Error> {
     settings.max_depth = table.or("max_depth", settings.max_depth)?;
     settings.clamp = table.optional("clamp")?;
     settings.terminator_fix = table.or("terminator_fix", settings.terminator_fix)?;
+    settings.guiding = table.or("guiding", settings.guiding)?;
+    settings.caustics = table.or("caustics", settings.caustics)?;
     settings.denoiser = table.choice("denoise")?.unwrap_or_default();
     settings.occlusion = table.optional("occlusion")?;
     settings.outlines = table.or("outlines", settings.outlines)?;

@@ -158,7 +158,9 @@ impl Entries<'_> {
             if let Some(outside) = job.outside {
                 let way = path::approach(tables, outside, &ray);
                 let (mut carried, never) = ((state.bodies, way.1), Mask::splat(recorder, false));
-                follow(job, way, never, &mut carried, |crossing, carried| path::locate(tables, crossing, carried));
+                follow(job, way, never, &mut carried, |crossing, carried| {
+                    path::locate((tables, tsuya_compile::material::Detail::ENCLOSES), crossing, carried)
+                });
                 state.bodies = carried.0;
             }
             thread.queue(&ray, &state, 0, thread.always());
@@ -210,7 +212,7 @@ impl Entries<'_> {
         self.entry((&name, Threads::Paths), &slot, |recorder, job, thread| {
             let (hit, state) = (thread.load(HIT), thread.load_state());
             let hits = (&traced_of(thread.load_ray(), hit), hit.words()[3], thread.always());
-            path::shade((job, kind), thread, hits, state, &mut Surface::blank(recorder));
+            path::shade((job, kind), thread, hits, &state, &mut Surface::blank(recorder));
         })
     }
 }

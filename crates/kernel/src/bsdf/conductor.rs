@@ -5,7 +5,7 @@ use std::f32::consts::FRAC_1_PI;
 use tsuya_compile::material::{Detail, Slot};
 
 use super::microfacet::{Microfacet, mirrored};
-use super::{AlbedoTables, Bsdf, BsdfEval, BsdfSample, Draws, POLISHED, ShadingPoint, fresnel};
+use super::{AlbedoTables, Bsdf, BsdfEval, BsdfSample, Draws, POLISHED, SPECULAR, ShadingPoint, fresnel};
 use crate::warp;
 use tsuya_lanes::math::one_minus;
 use tsuya_lanes::*;
@@ -113,6 +113,11 @@ impl<'a, L: Lanes> Bsdf<'a, L> for Conductor<'a, L> {
                 many_bounces(conductor.mean_reflectance(lanes), mean_loss) * (conductor.loss / mean_loss);
         }
         conductor
+    }
+
+    #[inline(always)]
+    fn is_specular(&self, _: L) -> Mask<L> {
+        self.microfacet.roughness.lt(SPECULAR)
     }
 
     #[inline(always)]

@@ -41,6 +41,9 @@ use tsuya_lanes::*;
 /// Up to this roughness, a reflection or refraction is a picture with edges of its own.
 const POLISHED: f32 = 0.1;
 
+/// Up to this one, it throws a caustic.
+const SPECULAR: f32 = 0.6;
+
 /// Work that is compiled for each BSDF.
 pub trait WithBsdf<'a, L: Lanes> {
     type Output;
@@ -171,6 +174,12 @@ pub trait Bsdf<'a, L: Lanes>: Sized {
     /// Where it has only delta lobes, so that sampling a light is of no use.
     #[inline(always)]
     fn is_delta(&self, lanes: L) -> Mask<L> {
+        Mask::splat(lanes, false)
+    }
+
+    /// Where, from any view, it is like a blurred mirror or glass, which throws a blurred caustic. It must be reciprocal.
+    #[inline(always)]
+    fn is_specular(&self, lanes: L) -> Mask<L> {
         Mask::splat(lanes, false)
     }
 

@@ -9,7 +9,7 @@ use super::fresnel::Dielectric;
 use super::microfacet::{Microfacet, mirrored, refracted};
 use super::spill::Drops;
 use super::thin_film::ThinFilm;
-use super::{AlbedoTables, Bsdf, BsdfEval, BsdfSample, Draws, POLISHED, ShadingPoint, below, glass};
+use super::{AlbedoTables, Bsdf, BsdfEval, BsdfSample, Draws, POLISHED, SPECULAR, ShadingPoint, below, glass};
 use crate::inputs::Details;
 use crate::warp::{self, Square};
 use tsuya_lanes::math::one_minus;
@@ -171,6 +171,11 @@ impl<'a, L: Lanes> Bsdf<'a, L> for RoughGlass<'a, L> {
             Dielectric { ratio: glass::ior(point), fresnel: inputs.fresnel(), specular: float(inputs.lanes(), 1.0) };
         let details = inputs.details();
         Self::new(point, &details, Microfacet::load(point, &details), dielectric, inputs.color(Slot::Color))
+    }
+
+    #[inline(always)]
+    fn is_specular(&self, _: L) -> Mask<L> {
+        self.microfacet.roughness.lt(SPECULAR)
     }
 
     #[inline(always)]

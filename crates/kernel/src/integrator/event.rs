@@ -31,6 +31,8 @@ pub enum Event<'a, L: Lanes> {
     Glow(Vector<L>),
     /// Light that needs no shadow ray.
     Light(Emitter<L>, Vector<L>),
+    /// The light of a photon, with the code of its emitter.
+    Caustic(Uint<L>, Vector<L>),
     /// What the ray caster shades with.
     Look(&'a Phong<L>),
     LightSample {

@@ -8,7 +8,9 @@ pub mod outlines;
 pub mod passes;
 pub mod path;
 pub mod phong;
+mod report;
 mod sink;
 
 pub use event::{Emitter, Event};
+pub use report::Report;
 pub use sink::{ShadowRay, Sink, Sum};

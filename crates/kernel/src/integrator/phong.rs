@@ -150,8 +150,7 @@ impl<L: Lanes> Shading<'_, L> {
                 let ray =
                     surface.spawn(surface.bend(direction, through, surface.is_astray(direction, through)), through);
                 if sink.is_observed() {
-                    let (sample, tested) =
-                        (&LightSample { direction, reach, intensity: light, pdf: float(lanes, 0.0) }, Some(mask));
+                    let (sample, tested) = (&LightSample::delta(direction, reach, light), Some(mask));
                     sink.observe(
                         self.slots,
                         mask,

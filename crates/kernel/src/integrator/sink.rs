@@ -2,8 +2,8 @@
 
 use tsuya_lanes::*;
 
-use super::Event;
 use super::path::PathState;
+use super::{Event, Report};
 use crate::body::Stack;
 use crate::ray::Ray;
 use crate::sampler::Place;
@@ -65,6 +65,9 @@ pub trait Sink<L: Lanes> {
 
     /// Called only if it `is_observed`.
     fn observe(&mut self, _slots: Uint<L>, _mask: Mask<L>, _event: Event<L>) {}
+
+    /// Called only in a job with a guiding field, or with another purpose than a picture.
+    fn report(&mut self, _slots: Uint<L>, _mask: Mask<L>, _report: &Report<L>) {}
 }
 
 /// Gives the denoiser a sample's guides.

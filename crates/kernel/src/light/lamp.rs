@@ -1,8 +1,8 @@
 //! Samples one of the primitives that emit, or at one of many points.
 
-use tsuya_compile::for_each_kind;
 use tsuya_compile::light::{Lamp, Lamps};
-use tsuya_compile::primitive::{Table, id};
+use tsuya_compile::primitive::{Flat, Primitive, Table, id};
+use tsuya_compile::{Tables, for_each_kind};
 
 use super::tree::{self, Steer};
 use super::{LightSample, Receiver, SHORTFALL, emission, from_point};
@@ -73,10 +73,33 @@ pub fn choose<L: Lanes>(
 
 #[inline(always)]
 pub fn sample<L: Lanes>(lanes: L, world: &World, receiver: &Receiver<L>, sampler: &Sampler<'_, L>) -> LightSample<L> {
-    let (tables, zero) = (world.tables, float(lanes, 0.0));
+    let (tables, (places, pmf)) = (world.tables, choose(lanes, &world.tables.lights.lamps, receiver, sampler));
+    let chosen = Receiver { mask: receiver.mask & pmf.gt(0.0), ..*receiver };
+    let (sample, Traced { hit, .. }) = sample_places(lanes, world, &chosen, places, sampler);
+    let sample = LightSample { intensity: (sample.intensity / pmf).only(chosen.mask), pdf: sample.pdf * pmf, ..sample };
+    let points = chosen.mask
+        & (hit.id >> id::KIND_SHIFT)
+            .eq(Lamp::POINT)
+            .if_possible(tables.lights.few_points().len() < tables.lights.points.len());
+    if !points.any() {
+        return sample;
+    }
+    let from_point = from_point(&Gather::new(&tables.lights.points, (hit.id & id::INDEX_MASK) >> 1), receiver.point);
+    points.select(LightSample { intensity: from_point.intensity / pmf, place: places, ..from_point }, sample)
+}
+
+/// Of the lamps at these `places`, with the hits on them. A point gives only its id.
+#[inline(always)]
+pub fn sample_places<L: Lanes>(
+    lanes: L,
+    world: &World,
+    receiver: &Receiver<L>,
+    places: Uint<L>,
+    sampler: &Sampler<'_, L>,
+) -> (LightSample<L>, Traced<L>) {
+    let (tables, zero, mask) = (world.tables, float(lanes, 0.0), receiver.mask);
     let (lamps, primitives, point) = (&tables.lights.lamps, &tables.primitives, receiver.point);
-    let (places, pmf) = choose(lanes, lamps, receiver, sampler);
-    let (row, mask) = (Gather::new(&lamps.rows, places).group(0).0, receiver.mask & pmf.gt(0.0));
+    let row = Gather::new(&lamps.rows, places).group(0).0;
     let (ids, instance, handles) = (row.x.to_bits(), row.y.to_bits(), row.z.to_bits());
 
     let ray = Ray { left_instance: receiver.moment, ..Ray::free(point, Vector::unit_z(lanes)) };
@@ -90,18 +113,9 @@ pub fn sample<L: Lanes>(lanes: L, world: &World, receiver: &Receiver<L>, sampler
     if others.any() {
         radiance = others.select(eval_radiance(lanes, world, traced, handles, others), radiance);
     }
-    let sample =
-        LightSample::of_radiance(traced.ray.direction, traced.hit.distance * (1.0 - SHORTFALL), radiance, pdf * pmf);
-
-    let points = mask
-        & (ids >> id::KIND_SHIFT)
-            .eq(Lamp::POINT)
-            .if_possible(tables.lights.few_points().len() < tables.lights.points.len());
-    if !points.any() {
-        return sample;
-    }
-    let from_point = from_point(&Gather::new(&tables.lights.points, (ids & id::INDEX_MASK) >> 1), point);
-    points.select(LightSample { intensity: from_point.intensity / pmf, ..from_point }, sample)
+    let reach = traced.hit.distance * (1.0 - SHORTFALL);
+    let place = is_within(traced.hit.id).select(uint(lanes, Lamp::NOWHERE), places);
+    (LightSample { place, ..LightSample::of_radiance(traced.ray.direction, reach, radiance, pdf) }, *traced)
 }
 
 /// The radiance of lamps that are not the same all over.
@@ -124,16 +138,14 @@ fn eval_radiance<L: Lanes>(lanes: L, world: &World, traced: &Traced<L>, handles:
 }
 
 /// Hits on lamps, by rays that were scattered `travelled` before their origins.
-struct ShapePdfs<'a, L: Lanes> {
-    lamps: &'a Lamps,
+struct ShapePdfs<L: Lanes> {
     ray: Ray<L>,
     hit: Hit<L>,
     has_crossed: Mask<L>,
-    numbers: Uint<L>,
     pdf: Float<L>,
 }
 
-impl<L: Lanes> ShapePdfs<'_, L> {
+impl<L: Lanes> ShapePdfs<L> {
     #[inline(always)]
     fn measure<P: Shape>(&mut self, table: &Table<P>, mask: Mask<L>) {
         let Some((index, mask)) = locate(table, self.hit.id, mask) else { return };
@@ -143,7 +155,6 @@ impl<L: Lanes> ShapePdfs<'_, L> {
             let first = P::intersect(&fields, self.hit.id & !id::INSIDE, &self.ray, Spheres::WithInside).0;
             reachable &= !self.has_crossed | first.id.eq(self.hit.id);
         }
-        self.numbers = mask.select(gather_words(&self.lamps.row_numbers[P::KIND as usize], index), self.numbers);
         self.pdf = reachable.select(P::pdf(&fields, &self.ray, &self.hit), self.pdf);
     }
 }
@@ -165,19 +176,43 @@ pub fn pdf<L: Lanes>(
     let placed = Placed::new(primitives, traced.instance, traced.ray.left_instance, mask);
     let (local, hit) = if let Some(placed) = &placed { placed.local_hit(&whole) } else { (whole.ray, whole.hit) };
     let has_crossed = travelled.gt(0.0);
-    let mut pdfs = ShapePdfs { lamps, ray: local, hit, has_crossed, numbers: uint(lanes, 0), pdf: float(lanes, 0.0) };
+    let mut pdfs = ShapePdfs { ray: local, hit, has_crossed, pdf: float(lanes, 0.0) };
     for_each_kind!(|table = primitives| pdfs.measure(table, mask));
-    let ShapePdfs { mut numbers, mut pdf, .. } = pdfs;
-    if let Some(placed) = &placed {
-        let Vector { x: first, y: first_row, .. } = Gather::new(&lamps.instance_numbers, traced.instance).group(0).0;
-        let own = first.to_bits() + ((hit.id & id::INDEX_MASK) >> 1) - first_row.to_bits();
-        // A prototype's rows have no numbers of their own.
-        numbers = first.to_bits().ne(0).select(own, numbers);
-        pdf = placed.world_pdf(pdf, ray.direction);
-    }
-    let places = gather_words(&lamps.places, numbers);
+    let mut pdf = if let Some(placed) = &placed { placed.world_pdf(pdfs.pdf, ray.direction) } else { pdfs.pdf };
+    let places = places(world.tables, traced, mask);
     if !lamps.forks.is_empty() {
         pdf *= tree::walk(lanes, lamps, ray.origin, normal, Steer::ToPlaces(places)).1;
     }
     only(pdf, mask & places.ne(Lamp::NOWHERE))
+}
+
+/// Of the lamps that were hit, or [`Lamp::NOWHERE`].
+#[inline(always)]
+pub fn places<L: Lanes>(Tables { primitives, lights, .. }: &Tables, traced: &Traced<L>, mask: Mask<L>) -> Uint<L> {
+    let (lamps, ids, mut numbers) = (&lights.lamps, traced.hit.id, uint(mask.lanes(), 0));
+    for_each_kind!(|table = primitives| numbers = row_numbers(table, lamps, (ids, mask), numbers));
+    if !primitives.instances.is_empty() && (mask & traced.instance.ne(0)).any() {
+        let Vector { x: first, y: first_row, .. } = Gather::new(&lamps.instance_numbers, traced.instance).group(0).0;
+        let own = first.to_bits() + ((ids & id::INDEX_MASK) >> 1) - first_row.to_bits();
+        // A prototype's rows have no numbers of their own.
+        numbers = first.to_bits().ne(0).select(own, numbers);
+    }
+    gather_words(&lamps.places, numbers)
+}
+
+#[inline(always)]
+fn row_numbers<L: Lanes, P: Shape>(
+    table: &Table<P>,
+    lamps: &Lamps,
+    (ids, mask): (Uint<L>, Mask<L>),
+    others: Uint<L>,
+) -> Uint<L> {
+    let Some((index, mask)) = locate(table, ids, mask) else { return others };
+    mask.select(gather_words(&lamps.row_numbers[P::KIND as usize], index), others)
+}
+
+/// Whether hits with these ids are on the inside of a sphere or cylinder.
+#[inline(always)]
+pub fn is_within<L: Lanes>(ids: Uint<L>) -> Mask<L> {
+    has(ids, id::INSIDE) & (ids >> id::KIND_SHIFT).lt(Flat::KIND)
 }

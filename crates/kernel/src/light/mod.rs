@@ -7,7 +7,7 @@ mod tree;
 
 use std::f32::consts::{PI, TAU};
 
-use tsuya_compile::light::Lights;
+use tsuya_compile::light::{Lamp, Lights};
 
 use crate::Job;
 use crate::ray::{FAR, Ray};
@@ -30,12 +30,20 @@ pub struct LightSample<L: Lanes> {
     pub intensity: Vector<L>,
     /// Of choosing this direction, per solid angle. 0 for a light with no size, which no path can hit.
     pub pdf: Float<L>,
+    /// If it is from the outside of a lamp, that one's place, and else [`Lamp::NOWHERE`].
+    pub place: Uint<L>,
 }
 
 impl<L: Lanes> LightSample<L> {
     #[inline(always)]
     fn of_radiance(direction: Vector<L>, reach: Float<L>, radiance: Vector<L>, pdf: Float<L>) -> Self {
-        Self { direction, reach, intensity: (radiance / (pdf * PI)).only(pdf.gt(0.0)), pdf }
+        Self { pdf, ..Self::delta(direction, reach, (radiance / (pdf * PI)).only(pdf.gt(0.0))) }
+    }
+
+    /// Of a light with no size.
+    #[inline(always)]
+    pub(crate) fn delta(direction: Vector<L>, reach: Float<L>, intensity: Vector<L>) -> Self {
+        Self { direction, reach, intensity, pdf: float(reach.lanes(), 0.0), place: uint(reach.lanes(), Lamp::NOWHERE) }
     }
 }
 
@@ -51,7 +59,7 @@ pub fn mis_weight<L: Lanes>(own: Float<L>, other: Float<L>) -> Float<L> {
 #[inline(always)]
 pub fn from_sun<L: Lanes>(lanes: L, fields: &impl Fields<L>) -> LightSample<L> {
     let (direction, intensity) = (fields.group(0).0, fields.group(1).0);
-    LightSample { direction, reach: float(lanes, FAR), intensity, pdf: float(lanes, 0.0) }
+    LightSample::delta(direction, float(lanes, FAR), intensity)
 }
 
 /// The radiance of a sun's disk, and the pdf of directions within it.
@@ -62,7 +70,7 @@ pub fn disk<L: Lanes>(sun: &impl Fields<L>) -> (Vector<L>, Float<L>) {
 }
 
 #[inline(always)]
-fn sample_sun<L: Lanes>(lanes: L, sun: &impl Fields<L>, sampler: &Sampler<L>) -> LightSample<L> {
+pub(crate) fn sample_sun<L: Lanes>(lanes: L, sun: &impl Fields<L>, sampler: &Sampler<L>) -> LightSample<L> {
     let ((toward, versine), center) = (sun.group(0), from_sun(lanes, sun));
     let has_size = versine.gt(0.0);
     if !has_size.any() {
@@ -75,15 +83,20 @@ fn sample_sun<L: Lanes>(lanes: L, sun: &impl Fields<L>, sampler: &Sampler<L>) ->
 /// `fields` are those of a `Point`.
 #[inline(always)]
 pub fn from_point<L: Lanes>(fields: &impl Fields<L>, point: Vector<L>) -> LightSample<L> {
-    let ((position, cone_scale), (axis, cone_offset)) = (fields.group(0), fields.group(1));
+    let position = fields.group(0).0;
     let distance_squared = (position - point).length_squared().max(1e-24);
     let distance = distance_squared.sqrt();
     let direction = (position - point) / distance;
-    let fade = saturate((-direction.dot(axis)).mul_add(cone_scale, cone_offset));
-    let falloff = fields.group(3).0;
-    let share = falloff.z.mul_add(fade, falloff.y).mul_add(fade, falloff.x) * fade * fade;
-    let intensity = fields.group(2).0 * (share / distance_squared);
-    LightSample { direction, reach: distance * (1.0 - SHORTFALL), intensity, pdf: float(point.lanes(), 0.0) }
+    let intensity = point_intensity(fields, -direction) / distance_squared;
+    LightSample::delta(direction, distance * (1.0 - SHORTFALL), intensity)
+}
+
+/// What a `Point` sends along `direction`.
+#[inline(always)]
+pub(crate) fn point_intensity<L: Lanes>(fields: &impl Fields<L>, direction: Vector<L>) -> Vector<L> {
+    let (cone_scale, (axis, cone_offset), falloff) = (fields.group(0).1, fields.group(1), fields.group(3).0);
+    let fade = saturate(direction.dot(axis).mul_add(cone_scale, cone_offset));
+    fields.group(2).0 * (falloff.z.mul_add(fade, falloff.y).mul_add(fade, falloff.x) * fade * fade)
 }
 
 /// A point that wants light.
@@ -161,15 +174,20 @@ pub fn sky<L: Lanes>(lights: &Lights, direction: Vector<L>, own: Float<L>, mask:
         .along(Vector::splat(direction.lanes(), rise), direction.y.mul_add(0.5, 0.5))
 }
 
-/// The same for what the camera doesn't see: ambient light and the disks of suns.
+/// The same for what the camera doesn't see: ambient light and the disks of suns. Where a path `is_caustic`, suns that
+/// photons carry are left out.
 #[inline(always)]
-pub fn unseen_sky<L: Lanes>(job: &Job, direction: Vector<L>, own: Float<L>) -> Vector<L> {
+pub fn unseen_sky<L: Lanes>(job: &Job, direction: Vector<L>, own: Float<L>, is_caustic: Mask<L>) -> Vector<L> {
     let mut sum = Vector::splat(own.lanes(), job.ambient);
-    for row in &job.suns {
+    for (number, row) in job.suns.iter().enumerate() {
         if row[0].w > 0.0 {
             let sun = Splat(own.lanes(), row);
             let ((toward, versine), (radiance, pdf)) = (sun.group(0), disk(&sun));
-            sum = sum + (radiance * mis_weight(own, pdf)).only((direction - toward).length_squared().le(versine * 2.0));
+            let mut is_seen = (direction - toward).length_squared().le(versine * 2.0);
+            if job.photons.is_some_and(|map| map.suns[number] != 0) {
+                is_seen &= !is_caustic;
+            }
+            sum = sum + (radiance * mis_weight(own, pdf)).only(is_seen);
         }
     }
     sum

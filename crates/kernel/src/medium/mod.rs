@@ -1,9 +1,12 @@
 //! Media: what absorbs, scatters and emits light along a straight stretch of a ray.
 
+mod equiangular;
 mod field;
 pub mod phase;
 mod tracking;
 
+use equiangular::Equiangular;
+pub use equiangular::{Beacon, sample_direction};
 use field::Line;
 use tsuya_compile::Tables;
 use tsuya_compile::body::{BodyRow, SECOND_RADIATION_CONSTANT, WAVELENGTHS};
@@ -14,7 +17,7 @@ use tsuya_lanes::*;
 use crate::ray::Ray;
 use crate::sampler::Stream;
 use crate::spectrum::{choose_channel, shares};
-use crate::warp::Square;
+use crate::warp::{self, Square};
 use crate::{body, motion};
 
 /// A ray that reaches further than this has hit nothing.
@@ -102,6 +105,17 @@ impl<'a, L: Lanes> Medium<'a, L> {
         Stream::along(self.segment.origin, self.segment.direction)
     }
 
+    /// The extinction and the scattering coefficient where the stretch starts.
+    #[inline(always)]
+    pub fn coefficients(&self) -> [Vector<L>; 2] {
+        let ([density, _], lanes) = (self.fields(), self.switches.lanes());
+        let (varies, mut scale) = (self.mask & density.ne(0), float(lanes, 1.0));
+        if varies.any() {
+            scale = varies.select(self.line(density).value(lanes, float(lanes, 0.0), varies), scale);
+        }
+        [self.extinction * scale, self.scattering * scale]
+    }
+
     /// The share of light that gets through: by Beer's law, or an estimate where the density varies.
     #[inline(always)]
     pub fn transmittance(&self) -> Vector<L> {
@@ -123,7 +137,7 @@ impl<'a, L: Lanes> Medium<'a, L> {
 
     /// Chooses whether and where a path with this `throughput` scatters.
     #[inline(always)]
-    pub fn fly(&self, throughput: Vector<L>, draws: Square<L>) -> Flight<L> {
+    pub fn fly(&self, throughput: Vector<L>, draws: Square<L>, beacons: &[Beacon]) -> Flight<L> {
         let (lanes, scatters) = (draws.0.lanes(), self.has(BodyRow::SCATTERS));
         let (absorbs, [density, _]) = (self.has(BodyRow::DIMS) & !scatters, self.fields());
         let mut flight = Flight { weight: Vector::one(lanes), scatters: Mask::splat(lanes, false), distance: draws.0 };
@@ -132,7 +146,7 @@ impl<'a, L: Lanes> Medium<'a, L> {
         }
         let (even, varies) = (scatters & density.eq(0), scatters & density.ne(0));
         if even.any() {
-            flight = even.select(self.fly_evenly(throughput, draws), flight);
+            flight = even.select(self.fly_evenly(throughput, draws, beacons), flight);
         }
         if varies.any() {
             flight = varies.select(
@@ -144,16 +158,29 @@ impl<'a, L: Lanes> Medium<'a, L> {
     }
 
     /// The distance follows one channel, chosen by the throughput, and MIS weighs it for all (Chiang et al. 2016,
-    /// "Practical and controllable subsurface scattering for production path tracing").
+    /// "Practical and controllable subsurface scattering for production path tracing"). Near a beacon it may follow that.
     #[inline(always)]
-    fn fly_evenly(&self, throughput: Vector<L>, (depth, choice): Square<L>) -> Flight<L> {
-        let chances = shares(throughput);
-        let distance =
+    fn fly_evenly(&self, throughput: Vector<L>, (mut depth, choice): Square<L>, beacons: &[Beacon]) -> Flight<L> {
+        let (chances, mut aimed) = (shares(throughput), None);
+        if !beacons.is_empty() {
+            let means = [self.extinction.mean(), only(self.scattering.mean(), self.has(BodyRow::LIT))];
+            let own = Equiangular::new(depth.lanes(), beacons, &self.segment, means);
+            let (mask, fresh) = warp::choose(depth, own.chance);
+            (aimed, depth) = (Some((own, mask)), fresh);
+        }
+        let mut distance =
             tracking::optical_depth(depth) / choose_channel(chances, choice).0.dot(self.extinction).max(1e-30);
+        if let Some((own, mask)) = &aimed {
+            distance = mask.select(own.sample(depth).min(self.segment.length * 0.999_999), distance);
+        }
         let (scatters, left) =
             (distance.lt(self.segment.length), exp_each(self.extinction * -distance.min(self.segment.length)));
         let (value, pdfs) = scatters.select((left * self.scattering, left * self.extinction), (left, left));
-        Flight { weight: value / chances.dot(pdfs).max(f32::MIN_POSITIVE), scatters, distance }
+        let mut pdf = chances.dot(pdfs);
+        if let Some((own, _)) = &aimed {
+            pdf = pdf.mul_add(one_minus(own.chance), only(own.pdf(distance), scatters));
+        }
+        Flight { weight: value / pdf.max(f32::MIN_POSITIVE), scatters, distance }
     }
 
     /// The radiance that it sends back along the stretch.

@@ -105,9 +105,15 @@ pub trait Shape: Primitive {
 
     fn contact<L: Lanes>(fields: &impl Fields<L>, ray: &Ray<L>, hit: &Hit<L>) -> Contact<L>;
 
+    /// The `contact` with a row of the table, and what is blended there.
     #[inline(always)]
-    fn blended<L: Lanes>(_table: &Table<Self>, _index: Uint<L>, _contact: &Contact<L>) -> Option<Blended<L>> {
-        None
+    fn touch<L: Lanes>(
+        table: &Table<Self>,
+        index: Uint<L>,
+        ray: &Ray<L>,
+        hit: &Hit<L>,
+    ) -> (Contact<L>, Option<Blended<L>>) {
+        (Self::contact(&Self::gather(table, index), ray, hit), None)
     }
 
     /// Both sets.

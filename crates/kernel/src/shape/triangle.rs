@@ -133,9 +133,15 @@ impl Shape for Triangle {
     }
 
     #[inline(always)]
-    fn blended<L: Lanes>(table: &Table<Self>, index: Uint<L>, contact: &Contact<L>) -> Option<Blended<L>> {
-        let (([a, b, c], attributes), weights) = (at_corners(table, index, &table.shared.rows), contact.local);
-        let (mut normal, mut color) = (Vector::zero(index.lanes()), None);
+    fn touch<L: Lanes>(
+        table: &Table<Self>,
+        index: Uint<L>,
+        ray: &Ray<L>,
+        hit: &Hit<L>,
+    ) -> (Contact<L>, Option<Blended<L>>) {
+        let ([a, b, c], attributes) = at_corners(table, index, &table.shared.rows);
+        let contact = Self::contact(&Corners([a.0, b.0, c.0]), ray, hit);
+        let (weights, mut normal, mut color) = (contact.local, Vector::zero(index.lanes()), None);
         if (a.1.to_bits() | b.1.to_bits() | c.1.to_bits()).ne(0).any() {
             normal = (unpack_normal(a.1) * weights.x)
                 .along(unpack_normal(b.1), weights.y)
@@ -147,7 +153,7 @@ impl Shape for Triangle {
                 (blend(at_corners(table, index, &table.shared.colors).0, weights), Vector::one(index.lanes()));
             color = Some((colored.select(tint, white), colored.select(alpha, white.x)));
         }
-        Some(Blended { normal, size: longest_edge([a.0, b.0, c.0]), color })
+        (contact, Some(Blended { normal, size: longest_edge([a.0, b.0, c.0]), color }))
     }
 
     /// Without coordinates of its own, a triangle is the lower left half of the unit square.

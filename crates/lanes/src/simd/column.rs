@@ -2,7 +2,7 @@
 
 use bytemuck::Zeroable;
 
-use fearless_simd::prelude::{SimdBase, SimdMask, SimdSplit};
+use fearless_simd::prelude::SimdBase;
 
 use super::{LANES, Simd, SimdLevel};
 use crate::*;
@@ -71,6 +71,16 @@ macro_rules! lane_access {
             pub fn pack<S: Simd>(&mut self, at: usize, values: $lanes<S>, mask: Mask<S>) {
                 pack(mask.lanes(), $to_bits(values), mask, bytemuck::cast_mut(self.window_mut(at)));
             }
+
+            /// The same for a mask that is in bits.
+            #[inline(always)]
+            pub fn pack_bits<S: Simd>(&mut self, at: usize, values: $lanes<S>, bits: u16) {
+                if S::LEVEL == SimdLevel::Avx2 {
+                    pack_halves(values.lanes(), $to_bits(values), bits, bytemuck::cast_mut(self.window_mut(at)));
+                } else {
+                    self.pack(at, values, Mask::from_bitmask(values.lanes(), bits.into()));
+                }
+            }
         }
     };
 }
@@ -80,16 +90,48 @@ lane_access!(u32, Uint, std::convert::identity, std::convert::identity);
 
 #[inline(always)]
 #[simd]
-fn pack<S: Simd>(_: S, values: Uint<S>, mask: Mask<S>, window: &mut [u32; LANES]) {
-    if S::LEVEL != SimdLevel::Avx2 {
-        return values.0.compress(mask.0).store_array(window);
+fn pack<S: Simd>(simd: S, values: Uint<S>, mask: Mask<S>, window: &mut [u32; LANES]) {
+    if S::LEVEL == SimdLevel::Avx2 {
+        pack_halves(simd, values, mask.to_bitmask() as u16, window);
+    } else {
+        values.0.compress(mask.0).store_array(window);
     }
-    // Two stores that overlap cost less than joining the halves in registers.
-    let ((low, high), (low_mask, high_mask)) =
-        (values.0.split(), fearless_simd::Simd::split_mask32x16(mask.1.token(), mask.0));
-    let middle = (low_mask.to_bitmask() as u8).count_ones() as usize;
-    low.compress(low_mask).store_slice(&mut window[..LANES / 2]);
-    high.compress(high_mask).store_slice(&mut window[middle..][..LANES / 2]);
+}
+
+/// For AVX2, where two stores that overlap cost less than joining the halves in registers.
+#[inline(always)]
+#[simd]
+#[cfg_attr(target_arch = "x86_64", expect(unsafe_code, reason = "`compress` also clears the lanes that are left"))]
+fn pack_halves<S: Simd>(_: S, values: Uint<S>, bits: u16, window: &mut [u32; LANES]) {
+    assert!(S::LEVEL == SimdLevel::Avx2);
+    #[cfg(target_arch = "x86_64")]
+    {
+        use std::arch::x86_64::*;
+        use std::mem::transmute;
+        /// For each byte, the numbers of the bits that are set.
+        static SET_BITS: [[u8; 8]; 256] = {
+            let (mut table, mut entry) = ([[0; 8]; 256], 0_usize);
+            while entry < 256 * 8 {
+                let (byte, bit) = (entry / 8, entry % 8);
+                table[byte][(byte % (1 << bit)).count_ones() as usize] = bit as u8;
+                entry += 1;
+            }
+            table
+        };
+        let bytes = bits.to_le_bytes();
+        for (half, start) in [0, bytes[0].count_ones() as usize].into_iter().enumerate() {
+            // SAFETY: the token proves AVX2, and the arrays have the sizes of its registers.
+            let packed = unsafe {
+                let order =
+                    _mm256_cvtepu8_epi32(_mm_cvtsi64_si128(i64::from_le_bytes(SET_BITS[usize::from(bytes[half])])));
+                let values = transmute::<[u32; LANES], [__m256i; 2]>(*values)[half];
+                transmute::<__m256i, [u32; LANES / 2]>(_mm256_permutevar8x32_epi32(values, order))
+            };
+            window[start..][..LANES / 2].copy_from_slice(&packed);
+        }
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = (values, bits, window);
 }
 
 #[derive(Zeroable)]

@@ -129,6 +129,16 @@ fn zip_within_blocks<S: Simd>(simd: S, a: Float<S>, b: Float<S>) -> (Float<S>, F
                 (Float::load(simd, &low), Float::load(simd, &high))
             };
         }
+        if S::LEVEL == super::SimdLevel::Avx2 {
+            // SAFETY: the token proves AVX2, and the arrays have the size of two of its registers.
+            return unsafe {
+                let [a, b] = transmute::<[[f32; LANES]; 2], [[__m256; 2]; 2]>([a, b]);
+                let low = [_mm256_unpacklo_ps(a[0], b[0]), _mm256_unpacklo_ps(a[1], b[1])];
+                let high = [_mm256_unpackhi_ps(a[0], b[0]), _mm256_unpackhi_ps(a[1], b[1])];
+                let [low, high] = transmute::<[[__m256; 2]; 2], [[f32; LANES]; 2]>([low, high]);
+                (Float::load(simd, &low), Float::load(simd, &high))
+            };
+        }
     }
     let (mut low, mut high) = (a, b);
     for block in [0, 4, 8, 12] {

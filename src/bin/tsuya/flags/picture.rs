@@ -33,6 +33,12 @@ pub struct Picture {
     /// Removes fireflies: the most that light which has bounced twice may add to a sample
     #[arg(long, value_name = "LIMIT", value_parser = clamp)]
     pub clamp: Option<f32>,
+    /// Doesn't learn where light comes from to guide paths by it
+    #[arg(long, hide_short_help = true)]
+    pub no_guiding: bool,
+    /// Sends no photons: caustics are then noisy or missing, but never blurred
+    #[arg(long, hide_short_help = true)]
+    pub no_caustics: bool,
     /// Picks the noise; the same seed gives the same pixels
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub seed: u64,
@@ -88,6 +94,8 @@ impl Picture {
         settings = maybe(settings, self.exposure, Settings::with_exposure);
         settings = maybe(settings, self.tone_mapping, Settings::with_tone_mapping);
         settings = maybe(settings, self.clamp, Settings::with_clamp);
+        settings = maybe(settings, self.no_guiding.then_some(false), Settings::with_guiding);
+        settings = maybe(settings, self.no_caustics.then_some(false), Settings::with_caustics);
         settings = maybe(settings, self.alpha_threshold, Settings::with_alpha_threshold);
         settings = maybe(settings, self.denoise, Settings::with_denoiser);
         settings = maybe(settings, self.simd, Settings::with_simd);

@@ -111,7 +111,9 @@ impl<'a> Studio<'a> {
     /// One sample, at a resolution that suits the time that the last took. `coarseness` is a pixel's side on the screen.
     fn glance(&mut self, wish: &Wish, coarseness: &mut f32) -> Result<Frame, Error> {
         let (start, size) = (Instant::now(), wish.size.map(|side| ((side as f32 / *coarseness).round() as u32).max(1)));
-        let mut film = self.film(wish, &self.settings_for(wish, size).with_samples(1))?;
+        // One sample would not repay a pre-pass.
+        let settings = self.settings_for(wish, size).with_samples(1).with_guiding(false).with_caustics(false);
+        let mut film = self.film(wish, &settings)?;
         self.renderer.refine(&mut film, |_| ControlFlow::Continue(()))?;
         let frame = frame(&film.develop()?, wish.pass, 1);
         *coarseness =

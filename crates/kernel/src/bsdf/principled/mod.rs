@@ -10,7 +10,7 @@ use std::f32::consts::{FRAC_1_PI, TAU};
 use super::gloss::{Gloss, Side};
 use super::layers::{Layers, Passage};
 use super::microfacet::mirrored;
-use super::{Bsdf, BsdfEval, BsdfSample, Draws, POLISHED, RoughGlass, ShadingPoint, below};
+use super::{Bsdf, BsdfEval, BsdfSample, Draws, POLISHED, RoughGlass, SPECULAR, ShadingPoint, below};
 use crate::warp;
 use tsuya_lanes::math::{one_minus, saturate};
 use tsuya_lanes::*;
@@ -164,6 +164,11 @@ impl<'a, L: Lanes> Bsdf<'a, L> for Principled<'a, L> {
     fn load_into<'b>(place: &'b mut Option<Self>, point: &ShadingPoint<'a, '_, L>) -> &'b Self {
         load::load(point.inputs.lanes(), place, point);
         place.as_ref().expect("it was loaded")
+    }
+
+    #[inline(always)]
+    fn is_specular(&self, _: L) -> Mask<L> {
+        self.gloss.microfacet.roughness.lt(SPECULAR) & self.matte.lt(0.25)
     }
 
     #[inline(always)]

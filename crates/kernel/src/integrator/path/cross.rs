@@ -56,7 +56,7 @@ fn pass_floor<L: Lanes>(
     mask: Mask<L>,
 ) -> Option<Onward<L>> {
     let (lanes, tables, Traced { ray, hit, .. }) = (mask.lanes(), job.world.tables, crossing.traced);
-    let floor = tables.lights.floor.as_ref()?;
+    let floor = tables.lights.floor.as_ref().filter(|_| !job.purpose.is_photons())?;
     let height = uniform(lanes, floor.height);
     let distance = (height - ray.origin.y) / ray.direction.y;
     let is_there = distance.gt(0.0) & (hit.distance - distance).abs().lt(distance * 1e-3);
@@ -114,7 +114,9 @@ fn pass_surfaces<L: Lanes>(
         }
         let changes = mask & (meeting.is_absent | (fate.passes & meeting.leaves));
         state.bodies = changes.select(meeting.beyond, state.bodies);
-        fate.weight = meeting.is_absent.select(Vector::all(meeting.unbent_scale(&materials.bodies)), fate.weight);
+        let is_radiance = !job.purpose.is_photons();
+        let scale = if is_radiance { meeting.unbent_scale(&materials.bodies) } else { float(lanes, 1.0) };
+        fate.weight = meeting.is_absent.select(Vector::all(scale), fate.weight);
         fate.passes |= meeting.is_absent;
     }
     let (weight, passes) = (fate.weight.only(!fate.passes | crossing.may_go_on()), mask & fate.passes);

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 use tsuya_compile::Tables;
-use tsuya_compile::material::{Detail, Handle};
+use tsuya_compile::material::Handle;
 use tsuya_lanes::*;
 
 use crate::body::{Meeting, Skin, Stack};
@@ -21,10 +21,10 @@ pub fn approach<L: Lanes>(tables: &Tables, outside: Vec3, camera: &Ray<L>) -> (R
     (Ray { left_instance, ..Ray::free(origin, direction) }, (camera.origin - origin).dot(direction))
 }
 
-/// A step of that walk, which goes through everything.
+/// A step of that walk, which goes through everything. It minds the surfaces with one of these `switches`.
 #[inline(always)]
 pub fn locate<L: Lanes>(
-    tables: &Tables,
+    (tables, switches): (&Tables, u32),
     crossing: &Crossing<L>,
     (stack, reach): &mut (Stack<L>, Float<L>),
 ) -> Option<Onward<L>> {
@@ -33,9 +33,8 @@ pub fn locate<L: Lanes>(
     if !mask.any() {
         return None;
     }
-    let counts = mask
-        & flagged(materials, handles, Handle::BODY)
-        & has(Skin::new(materials, handles, hit).switches, Detail::ENCLOSES);
+    let counts =
+        mask & flagged(materials, handles, Handle::BODY) & has(Skin::new(materials, handles, hit).switches, switches);
     *stack = counts.select(Meeting::new(lanes, materials, stack, handles, hit).beyond, *stack);
     *reach = mask.select((*reach - hit.distance).max(0.0), *reach);
     Some(Onward {

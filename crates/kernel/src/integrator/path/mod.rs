@@ -1,6 +1,9 @@
 //! Path tracing. For each segment a device traces the ray and takes it through [`cross()`]. A miss goes to [`escape`],
 //! or from the camera to the backdrop. A hit is queued by [`route`] for [`shade`], which may extend the path.
 
+mod advice;
+pub mod branch;
+mod caustic;
 mod cross;
 mod interface;
 mod locate;
@@ -32,6 +35,7 @@ pub fn placement(job: &Job) -> Placement {
 #[inline(always)]
 fn sampler<'a, L: Lanes>(job: &'a Job, sink: &impl Sink<L>, state: &PathState<L>, mask: Mask<L>) -> Sampler<'a, L> {
     let sampler = Sampler::new(&job.salts, sink.place(state.slots)).at_depth(state.depth(), mask);
+    let sampler = if job.guiding.is_some() { sampler.again(state.slots & branch::NUMBER) } else { sampler };
     if job.world.tables.materials.bodies.any(BodyRow::SUBSURFACE) { sampler.again(state.walk()) } else { sampler }
 }
 
@@ -67,7 +71,7 @@ pub fn route<L: Lanes>(job: &Job, state: &PathState<L>, handles: Uint<L>) -> (Ui
 #[inline(always)]
 pub fn escape<L: Lanes>(job: &Job, sink: &mut impl Sink<L>, state: &PathState<L>, direction: Vector<L>, mask: Mask<L>) {
     let seen = light::sky(&job.world.tables.lights, direction, state.pdf, mask);
-    let (unseen, lanes) = (light::unseen_sky(job, direction, state.pdf), mask.lanes());
+    let (unseen, lanes) = (light::unseen_sky(job, direction, state.pdf, caustic::is_caustic(state)), mask.lanes());
     let whole = state.throughput * (seen + unseen);
     let light = clamped(job, whole, state.depth() - 1);
     sink.add_light(state.slots, light, mask);

@@ -5,20 +5,23 @@ use std::f32::consts::PI;
 use tsuya_compile::material::{Detail, Kind};
 use tsuya_lanes::*;
 
+use super::advice::Advice;
 use super::interface::Interface;
 use super::state::{DELTA, DIRECT};
-use super::{PathState, clamped, sampler};
-use crate::Job;
-use crate::bsdf::{Bsdf, ShadingPoint, WithBsdf, ior, subsurface};
+use super::{PathState, branch, clamped, sampler};
+use crate::bsdf::{Bsdf, BsdfEval, ShadingPoint, WithBsdf, ior, subsurface};
 use crate::inputs::Inputs;
 use crate::integrator::crossing::shadow_ray;
 use crate::integrator::sink::{guide, soften};
-use crate::integrator::{Emitter, Event, Sink, Sum};
+use crate::integrator::{Emitter, Event, Report, Sink, Sum};
 use crate::light::{self, Receiver, Source, lamp, mis_weight};
 use crate::sampler::{Dimension, Sampler};
+use crate::{Job, Purpose};
 
 /// Paths that carry less than this play roulette.
 const ROULETTE_THROUGHPUT: f32 = 0.25;
+/// The same at a matte surface, past which light is more even.
+const MATTE_ROULETTE_THROUGHPUT: f32 = 0.6;
 
 pub struct Scatter<'a, 'b, L: Lanes, K> {
     pub job: &'a Job<'a>,
@@ -39,17 +42,20 @@ impl<'a, L: Lanes, K: Sink<L>> WithBsdf<'a, L> for Scatter<'a, '_, L, K> {
 }
 
 /// A path at a surface, with the BSDF there.
-struct Vertex<'a, L: Lanes, B> {
-    job: &'a Job<'a>,
-    state: &'a PathState<L>,
-    point: &'a ShadingPoint<'a, 'a, L>,
-    bsdf: &'a B,
-    sampler: &'a Sampler<'a, L>,
-    receiver: &'a Receiver<'a, L>,
-    transmits: Mask<L>,
-    interface: Option<&'a Interface<L>>,
+pub(super) struct Vertex<'a, L: Lanes, B> {
+    pub job: &'a Job<'a>,
+    pub state: &'a PathState<L>,
+    pub point: &'a ShadingPoint<'a, 'a, L>,
+    pub bsdf: &'a B,
+    pub sampler: &'a Sampler<'a, L>,
+    pub receiver: &'a Receiver<'a, L>,
+    pub transmits: Mask<L>,
+    pub interface: Option<&'a Interface<L>>,
     /// The square of the ratio of the indices, where radiance changes by that.
-    contrast: Float<L>,
+    pub contrast: Float<L>,
+    /// The path's, or its branch's if it splits here.
+    pub throughput: Vector<L>,
+    pub advice: Option<&'a Advice<'a, L>>,
 }
 
 #[inline(never)]
@@ -75,11 +81,23 @@ fn scatter<'a, L: Lanes, B: Bsdf<'a, L>>(
     let (normal, moment) = (point.frame.z.only(!transmits), surface.moment);
     let receiver = &Receiver { point: surface.contact.point, surface: Some(surface), normal, moment, mask };
     let mut contrast = float(lanes, 1.0);
-    if B::TRANSMITS && inputs.materials.any_switch(Detail::SCALES) && transmits.any() {
-        let ior = ior(point);
-        contrast = inputs.switched(Detail::SCALES).select(ior * ior, contrast);
+    let is_photon = job.purpose.is_photons();
+    if B::TRANSMITS && (inputs.materials.any_switch(Detail::SCALES) || is_photon) && transmits.any() {
+        // Flux stays as it is just where radiance changes.
+        let (ior, scales) = (ior(point), inputs.switched(Detail::SCALES) ^ Mask::splat(lanes, is_photon));
+        contrast = scales.select(ior * ior, contrast);
     }
-    let vertex = Vertex { job, state, point, bsdf, sampler, receiver, transmits, interface, contrast };
+    let (throughput, advice, held) = (state.throughput, None, &mut None);
+    let mut vertex =
+        Vertex { job, state, point, bsdf, sampler, receiver, transmits, interface, contrast, throughput, advice };
+    if is_photon {
+        vertex.land(lanes, sink);
+    } else if (job.guiding.is_some() || job.purpose == Purpose::Pilot) && receiver.mask.any() {
+        vertex.take_advice(lanes, sink, held);
+    }
+    if let Some(map) = job.photons.filter(|_| receiver.mask.any()) {
+        vertex.gather_photons(lanes, sink, map);
+    }
     if !job.sources.is_empty() && receiver.mask.any() {
         for &(source, count) in &job.sources {
             lanes.count(
@@ -96,9 +114,16 @@ fn scatter<'a, L: Lanes, B: Bsdf<'a, L>>(
 impl<'b, L: Lanes, B: Bsdf<'b, L>> Vertex<'_, L, B> {
     /// What multiplies the light that comes through the surface.
     #[inline(always)]
-    fn passage(&self) -> Vector<L> {
+    pub(super) fn passage(&self) -> Vector<L> {
         let scale = self.point.inputs.surface.contact.front.select(self.contrast.recip(), self.contrast);
         if let Some(interface) = self.interface { interface.tint * scale } else { Vector::all(scale) }
+    }
+
+    /// For all but next event estimation, which has its own copy of the code.
+    #[inline(never)]
+    #[simd]
+    pub(super) fn eval(&self, _: L, direction: Vector<L>) -> BsdfEval<L> {
+        self.bsdf.eval(self.point.view, direction)
     }
 
     /// Next event estimation: sends a shadow ray to one source, weighed by MIS against the BSDF.
@@ -109,7 +134,7 @@ impl<'b, L: Lanes, B: Bsdf<'b, L>> Vertex<'_, L, B> {
         let sample = light::sample(lanes, job, source, receiver, sampler);
         let direction = point.frame.local(sample.direction);
         let (eval, through) = (self.bsdf.eval(point.view, direction), self.transmits & direction.z.lt(0.0));
-        let mut light = state.throughput * eval.value * sample.intensity * (mis_weight(sample.pdf, eval.pdf) * PI);
+        let mut light = self.throughput * eval.value * sample.intensity * (mis_weight(sample.pdf, eval.pdf) * PI);
         let (mut bodies, beyond) = (&state.bodies, &mut None);
         if let Some(Interface { meeting, .. }) = self.interface {
             bodies = beyond.insert(through.select(meeting.beyond, meeting.here));
@@ -120,8 +145,18 @@ impl<'b, L: Lanes, B: Bsdf<'b, L>> Vertex<'_, L, B> {
         let (ray, arrives) =
             inputs.surface.shadow_ray((sample.direction, sample.reach), through, job.settings.terminator_fix);
         let tested = receiver.mask & arrives;
-        let shadow =
-            shadow_ray(job.world.tables, (ray, sample.reach), clamped(job, light, state.depth()), bodies, tested);
+        light = clamped(job, light, state.depth());
+        if let Some(map) = job.photons {
+            light = light.only(!self.has_gathered(map, source, &sample));
+        }
+        if let Some(advice) = self.advice {
+            let number = lanes.counted(source.1) + ((source.0 as u32) << 8);
+            light = advice.thin_out(light, sampler.again(number).single(Dimension::Shadow));
+        }
+        if job.purpose == Purpose::Pilot {
+            sink.report(state.slots, tested, &Report::Offers(light.mean()));
+        }
+        let shadow = shadow_ray(job.world.tables, (ray, sample.reach), light, bodies, tested);
         let light = shadow.light;
         if sink.is_observed() {
             let emitter = emitter(lanes, job, source, receiver, sampler);
@@ -145,11 +180,38 @@ impl<'b, L: Lanes, B: Bsdf<'b, L>> Vertex<'_, L, B> {
         !shows_more
     }
 
+    /// By the path's expected share of its pixel where that is known, and elsewhere by its throughput.
+    #[inline(always)]
+    fn play_roulette(&self, onward: &mut PathState<L>, contrast: Float<L>) {
+        let Self { job, state, sampler, receiver, .. } = *self;
+        let mut plays = self.point.inputs.mask & state.plays_roulette();
+        if job.guiding.is_none() {
+            let scale = if B::GLOSSY { 1.0 } else { ROULETTE_THROUGHPUT / MATTE_ROULETTE_THROUGHPUT };
+            onward.throughput = roulette(onward.throughput, contrast * scale, sampler, plays);
+            return;
+        }
+        // A guided path is dim because it is bound for much light.
+        let mut survival = survival(onward.throughput, contrast * 16.0);
+        if let Some(advice) = self.advice {
+            (survival, onward.level) = receiver.mask.select((advice.survival, advice.level), (survival, state.level));
+            (onward.slots, plays) = (branch::onward(state.slots, advice.doublings), plays | receiver.mask);
+        }
+        onward.throughput = play(onward.throughput, survival, sampler, plays);
+    }
+
     /// Extends the paths that live on.
     #[inline(always)]
     fn sample_bsdf(&self, sink: &mut impl Sink<L>, guided: Mask<L>) {
         let Self { job, state, point, sampler, .. } = *self;
-        let (lanes, surface, sample) = (guided.lanes(), point.inputs.surface, self.bsdf.sample(point.view, sampler));
+        let (lanes, surface) = (guided.lanes(), point.inputs.surface);
+        let (sample, pdf) = match self.advice.filter(|advice| advice.field.has_lobes) {
+            Some(advice) => self.sample_guided(lanes, advice),
+            None => {
+                let sample = self.bsdf.sample(point.view, sampler);
+                let pdf = sample.pdf;
+                (sample, pdf)
+            }
+        };
         let (mut direction, through) =
             (point.frame.world(sample.direction).renormalize(), self.transmits & sample.direction.z.lt(0.0));
         let (astray, mut alive) = (surface.is_astray(direction, through), point.inputs.mask);
@@ -158,7 +220,7 @@ impl<'b, L: Lanes, B: Bsdf<'b, L>> Vertex<'_, L, B> {
             alive &= !astray | job.settings.terminator_fix;
         }
         let delta = state.pdf.eq(DIRECT).select(float(lanes, DIRECT), float(lanes, DELTA));
-        let (mut throughput, mut contrast) = (state.throughput * sample.weight, float(lanes, 1.0));
+        let (mut throughput, mut contrast) = (self.throughput * sample.weight, float(lanes, 1.0));
         if B::TRANSMITS && through.any() {
             throughput = through.select(throughput * self.passage(), throughput);
         }
@@ -167,12 +229,34 @@ impl<'b, L: Lanes, B: Bsdf<'b, L>> Vertex<'_, L, B> {
         }
         let mut onward = PathState {
             status: state.next_status(guided),
-            throughput: roulette(throughput, contrast, sampler, point.inputs.mask & state.plays_roulette()),
+            throughput,
             pdf: sample.pdf.gt(0.0).select(sample.pdf, delta),
             receiver: self.receiver.normal,
             travelled: float(lanes, 0.0),
             ..*state
         };
+        self.play_roulette(&mut onward, contrast);
+        let is_delta = !sample.pdf.gt(0.0);
+        if job.photons.is_some() {
+            onward.status = self.status_after_gathering(onward.status, is_delta);
+        }
+        if job.purpose.is_photons() {
+            let (passes, status) = self.passes_photons(onward.status, is_delta);
+            (alive, onward.status) = (alive & passes, status);
+            sink.report(state.slots, alive & !is_delta, &Report::Blurs { point: surface.contact.point, pdf });
+        } else if job.purpose == Purpose::Pilot {
+            let survival = if let Some(advice) = self.advice { advice.survival } else { float(lanes, 1.0) };
+            sink.report(
+                state.slots,
+                self.receiver.mask,
+                &Report::Leaves { direction, pdf, bsdf_pdf: sample.pdf, survival },
+            );
+            sink.report(
+                state.slots,
+                point.inputs.mask & (is_delta | self.bsdf.is_specular(lanes)),
+                &Report::Mirrors(surface.contact.point),
+            );
+        }
         if let Some(Interface { meeting, wavelength, .. }) = self.interface {
             (onward.bodies, onward.wavelength) =
                 through.select((meeting.beyond, *wavelength), (meeting.here, state.wavelength));
@@ -194,20 +278,26 @@ impl<'b, L: Lanes, B: Bsdf<'b, L>> Vertex<'_, L, B> {
     }
 }
 
-/// Ends dim paths at random where they `play`, and brightens the rest by as much, which leaves the mean as it was. A path
+/// Ends dim paths at random where they play, and brightens the rest by as much, which leaves the mean as it was. A path
 /// within a body gets back its `contrast` as it leaves.
 #[inline(always)]
 pub(super) fn roulette<L: Lanes>(
     throughput: Vector<L>,
     contrast: Float<L>,
     sampler: &Sampler<L>,
-    play: Mask<L>,
+    plays: Mask<L>,
 ) -> Vector<L> {
-    if !play.any() {
-        return throughput;
-    }
-    let survival = (throughput.max_element() * (contrast * (1.0 / ROULETTE_THROUGHPUT))).min(1.0);
-    play.select((throughput / survival).only(!sampler.single(Dimension::Roulette).ge(survival)), throughput)
+    if plays.any() { play(throughput, survival(throughput, contrast), sampler, plays) } else { throughput }
+}
+
+#[inline(always)]
+fn survival<L: Lanes>(throughput: Vector<L>, contrast: Float<L>) -> Float<L> {
+    (throughput.max_element() * (contrast * (1.0 / ROULETTE_THROUGHPUT))).min(1.0)
+}
+
+#[inline(always)]
+fn play<L: Lanes>(throughput: Vector<L>, survival: Float<L>, sampler: &Sampler<L>, mask: Mask<L>) -> Vector<L> {
+    mask.select((throughput / survival).only(!sampler.single(Dimension::Roulette).ge(survival)), throughput)
 }
 
 /// For an observer: what [`light::sample`] chose.

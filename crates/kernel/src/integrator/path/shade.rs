@@ -5,7 +5,7 @@ use tsuya_lanes::*;
 
 use super::scatter::Scatter;
 use super::state::DIRECT;
-use super::{PathState, clamped, medium};
+use super::{PathState, branch, caustic, clamped, medium};
 use crate::Job;
 use crate::bsdf::with_bsdf;
 use crate::inputs::Inputs;
@@ -21,24 +21,26 @@ pub fn shade<L: Lanes>(
     (job, kind): (&Job, Kind),
     sink: &mut impl Sink<L>,
     (traced, handles, mask): (&Traced<L>, Uint<L>, Mask<L>),
-    state: PathState<L>,
+    state: &PathState<L>,
     surface: &mut Surface<L>,
 ) {
     let (lanes, tables) = (mask.lanes(), job.world.tables);
     if kind == Kind::Medium {
-        return medium::scatter(lanes, job, sink, (&traced.ray, handles, mask), &state);
+        return medium::scatter(lanes, job, sink, (&traced.ray, handles, mask), state);
     }
     surface.set(lanes, tables, traced, handles, mask);
     let (inputs, mut glow) = (Inputs::new(tables, surface, handles, mask), Vector::zero(lanes));
-    let emits = inputs.flagged(Handle::EMITS);
-    if emits.any() {
-        glow = take_emission(lanes, job, sink, traced, &inputs.within(emits), &state);
+    let mut emits = inputs.flagged(Handle::EMITS);
+    if job.guiding.is_some() {
+        emits &= !branch::is_new(state.slots);
+    }
+    if !job.purpose.is_photons() && emits.any() {
+        glow = take_emission(lanes, job, sink, traced, &inputs.within(emits), state);
     }
     if sink.is_observed() {
         observe_hit(lanes, sink, &inputs, state.slots, glow);
     }
-    if with_bsdf(kind, Scatter { job, sink, inputs: &inputs, state: &state, glow: &glow }).is_none()
-        && job.settings.denoises()
+    if with_bsdf(kind, Scatter { job, sink, inputs: &inputs, state, glow: &glow }).is_none() && job.settings.denoises()
     {
         guide(lanes, sink, state.slots, (surface.smooth_normal, glow), mask & state.lacks_guides());
     }
@@ -60,6 +62,9 @@ fn take_emission<L: Lanes>(
     if !job.world.tables.lights.lamps.rows.is_empty() && was_sampled.any() {
         let light_pdf = lamp::pdf(lanes, &job.world, traced, (state.receiver, state.travelled), was_sampled);
         radiance = radiance * mis_weight(state.pdf, light_pdf);
+    }
+    if let Some(map) = job.photons {
+        radiance = radiance.only(!caustic::is_carried(job, map, traced, state, inputs.mask));
     }
     let light = clamped(job, state.throughput * radiance, state.depth() - 1).only(inputs.mask);
     sink.add_light(state.slots, light, inputs.mask);

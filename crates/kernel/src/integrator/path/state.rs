@@ -14,6 +14,8 @@ pub(super) const DELTA: f32 = -1.0;
 
 /// Set in the status of a path that has given the denoiser its guides.
 const GUIDED: u32 = 1 << 31;
+/// Two bits for what it has to do with photons.
+pub(super) const CAUSTIC: u32 = 1 << 30 | 1 << 17;
 /// Its bits that count the steps of a walk beneath a skin. One that fills them is lost.
 const WALK: u32 = 0xfff << 18;
 const STEP: u32 = 1 << WALK.trailing_zeros();
@@ -84,7 +86,7 @@ path_state! {
     |Tables { materials, lights, .. }|
     /// The device's number for its sample.
     slots: Uint[1] if true;
-    /// Its [`depth`](PathState::depth), its walk, and a flag.
+    /// Its [`depth`](PathState::depth), its walk, and some flags.
     status: Uint[1] if true;
     /// The share of the light along the ray that reaches the camera.
     throughput: Vector[3] if true;
@@ -101,12 +103,14 @@ path_state! {
     wavelength: Float[1] if materials.any_switch(Detail::DISPERSES);
     /// Of the last skin that it went in by, packed.
     albedo: Uint[1] if materials.bodies.any(BodyRow::SUBSURFACE);
+    /// The light that its pixel is expected to have, or 0 until it first scatters. Only guided paths keep it.
+    level: Float[1] if false;
 }
 
 impl Needs {
     /// Of paths that have left the scene.
     pub fn for_sky(self) -> Self {
-        Self { receiver: 0, travelled: 0, bodies: 0, wavelength: 0, albedo: 0, ..self }
+        Self { receiver: 0, travelled: 0, bodies: 0, wavelength: 0, albedo: 0, level: 0, ..self }
     }
 }
 
@@ -127,7 +131,7 @@ impl<L: Lanes> PathState<L> {
     /// The number of its segment, from 1, the camera's.
     #[inline(always)]
     pub fn depth(&self) -> Uint<L> {
-        self.status & !(GUIDED | WALK)
+        self.status & !(GUIDED | CAUSTIC | WALK)
     }
 
     /// Another number for each step of a walk.
@@ -138,12 +142,17 @@ impl<L: Lanes> PathState<L> {
 
     #[inline(always)]
     pub(super) fn plays_roulette(&self) -> Mask<L> {
-        !(self.status & !GUIDED).lt(SPARED_SEGMENTS)
+        !(self.status & !(GUIDED | CAUSTIC)).lt(SPARED_SEGMENTS)
     }
 
     #[inline(always)]
     pub(super) fn lacks_guides(&self) -> Mask<L> {
         !has(self.status, GUIDED)
+    }
+
+    #[inline(always)]
+    pub(super) fn guided_status(&self) -> Uint<L> {
+        self.status | GUIDED
     }
 
     /// Its status one segment on.
