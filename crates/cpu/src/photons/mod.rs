@@ -144,6 +144,10 @@ impl Plan {
         Some((!plan.sources.is_empty()).then(|| Self { lattice: plan.lattice.scaled(growth), photons, ..plan }))
     }
 
+    fn volley(&self, number: u32) -> Volley<'_> {
+        Volley { sources: &self.sources, target: self.target, photons: self.photons, blurred: self.blurred, number }
+    }
+
     /// Sends the first photons toward these points.
     #[simd]
     fn aim_at<S: Simd>(&mut self, simd: S, points: &[Vec3]) {
@@ -172,14 +176,7 @@ impl Plan {
         (importance, mean): (&Importance, f32),
         number: u32,
     ) -> Option<(Vec<[Effect; 2]>, f32)> {
-        let volley = Volley {
-            sources: &self.sources,
-            target: self.target,
-            photons: self.photons,
-            blurred: self.blurred,
-            number,
-        };
-        let judged = volley.shoot(crew, context, &|Shot { source, starts, landings }| {
+        let judged = self.volley(number).shoot(crew, context, &|Shot { source, starts, landings }| {
             let sites: Vec<Site> = landings.iter().map(site).collect();
             let [cells, regions] =
                 [&self.lattice, importance.lattice()].map(|lattice| importance::cells(crew.level, lattice, &sites));
@@ -248,14 +245,7 @@ impl Plan {
             moments: if self.lattice.moments > 1.0 { (self.lattice.moments / shrinking).round() } else { 1.0 },
             ..self.lattice.scaled(shrinking)
         };
-        let volley = Volley {
-            sources: &self.sources,
-            target: self.target,
-            photons: self.photons,
-            blurred: self.blurred,
-            number,
-        };
-        let waves = volley.shoot(crew, context, &|Shot { source, starts, landings }| {
+        let waves = self.volley(number).shoot(crew, context, &|Shot { source, starts, landings }| {
             let unique = if self.sources[source].radiance.is_infinite() { Photon::UNIQUE } else { 0 };
             let step = landings.len().div_ceil(2 * WAVE).max(1);
             let landings: Vec<Landing> = landings.into_iter().skip(number as usize % step).step_by(step).collect();
