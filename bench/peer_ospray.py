@@ -147,8 +147,8 @@ def render(scene: Table, _seed: int) -> Rendered:
             aoSamples=0,
             backgroundColor=scene["background"]["color"],
         )
-    models, lights = models_and_lights(scene)
     start = time.perf_counter()
+    models, lights = models_and_lights(scene)
     group = new("Group", geometry=handles(models, GEOMETRIC_MODEL))
     world = new("World", instance=handles([new("Instance", group)], INSTANCE), light=handles(lights, LIGHT))
     built = time.perf_counter()

@@ -1,7 +1,9 @@
-//! Learns which lights are worth photons and where to send them, and then makes a photon map for each run of samples.
+//! Learns which lights are worth photons and where to send them.
 
 mod importance;
+mod map;
 mod patches;
+mod scope;
 mod sort;
 mod sources;
 mod volley;
@@ -12,11 +14,9 @@ use glam::Vec3;
 use rustc_hash::FxHashMap;
 use tsuya_bvh::WAVE;
 use tsuya_compile::Tables;
-use tsuya_compile::light::Lamp;
 use tsuya_compile::material::Kind;
-use tsuya_compile::primitive::id;
 use tsuya_kernel::photon::emission::{self, Emitter, Target};
-use tsuya_kernel::photon::{Lattice, Photon, PhotonMap};
+use tsuya_kernel::photon::{Lattice, Photon};
 use tsuya_lanes::simd::*;
 use tsuya_lanes::*;
 use tsuya_scene::{Method, Settings};
@@ -79,24 +79,19 @@ fn site(landing: &Landing) -> Site {
     (landing.point, landing.time, landing.normal == Vec3::ZERO)
 }
 
-/// The value that this `share` of all are below.
-fn quantile(values: impl Iterator<Item = f32>, share: f32) -> Option<f32> {
-    let mut values: Vec<f32> = values.collect();
-    let place = (values.len().checked_sub(1)? as f32 * share) as usize;
-    Some(*values.select_nth_unstable_by(place, f32::total_cmp).1)
-}
-
 impl Plan {
     /// `None` if it was stopped, and no plan if no light is worth photons.
     pub fn new(crew: &Crew, context: &Context, survey: &Survey, effort: usize) -> Option<Option<Self>> {
         let (job, mut sources) = (&context.job, sources::find(&context.job, survey.mean));
         // A mirror that no pilot met matters only for light that nothing else can find.
         sources.retain(|source| source.radiance.is_infinite() || !survey.mirrors.is_empty());
-        let Some((lattice, target)) = frame(context, survey).filter(|_| !sources.is_empty()) else { return Some(None) };
+        let Some((lattice, target)) = scope::frame(context, survey).filter(|_| !sources.is_empty()) else {
+            return Some(None);
+        };
         let pixels = job.settings.width as f32 * job.settings.height as f32;
         let importance = Importance::new(crew.level, survey, &lattice, pixels);
         let mut plan = Self { sources, target, lattice: lattice.scaled(CELL_PIXELS), photons: 0, blurred: true };
-        with_level!(crew.level, |simd| plan.aim_at(simd, &first_aims(survey)));
+        with_level!(crew.level, |simd| plan.aim_at(simd, &scope::first_aims(survey)));
         let mut effects = Vec::new();
         let most = (8 * pixels as usize).clamp(16 * WAVE, MAX_PHOTONS);
         // Photons must leave half the noise, as theirs comes in patches.
@@ -233,79 +228,4 @@ impl Plan {
         }
         Some((effects, variance))
     }
-
-    /// The map with this `number`. Cells shrink from one to the next, slowly enough that both noise and bias vanish.
-    pub fn map(&self, crew: &Crew, context: &Context, number: u32) -> Option<PhotonMap> {
-        let (lights, mut random) =
-            (&context.tables().lights, fastrand::Rng::with_seed(context.job.settings.seed ^ u64::from(number) << 32));
-        let shrinking = ((number + 1) as f32).powf(-1.0 / 6.0);
-        let lattice = Lattice {
-            unit: random.f32().exp2(),
-            offset: Vec3::new(random.f32(), random.f32(), random.f32()),
-            moments: if self.lattice.moments > 1.0 { (self.lattice.moments / shrinking).round() } else { 1.0 },
-            ..self.lattice.scaled(shrinking)
-        };
-        let waves = self.volley(number).shoot(crew, context, &|Shot { source, starts, landings }| {
-            let unique = if self.sources[source].radiance.is_infinite() { Photon::UNIQUE } else { 0 };
-            let step = landings.len().div_ceil(2 * WAVE).max(1);
-            let landings: Vec<Landing> = landings.into_iter().skip(number as usize % step).step_by(step).collect();
-            let cells = importance::cells(crew.level, &lattice, &Vec::from_iter(landings.iter().map(site)));
-            let photon = |(landing, (key, _)): (&Landing, (u32, f32))| Photon {
-                flux: landing.flux * step as f32,
-                key,
-                direction: Photon::pack(landing.direction),
-                normal: Photon::pack(landing.normal),
-                segments: landing.segments | unique,
-                emitter: starts[landing.slot].emitter.code(),
-            };
-            Vec::from_iter(landings.iter().zip(cells).map(photon))
-        })?;
-        let (photons, cells) = sort::into_cells(waves, &mut random);
-        let (mut lamps, mut suns) = (vec![0; lights.lamps.rows.len() + 1], vec![0; lights.suns.len()]);
-        for &(emitter, _) in self.sources.iter().flat_map(|source| &source.members) {
-            match emitter {
-                Emitter::Sun(number) => suns[number as usize] = 1,
-                Emitter::Lamp(place) => lamps[place as usize] = 1,
-                Emitter::Point(_) => {}
-            }
-        }
-        lights
-            .lamps
-            .rows
-            .iter()
-            .zip(&mut lamps)
-            .for_each(|(row, carried)| *carried |= u32::from(id::split(row.id).0 == Lamp::POINT));
-        Some(PhotonMap { lattice, cells, photons, lamps, suns, has_blurred: self.blurred })
-    }
-}
-
-/// Some of the points where pilots were mirrored, and of those that the camera sees, to which a pane lets light go straight.
-fn first_aims(survey: &Survey) -> Vec<Vec3> {
-    let seen = survey.all().filter(|vertex| vertex.is_first).map(|vertex| vertex.point).step_by(survey.paths() / 128);
-    survey.mirrors.iter().copied().step_by(survey.mirrors.len() / 512 + 1).chain(seen).collect()
-}
-
-/// A lattice of cells that are a pixel wide, and the suns' target. `None` if no pilot took light anywhere.
-fn frame(context: &Context, survey: &Survey) -> Option<(Lattice, Target)> {
-    let (view, seen) = (&context.job.view, || survey.all().filter(|vertex| vertex.is_first).map(|vertex| vertex.point));
-    // Sides are rounded down, by this on average.
-    let pixel = view.pixel_size.element_product().abs().sqrt() * std::f32::consts::SQRT_2;
-    let near = quantile(seen().map(|point| point.distance(view.eye)), 0.05)?;
-    let (side_per_distance, least_side) = if view.orthographic { (0.0, pixel) } else { (pixel, pixel * near) };
-    let moments = if context.tables().primitives.instances.any_moves() { 8.0 } else { 1.0 };
-    let lattice = Lattice {
-        eye: view.eye,
-        side_per_distance,
-        least_side: least_side.max(1e-12),
-        unit: 1.0,
-        offset: Vec3::splat(0.382),
-        moments,
-    };
-    let center = Vec3::from([0, 1, 2].map(|axis| quantile(seen().map(|point| point[axis]), 0.5).unwrap_or(0.0)));
-    let distances = seen().chain(survey.mirrors.iter().copied()).map(|point| point.distance(center));
-    let (radius, bounds) = (quantile(distances, 0.75)?.max(lattice.least_side), context.tracer.bounds());
-    let far = (Vec3::from(bounds.min) - center).abs().max((Vec3::from(bounds.max) - center).abs()).length();
-    // Rounded up to a power of two, so that an edited BVH gives the same as a fresh one.
-    let far = far.log2().ceil().exp2();
-    Some((lattice, Target { center, radius, reach: if far.is_finite() { far.max(radius) } else { radius } }))
 }

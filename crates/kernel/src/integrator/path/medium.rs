@@ -7,7 +7,8 @@ use tsuya_compile::material::{Detail, Handle, Kind};
 use tsuya_lanes::math::safe_recip;
 use tsuya_lanes::*;
 
-use super::scatter::{emitter, roulette};
+use super::roulette::roulette;
+use super::scatter::emitter;
 use super::state::DELTA;
 use super::{PathState, caustic, clamped, sampler};
 use crate::body::{self, Skin};

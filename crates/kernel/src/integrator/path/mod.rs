@@ -8,6 +8,7 @@ mod cross;
 mod interface;
 mod locate;
 mod medium;
+mod roulette;
 mod scatter;
 mod shade;
 mod state;
