@@ -1,36 +1,54 @@
-"""Measure the built-in denoiser: denoise.py TSUYA MODEL...
+"""Race the built-in denoiser against Open Image Denoise: denoise.py TSUYA FOLDER 'MODEL [FLAG...]'...
 
-Each model is rendered in the default look at 512x512. Errors are the relative MSE against 1,024 samples with
-no clamp.
+Each model is rendered in the default look with 16 samples and two seeds. `error` is the mean squared error in 8 bits
+against 1,024 plain samples, and `variance` is that between the seeds, where the converged picture is smooth. Both
+are given as ours and then theirs. FOLDER keeps the pictures, and a converged one that is there already is used again.
 """
 
 import json
+import os
+import re
+import shlex
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 
-import images
 from images import Array
 
-
-def render(tsuya: str, model: str, samples: int, denoiser: str, *more: str) -> Array:
-    with tempfile.TemporaryDirectory() as folder:
-        flags = ["--size", "512x512", "--samples", str(samples), "--denoise", denoiser, *more]
-        subprocess.run([tsuya, "render", model, *flags, "-o", f"{folder}/a.exr"], check=True, capture_output=True)
-        return images.read_exr(f"{folder}/a.exr")
+SIZE = 320
+OIDN = str(Path(sys.prefix) / "lib/libOpenImageDenoise.so.2")
 
 
-def error(image: Array, converged: Array) -> float:
-    return float(np.mean((image - converged) ** 2 / (converged**2 + 0.01)))
+def render(command: list[str], output: Path, *flags: str) -> Array:
+    environment = os.environ | {"TSUYA_OIDN": OIDN}
+    subprocess.run(
+        [*command, "--size", str(SIZE), *flags, "-o", output], check=True, capture_output=True, env=environment
+    )
+    return read(output)
+
+
+def read(path: Path) -> Array:
+    return np.asarray(Image.open(path).convert("RGB"), np.float64)
+
+
+def is_smooth(converged: Array) -> Array:
+    """Where the 5x5 pixels around one deviate by less than 3 steps."""
+    windows = np.lib.stride_tricks.sliding_window_view(np.pad(converged.mean(2), 2, "edge"), (5, 5))
+    return windows.std((2, 3)) < 3
 
 
 if __name__ == "__main__":
-    tsuya = sys.argv[1]
-    for model in sys.argv[2:]:
-        converged = render(tsuya, model, 1024, "none", "--seed", "1", "--clamp", "1e9")
-        runs = [(16, "none"), (64, "none"), (16, "builtin")]
-        errors = {f"{n} {how}": round(error(render(tsuya, model, n, how), converged), 6) for n, how in runs}
-        print(json.dumps({"model": Path(model).stem, **errors}))
+    for model in sys.argv[3:]:
+        command, name = [sys.argv[1], "render", *shlex.split(model)], re.sub(r"\W+", "-", model.split("/")[-1])
+        stem, plain = Path(sys.argv[2]) / name, ["--denoise", "none", "--seed", "9"]
+        path = Path(f"{stem}.png")
+        converged = read(path) if path.exists() else render(command, path, *plain, "--samples", "1024")
+        errors, variances = [], []
+        for how in ("builtin", "oidn"):
+            pair = [render(command, Path(f"{stem}-{how}.png"), "--denoise", how, "--seed", seed) for seed in "12"]
+            errors.append(round(float(np.mean((np.array(pair) - converged) ** 2)), 2))
+            variances.append(round(float(np.mean((pair[0] - pair[1])[is_smooth(converged)] ** 2) / 2), 3))
+        print(json.dumps({"model": name, "error": errors, "variance": variances}), flush=True)

@@ -1,6 +1,6 @@
 """Race a 512x512 draft against F3D, as whole processes: previews.py TSUYA MODEL...
 
-Each runs three times, in turn. The best time and the peak memory are printed.
+Each runs five times, in turn, and tsuya is held to AVX2. The best time and the peak memory are printed.
 """
 
 import json
@@ -29,10 +29,22 @@ if __name__ == "__main__":
         with tempfile.TemporaryDirectory() as folder:
             output = f"{folder}/a.png"
             commands = {
-                "tsuya": [sys.argv[1], "render", model, "--quality", "draft", "--size", "512x512", "-o", output],
+                "tsuya": [
+                    sys.argv[1],
+                    "render",
+                    model,
+                    "--quality",
+                    "draft",
+                    "--size",
+                    "512x512",
+                    "--simd",
+                    "avx2",
+                    "-o",
+                    output,
+                ],
                 "f3d": [PEER, "f3d", model, output],
             }
-            rounds = [{name: measure(command) for name, command in commands.items()} for _ in range(3)]
+            rounds = [{name: measure(command) for name, command in commands.items()} for _ in range(5)]
         report: dict[str, str | float] = {"model": Path(model).stem}
         for name in commands:
             report[f"{name} seconds"] = round(min(runs[name][0] for runs in rounds), 2)

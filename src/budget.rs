@@ -95,6 +95,7 @@ impl Budget {
         let inner = &mut settings.inner;
         let ceiling = self.time_limit.map(|_| Settings::MAX_SAMPLES);
         inner.samples = ceiling.or(self.noise.map(|_| tsuya_scene::Settings::ADAPTIVE_SAMPLES)).or(inner.samples);
+        inner.easy_samples = inner.easy_samples.filter(|_| self.time_limit.is_none() && self.noise.is_none());
         inner.noise = self.noise.or(inner.noise);
         settings
     }

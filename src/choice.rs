@@ -39,5 +39,5 @@ macro_rules! choices {
 
 choices!(
     Axis CameraFormat Channel Coloring Denoiser Device Filter Finish Fresnel Lighting Mapping Method Pass ProblemKind
-    Projection Quality Reason Scatter SimdLevel Style ToneMapping Transfer Visibility Wrap
+    Projection Quality Reason Scatter SimdLevel Studio Style ToneMapping Transfer Visibility Wrap
 );

@@ -16,6 +16,8 @@ use crate::{Denoiser, Error, ErrorKind, Image, Reason, Settings, memory};
 pub struct Film {
     pub(crate) inner: tsuya_film::Film,
     pub(crate) header: Header,
+    /// Its camera's, which the header lacks.
+    pub(crate) up: glam::Vec3,
     pub(crate) warnings: Vec<String>,
     /// The number of the one that may add to it.
     pub(crate) renderer: u64,
@@ -41,12 +43,17 @@ impl Film {
         Ok(Self {
             inner,
             header,
+            up: glam::Vec3::Y,
             warnings: Vec::new(),
             renderer: 0,
             settings: Settings::default(),
             claim: None.into(),
             skips_denoiser: false,
         })
+    }
+
+    pub(crate) fn view(&self) -> tsuya_compile::View {
+        tsuya_compile::View::from_slice(&self.header.camera, self.up)
     }
 
     /// Makes do with what a deadline has left time for.
@@ -88,7 +95,7 @@ impl Film {
             match &mut merged {
                 Some((whole, ..)) => {
                     whole.inner.join(&part.inner);
-                    whole.warnings.extend(part.header.remarks(&whole.header).map(|text| remark(path, text)));
+                    whole.warnings.extend(part.header.remarks(&whole.header, true).map(|text| remark(path, text)));
                     whole.header.subject.join(&part.header.subject);
                 }
                 None => merged = Some((part, path.to_owned(), count)),
@@ -151,13 +158,10 @@ impl Film {
         }
         let claim = self.claim.lock().expect("no holder panics").take();
         drop(claim.map_or_else(|| memory::claim(self.inner.layout(), development.denoiser), Ok)?);
-        let inner =
-            development.develop(&self.inner).map_err(|problem| Error::new(ErrorKind::Machine, printable(problem)))?;
-        Ok(Image {
-            inner,
-            curves: (development.tone_mapping, development.transfer),
-            invalid_samples: self.invalid_samples(),
-        })
+        let inner = development
+            .develop(&self.inner, self.settings.simd.is_some_and(|level| level != crate::SimdLevel::Avx512))
+            .map_err(|problem| Error::new(ErrorKind::Machine, printable(problem)))?;
+        Ok(Image { inner, encoding: development.encoding(), invalid_samples: self.invalid_samples() })
     }
 
     /// The width and height in pixels.

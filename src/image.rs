@@ -2,16 +2,16 @@
 
 use std::path::Path;
 
-use tsuya_film::{Film, Layout, TILE_SIDE};
+use tsuya_film::{Encoding, Film, Layout, TILE_SIDE};
 
 use crate::limits::exceeded;
-use crate::{Error, ErrorKind, Format, Pass, Reason, Settings, ToneMapping, Transfer};
+use crate::{Error, ErrorKind, Format, Pass, Reason, Settings};
 
 /// A picture in linear light, with the passes that were asked for.
 #[derive(Clone)]
 pub struct Image {
     pub(crate) inner: tsuya_film::Image,
-    pub(crate) curves: (ToneMapping, Transfer),
+    pub(crate) encoding: Encoding,
     pub(crate) invalid_samples: u64,
 }
 
@@ -39,7 +39,37 @@ impl Image {
                 rows.for_each(|(row, values)| row[..across].copy_from_slice(&values[..across]));
             }
         }
-        Ok(Self { inner: film.gather(true).map_err(too_large)?, curves: Default::default(), invalid_samples: 0 })
+        Ok(Self { inner: film.gather(true).map_err(too_large)?, encoding: Default::default(), invalid_samples: 0 })
+    }
+
+    /// Several pictures of one size, row by row in a grid that is about square. It is encoded as the first would be.
+    pub fn sheet<'a>(images: impl IntoIterator<Item = &'a Self>) -> Result<Self, Error> {
+        let images = Vec::from_iter(images);
+        let first =
+            *images.first().ok_or_else(|| Error::new(ErrorKind::Invalid, "a sheet needs at least one picture"))?;
+        Self::sheet_size(first.size(), images.len())?;
+        let unlike = || {
+            Error::new(
+                ErrorKind::Invalid,
+                "a sheet's pictures must have one size, the same passes and one kind of backdrop",
+            )
+        };
+        let inner =
+            tsuya_film::Image::sheet(&Vec::from_iter(images.iter().map(|image| &image.inner))).ok_or_else(unlike)?;
+        Ok(Self {
+            inner,
+            encoding: first.encoding,
+            invalid_samples: images.iter().map(|image| image.invalid_samples).sum(),
+        })
+    }
+
+    /// That of a [sheet](Image::sheet) of `count` pictures of one `size`. It fails if that is too large for an image.
+    pub fn sheet_size(size: [u32; 2], count: usize) -> Result<[u32; 2], Error> {
+        let [columns, rows] = tsuya_film::Image::grid(count.max(1)).map(|cells| cells.try_into().unwrap_or(u32::MAX));
+        let [width, height] = [size[0].saturating_mul(columns), size[1].saturating_mul(rows)];
+        let problem = format!("a sheet of {count} pictures would be {width}x{height}: ask for fewer, or smaller ones");
+        Settings::default().with_size(width, height).validate().map_err(|_| exceeded(Reason::TooLarge, problem))?;
+        Ok([width, height])
     }
 
     /// The width and height in pixels.
@@ -70,7 +100,7 @@ impl Image {
 
     /// The bytes of an image file.
     pub fn encode(&self, format: Format) -> Result<Vec<u8>, Error> {
-        tsuya_film::encode(&self.inner, format, self.curves).map_err(unencodable)
+        tsuya_film::encode(&self.inner, format, self.encoding).map_err(unencodable)
     }
 
     /// The bytes of a file with one pass: a NumPy array, or a PNG of 16 bits. In that, a unit of distance is
@@ -88,7 +118,7 @@ impl Image {
 
     /// Red, green, blue and straight alpha as a PNG file would have them, row by row from the top.
     pub fn to_rgba8(&self) -> Vec<u8> {
-        self.inner.to_bytes(self.curves, true)
+        self.inner.to_bytes(self.encoding, true)
     }
 
     /// Writes a file in the format that the extension names. If that fails, an earlier file stays as it was.

@@ -43,6 +43,7 @@ mod budget;
 mod camera;
 mod check;
 mod choice;
+mod clip;
 pub mod color;
 mod compare;
 mod compose;
@@ -89,6 +90,7 @@ pub use budget::{Budget, Event};
 pub use camera::Camera;
 pub use check::{Check, Problem, ProblemKind};
 pub use choice::Choice;
+pub use clip::Clip;
 pub use compare::{Comparison, Pixels};
 pub use edit::{LightId, ObjectId};
 pub use error::{Error, ErrorKind};
@@ -118,6 +120,7 @@ pub use tsuya_formats::cameras::CameraFormat;
 pub use tsuya_formats::model::{Coloring, Style};
 pub use tsuya_look::{Axis, Finish, Lighting, Quality};
 pub use tsuya_scene::{
-    Channel, Denoiser, Filter, Fresnel, Mapping, Method, Projection, Scatter, ToneMapping, Transfer, Visibility, Wrap,
+    Channel, Denoiser, Filter, Fresnel, Mapping, Method, Projection, Scatter, Studio, ToneMapping, Transfer,
+    Visibility, Wrap,
 };
 pub use views::Views;

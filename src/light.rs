@@ -1,6 +1,6 @@
 //! Lights, and the background.
 
-use tsuya_scene::{Cone, Daylight, Environment, Floor, Sky};
+use tsuya_scene::{Cone, Daylight, Environment, Floor, Sky, Studio};
 
 use crate::Texture;
 
@@ -69,10 +69,18 @@ impl Background {
         Self::of(Sky::Image(Environment { image: texture.image, intensity, rotation: degrees, nearest }))
     }
 
-    /// Neutral, soft light for a camera that looks along -z, turned about y by `degrees`. Under the ray caster, a few
-    /// lights that go with the camera stand in for it.
+    /// Neutral, soft light for a camera that looks along -z, turned about y by `degrees`. With no floor, it is then tilted
+    /// from y to the camera's up. Under the ray caster, a few lights that go with the camera stand in for it.
     pub fn studio(intensity: f32, degrees: f32) -> Self {
-        Self::of(Sky::Studio { intensity: glam::Vec3::splat(intensity), rotation: degrees })
+        Self::of(Sky::Studio { style: Studio::default(), intensity: glam::Vec3::splat(intensity), rotation: degrees })
+    }
+
+    /// Chooses among the studios. Other backgrounds have no style.
+    pub fn with_style(mut self, studio: Studio) -> Self {
+        if let Sky::Studio { style, .. } = &mut self.0.sky {
+            *style = studio;
+        }
+        self
     }
 
     /// A clear sky with its sun, by Hosek and Wilkie's model. The sun stands `elevation` degrees above the horizon, and
@@ -123,6 +131,12 @@ impl Background {
     /// The same with shadows that also fade toward the image's edges, over the share `fade` of its shorter side.
     pub fn with_fading_floor(mut self, height: f32, reach: f32, fade: f32) -> Self {
         self.0.floor = Some(Floor { height, reach, fade });
+        self
+    }
+
+    /// Lets the ray caster fade what lies behind `center` into the background. It is gone at `length` behind it.
+    pub fn with_depth_cue(mut self, center: [f32; 3], length: f32) -> Self {
+        self.0.depth_cue = Some(tsuya_scene::DepthCue { center: center.into(), length });
         self
     }
 

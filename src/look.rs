@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::{Axis, Coloring, Error, ErrorKind, Finish, Lighting, Method, Quality, Style};
+use crate::{Axis, Clip, Coloring, Error, ErrorKind, Finish, Lighting, Method, Quality, Studio, Style};
 
 /// Supplies whatever a model's file lacks: a camera, light, a backdrop and a material.
 ///
@@ -123,6 +123,12 @@ impl Look {
         self
     }
 
+    /// Chooses among the studios.
+    pub fn with_studio(mut self, studio: Studio) -> Self {
+        self.0.look.studio = Some(studio);
+        self
+    }
+
     /// Replaces all its materials.
     pub fn with_finish(mut self, finish: Finish) -> Self {
         self.0.look.finish = Some(finish);
@@ -162,6 +168,30 @@ impl Look {
     /// Whether the ray caster draws lines along its edges.
     pub fn with_outlines(mut self, outlines: bool) -> Self {
         self.0.look.outlines = outlines;
+        self
+    }
+
+    /// Whether the ray caster's key light casts shadows, as it does by default.
+    pub fn with_shadows(mut self, shadows: bool) -> Self {
+        self.0.look.no_shadows = !shadows;
+        self
+    }
+
+    /// Whether the ray caster fades its far side toward the backdrop, as it does by default.
+    pub fn with_depth_cue(mut self, depth_cue: bool) -> Self {
+        self.0.look.no_depth_cue = !depth_cue;
+        self
+    }
+
+    /// Whether the edges of its triangles are drawn. Then it is of clay, unless a finish is set.
+    pub fn with_wireframe(mut self, wireframe: bool) -> Self {
+        self.0.look.wireframe = wireframe;
+        self
+    }
+
+    /// Cuts it open, along a plane in the coordinates of its file. It is still framed as if it were whole.
+    pub fn with_clip(mut self, Clip(cut): Clip) -> Self {
+        self.0.look.clip = Some(cut);
         self
     }
 

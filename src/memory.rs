@@ -8,8 +8,8 @@ use tsuya_scene::{Denoiser, Object, Scene, Shape};
 use crate::limits::exceeded;
 use crate::{Error, Reason};
 
-/// Floats for each pixel that the denoiser works in, and that an encoder does.
-const DENOISER_PLANES: usize = 32;
+/// Floats for each pixel that an encoder works in, and that Open Image Denoise is given.
+const OIDN_PLANES: usize = 9;
 const ENCODER_PLANES: usize = 4;
 /// What a primitive takes at the height of the build: its place in the scene, its row, and its part of the BVH.
 const TRIANGLE_BYTES: usize = 120;
@@ -35,8 +35,13 @@ pub fn of_film(layout: &Layout) -> usize {
 
 /// Beside the film. A shard is not developed.
 pub fn to_develop(layout: &Layout, denoiser: Denoiser) -> usize {
-    let working = if denoiser == Denoiser::None { ENCODER_PLANES } else { DENOISER_PLANES };
-    if layout.shard[1] > 1 { 0 } else { of_planes(layout, layout.plane_count() + working) }
+    let own = tsuya_film::denoiser_bytes(layout.size.map(|side| side as usize));
+    let working = match denoiser {
+        Denoiser::None => of_planes(layout, ENCODER_PLANES),
+        Denoiser::Oidn => own + of_planes(layout, OIDN_PLANES),
+        _ => own,
+    };
+    if layout.shard[1] > 1 { 0 } else { of_film(layout) + working }
 }
 
 /// Holds the addresses that developing will need. No page is touched.

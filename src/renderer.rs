@@ -5,7 +5,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use glam::{DVec3, Mat3};
 use rayon::ThreadPoolBuilder;
-use tsuya_compile::{Tables, View};
+use tsuya_compile::Tables;
+use tsuya_compile::material::Handle;
 use tsuya_film::{Development, Goal, Layer, Layout, Oidn};
 use tsuya_formats::printable;
 use tsuya_scene::group::Numbering;
@@ -208,6 +209,7 @@ impl Renderer {
     pub(crate) fn goal(&self) -> Goal {
         Goal {
             samples: self.settings.samples(),
+            easy_samples: self.settings.inner.easy_samples,
             noise: self.settings.inner.noise,
             exposure: self.settings.inner.exposure,
         }
@@ -267,6 +269,9 @@ impl Renderer {
             backdrop: (inner.tone_mapping != ToneMapping::None && tables.can_spare_unlit())
                 .then(|| tables.lights.backdrop.filter(|_| !tables.lights.transparent).unwrap_or_default().into()),
             shadow_fade: self.backends.tables.lights.floor.as_ref().map_or(0.0, |floor| floor.fade),
+            is_seen_through: tables.relays_backdrop() || tables.materials.any(Handle::TRANSPARENT),
+            dpi: inner.dpi,
+            is_deep: inner.bit_depth == 16,
             denoiser: inner.denoiser,
             exposure: inner.exposure,
             tone_mapping: inner.tone_mapping,
@@ -281,6 +286,7 @@ impl Renderer {
             claim: Some(memory::claim(&self.layout(), inner.denoiser)?).into(),
             skips_denoiser: false,
             header,
+            up: camera.0.up,
             warnings: self
                 .faint
                 .warning(settings)
@@ -314,7 +320,7 @@ impl Renderer {
         film.header.samples = self.settings.samples();
         let inner = &self.settings.inner;
         loop {
-            let (backend, view) = (self.backends.current(&self.settings), View::from_slice(&film.header.camera));
+            let (backend, view) = (self.backends.current(&self.settings), film.view());
             (film.header.device, film.header.simd) = (self.device().to_string(), backend.name());
             film.warnings.extend(self.backends.warning().filter(|&warning| !film.warnings.contains(warning)).cloned());
             match self
@@ -331,8 +337,12 @@ impl Renderer {
 
     /// Fails unless this renderer's samples belong with those in `film`.
     pub(crate) fn check_film(&self, film: &Film) -> Result<(), Error> {
-        let picture =
-            |settings: &Settings| tsuya_scene::Settings { samples: None, visibility: None, ..settings.inner.clone() };
+        let picture = |settings: &Settings| tsuya_scene::Settings {
+            samples: None,
+            easy_samples: None,
+            visibility: None,
+            ..settings.inner.clone()
+        };
         let (own, wanted) = (film.inner.layout(), self.layout());
         let problem = if film.renderer != self.number {
             "the film is from another renderer, or from before an update: start a new one, or save and resume it"

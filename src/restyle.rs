@@ -41,6 +41,7 @@ impl Scene {
             ("--no-floor", look.no_floor && !has_floor),
             ("--occlusion", look.occlusion && is_traced),
             ("--outlines", look.outlines && is_traced),
+            ("--no-shadows", look.no_shadows && is_traced),
             ("--normalize", model.normalize),
             ("--radius", model.radius.is_some()),
             ("--smooth", model.smooth == Some(true)),

@@ -3,9 +3,8 @@
 use std::ops::ControlFlow;
 use std::path::Path;
 
-use tsuya_compile::View;
 use tsuya_film::Layer;
-use tsuya_film::checkpoint::{Likeness, spot_check};
+use tsuya_film::checkpoint::{Header, Likeness, spot_check};
 
 use crate::film::{refusal, remark};
 use crate::{Camera, Error, Film, Renderer};
@@ -22,6 +21,9 @@ impl Renderer {
         let foreign = |difference: String| refusal(path, format!("is from another render: {difference}"));
         header.share_anchor(&fresh.header);
         let is_reframed = fresh.header.keep_framing(&header);
+        if header.subject.both_leave_to_look(&fresh.header.subject, "shadow_fade") {
+            fresh.header.development.shadow_fade = header.development.shadow_fade;
+        }
         // A transparent film has the backdrop's layer for unlit materials' sake, and can do without.
         if header.development.transparent && inner.layout().layers.iter().all(|&layer| layer == Layer::Imbalance) {
             let mut layout = fresh.inner.layout().clone();
@@ -37,7 +39,7 @@ impl Renderer {
         } else if own != wanted {
             return Err(foreign(format!("it holds shard {shard}/{count}, not {}/{}", wanted[0], wanted[1])));
         } else if header.subject.likeness(&fresh.header.subject) == Likeness::Unknown
-            && self.shows_another_scene(&mut inner, &mut fresh)?
+            && self.shows_another_scene(&mut inner, &header, &mut fresh)?
         {
             return Err(foreign(header.subject.refusal(&fresh.header.subject)));
         }
@@ -52,21 +54,36 @@ impl Renderer {
             && (!tables.lights.points.is_empty() || tables.lights.suns.iter().any(|sun| sun.versine == 0.0));
         let caustics = (lacks_caustics && film.samples() < film.header.samples)
             .then(|| "its samples lack any caustics of points and suns, which only the new ones have: start again to get them whole".into());
-        let remarks = header.remarks(&film.header).chain(framing).chain(surplus).chain(caustics);
+        let remarks = header
+            .remarks(&film.header, film.inner.counts().any(|own| own.samples < film.header.samples))
+            .chain(framing)
+            .chain(surplus)
+            .chain(caustics);
         film.warnings.extend(remarks.map(|text| remark(path, text)));
         Ok(film)
     }
 
     /// Renders some of the tiles of `stored` again, into `probe`.
-    fn shows_another_scene(&self, stored: &mut tsuya_film::Film, probe: &mut Film) -> Result<bool, Error> {
-        let (goal, view) = (spot_check::prepare(&mut probe.inner, stored), View::from_slice(&probe.header.camera));
+    fn shows_another_scene(
+        &self,
+        stored: &mut tsuya_film::Film,
+        header: &Header,
+        probe: &mut Film,
+    ) -> Result<bool, Error> {
+        let (goal, view) = (spot_check::prepare(&mut probe.inner, stored), probe.view());
+        let is_relit = header.subject.studio.zip(probe.header.subject.studio).is_some_and(|(old, new)| old != new);
         // Its noise must be like that of the stored samples, which were traced with neither.
-        let settings = &tsuya_scene::Settings { guiding: false, caustics: false, ..self.settings.inner.clone() };
+        let settings = &tsuya_scene::Settings {
+            guiding: false,
+            caustics: false,
+            is_as_in_format_1: true,
+            ..self.settings.inner.clone()
+        };
         loop {
             let backend = self.backends.current(&self.settings);
             let render = || backend.picture(settings, view)(&mut probe.inner, &goal, &|_| ControlFlow::Continue(()));
             match self.backends.pool.install(render) {
-                Ok(_) => return Ok(spot_check::differs(&mut probe.inner, stored)),
+                Ok(_) => return Ok(spot_check::differs(&mut probe.inner, stored, is_relit)),
                 Err(fault) => self.backends.give_up_gpu(fault, &self.settings)?,
             }
         }

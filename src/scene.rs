@@ -139,6 +139,9 @@ impl Scene {
         if let Some(floor) = &mut background.floor {
             floor.height = (f64::from(floor.height) - self.inner.anchor.y) as f32;
         }
+        if let Some(cue) = &mut background.depth_cue {
+            cue.center = (cue.center.as_dvec3() - self.inner.anchor).as_vec3();
+        }
         self.edit().background = background;
     }
 

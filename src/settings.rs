@@ -49,7 +49,14 @@ impl Settings {
 
     /// Sets the samples in each pixel, which are otherwise 64, or 4 under [`Method::Phong`].
     pub fn with_samples(mut self, samples: u32) -> Self {
-        self.inner.samples = Some(samples);
+        (self.inner.samples, self.inner.easy_samples) = (Some(samples), None);
+        self
+    }
+
+    /// Lets the regions that are easy to denoise stop at this count. It needs a denoiser, and a later
+    /// [`Settings::with_samples`] undoes it.
+    pub fn with_easy_samples(mut self, samples: u32) -> Self {
+        self.inner.easy_samples = Some(samples);
         self
     }
 
@@ -93,6 +100,18 @@ impl Settings {
     /// Sets the curve of 8-bit files.
     pub fn with_transfer(mut self, transfer: Transfer) -> Self {
         self.inner.transfer = transfer;
+        self
+    }
+
+    /// Sets the pixels to the inch that PNG and JPEG files give. It changes no pixel.
+    pub fn with_dpi(mut self, dpi: f32) -> Self {
+        self.inner.dpi = Some(dpi);
+        self
+    }
+
+    /// Sets the bits of each channel in a PNG file: 8, as by default, or 16.
+    pub fn with_bit_depth(mut self, bits: u32) -> Self {
+        self.inner.bit_depth = bits;
         self
     }
 
@@ -155,6 +174,18 @@ impl Settings {
     /// Whether the ray caster draws lines along silhouettes and creases.
     pub fn with_outlines(mut self, outlines: bool) -> Self {
         self.inner.outlines = outlines;
+        self
+    }
+
+    /// Sets the width of outlines in pixels. By default it is a 600th of the image's height, and at least 1.
+    pub fn with_outline_width(mut self, pixels: f32) -> Self {
+        self.inner.outline_width = Some(pixels);
+        self
+    }
+
+    /// Whether the edges of triangles are drawn on them, in lines that are a little thinner than outlines.
+    pub fn with_wireframe(mut self, wireframe: bool) -> Self {
+        self.inner.wireframe = wireframe;
         self
     }
 

@@ -9,7 +9,7 @@ degrees, and colours are linear. Keywords are the command's flags and the scene 
 
 from ._camera import Camera, read_cameras, write_cameras
 from ._errors import Error, InvalidError, RenderWarning
-from ._frame import Frame
+from ._frame import Frame, sheet
 from ._functions import check, explain, render
 from ._labels import Label, Labels
 from ._lights import AmbientLight, Background, Daylight, DirectionalLight, Floor, Light, PointLight, SpotLight
@@ -92,5 +92,6 @@ __all__ = [
     "load",
     "read_cameras",
     "render",
+    "sheet",
     "write_cameras",
 ]

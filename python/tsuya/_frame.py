@@ -1,6 +1,7 @@
 """A finished picture."""
 
 import os
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
@@ -138,3 +139,15 @@ class Frame:
 
     def __repr__(self) -> str:
         return f"<Frame of {self.size[0]}x{self.size[1]}{''.join(f', {name}' for name in self.passes)}>"
+
+
+def sheet(frames: Iterable[Frame]) -> Frame:
+    """Several frames of one size as one, row by row in a grid that is about square. It has the first one's camera."""
+    cells = list(frames)
+    if not cells or not all(isinstance(cell, Frame) for cell in cells):
+        raise invalid("frames", "must be one frame or more")
+    images = [cell._image for cell in cells if cell._image]
+    if len(images) < len(cells):
+        images = [image_of(premultiplied(cell.rgba8), {}) for cell in cells]
+    samples = sum(cell.samples for cell in cells) / len(cells)
+    return Frame(_native.Image.sheet(images), cells[0].camera, samples, [], None)

@@ -111,6 +111,17 @@ def as_daylight(name: str, value: Any) -> Daylight:
     return value if isinstance(value, Daylight) else Daylight(**value)
 
 
+def as_studio(name: str, value: Any) -> bool | str:
+    return value if isinstance(value, str) else _values.switch(name, value)
+
+
+def as_depth_cue(name: str, value: Any) -> dict[str, Any]:
+    if not isinstance(value, Mapping) or set(value) - {"center"} != {"length"}:
+        raise invalid(name, "takes the keys `center` and `length`")
+    center = _values.vector("center", value.get("center", (0, 0, 0)))
+    return {"center": center, "length": _values.number("length", value["length"])}
+
+
 def as_gradient(name: str, value: Any) -> Any:
     is_table = isinstance(value, Mapping)
     if is_table and set(value) != {"bottom", "top"}:
@@ -123,21 +134,22 @@ class Background(Part[_native.Background]):
     """What rays see when they hit nothing. It lights the scene under the path tracer, and is black by default.
 
     It is one of a `color`, a `gradient` of (bottom, top), `daylight`, an equirectangular `image` as a path or an array,
-    and the `studio`. The last two take an `intensity` and a `rotation` about y. The camera sees the `backdrop` in its
-    place, or nothing if it is `transparent`.
+    and the `studio`, which is `True` or the name of one. The last two take an `intensity` and a `rotation` about y. The
+    camera sees the `backdrop` in its place, or nothing if it is `transparent`.
     """
 
     color: Color | None = None
     _: KW_ONLY
     gradient: Annotated[Any, as_gradient] | None = None
     image: Map | None = None
-    studio: Switch = False
+    studio: Annotated[bool | str, as_studio] = False
     daylight: Annotated[Daylight | Mapping[str, Any], as_daylight] | None = None
     intensity: Color = 1.0
     rotation: Number = 0.0
     nearest: Switch = False
     backdrop: Color | None = None
     floor: Annotated[Floor | Mapping[str, float], as_floor] | None = None
+    depth_cue: Annotated[Mapping[str, Any], as_depth_cue] | None = None
     transparent: Switch = False
 
     def _build(self, keys: dict[str, Any]) -> _native.Background:
@@ -145,4 +157,5 @@ class Background(Part[_native.Background]):
             raise invalid("Background", "takes one of `color`, `gradient`, `image`, `studio` and `daylight`")
         if not (self.studio or keys["image"]) and (keys["intensity"], self.rotation) != ((1, 1, 1), 0):
             raise invalid("intensity", "and `rotation` are for an `image` or the `studio`")
-        return _native.Background(keys)
+        studio, cue = "soft" if self.studio is True else self.studio or None, keys["depth_cue"]
+        return _native.Background(keys | {"studio": studio, "depth_cue": cue and (cue["center"], cue["length"])})

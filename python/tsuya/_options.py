@@ -100,6 +100,7 @@ class Framing(TypedDict, total=False):
 class Studio(TypedDict, total=False):
     environment: Path
     lights: Word
+    studio: Word
     material: Word
     color: Color
 
@@ -110,6 +111,8 @@ class Look(Framing, Studio, total=False):
     quality: Word
     backdrop: Annotated[ArrayLike | str, backdrop]
     no_floor: Switch
+    no_depth_cue: Switch
+    clip: Word
 
 
 class Settings(TypedDict, total=False):
@@ -118,6 +121,7 @@ class Settings(TypedDict, total=False):
     height: Whole
     method: Word
     samples: Whole
+    easy_samples: Whole
     max_depth: Whole
     noise: Number
     time_limit: Seconds
@@ -129,6 +133,8 @@ class Settings(TypedDict, total=False):
     exposure: Number
     tone_mapping: Word
     transfer: Word
+    dpi: Number
+    bit_depth: Whole
     terminator_fix: Switch
     guiding: Switch
     caustics: Switch
@@ -136,6 +142,8 @@ class Settings(TypedDict, total=False):
     shadows: Switch
     occlusion: Annotated[bool | float, occlusion]
     outlines: Switch
+    outline_width: Number
+    wireframe: Switch
     visibility: Word
     passes: Annotated[str | Iterable[str], lambda name, value: list(dict.fromkeys(words(name, value)))]
     seed: Annotated[int, functools.partial(_values.whole, high=2**64 - 1)]
@@ -182,6 +190,8 @@ class Request:
             given["backdrop"] = "transparent"
         if given.pop("flat", False) and given.setdefault("smooth", False):
             raise invalid("flat", "can't go with `smooth`")
+        if "outline_width" in given and not given.get("wireframe"):
+            given.setdefault("outlines", True)
         if given.get("occlusion") or given.get("outlines"):
             given.setdefault("method", "phong")
 
@@ -199,7 +209,8 @@ class Request:
         return keys
 
     def look(self) -> dict[str, Any]:
-        keys = self.of(Look) | {name: self.given.get(name) for name in ("size", "method", "outlines")}
+        keys = self.of(Look) | {name: self.given.get(name) for name in ("size", "method", "outlines", "wireframe")}
+        keys["depth_cue"] = not keys.pop("no_depth_cue", False)
         if keys.get("backdrop") == "transparent":
             keys |= {"backdrop": None, "transparent": True}
         return keys | {"floor": not keys.pop("no_floor", False), "occlusion": bool(self.given.get("occlusion"))}

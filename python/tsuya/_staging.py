@@ -94,10 +94,13 @@ class Assembly:
             changes["floor"] = None
         elif "over" in request.given and not sky.floor and (height := self.floor_height(cameras, "y")) is not None:
             changes["floor"] = {"height": height}
+        if not look["depth_cue"]:
+            changes["depth_cue"] = None
         is_tuned = "quality" in look or request.given.get("occlusion") is True
         state = (look, bool(cameras), sky._native(), changes, is_tuned)
         if self.last is None or self.last[0] != state:
             scene = _native.Scene(self.things, self.lights, sky.replace(**changes)._native())
+            scene = scene.clipped(look)
             staged = in_look(scene, look | request.limits(), not cameras) if is_tuned or not cameras else scene
             self.last = state, Stage(scene, staged, staged if is_tuned else scene, self.cast)
         return self.last[1]

@@ -76,7 +76,7 @@ impl Renderer {
         }
         self.refuse_shard()?;
         let mut film = self.start_preview(camera)?;
-        let (cpu, view) = (self.backends.cpu(&self.settings), View::from_slice(&film.header.camera));
+        let (cpu, view) = (self.backends.cpu(&self.settings), film.view());
         let observe = || cpu.picture(view).observe(&mut film.inner, &self.goal(), UVec2::from(pixel));
         let record = self.backends.pool.install(observe);
         let (labels, settings, samples) = (Labels::new(scene, &record), self.settings.inner.clone(), film.samples());

@@ -18,7 +18,7 @@ pub fn trace(
     mut visit: impl FnMut([u32; 2], &[Plane], usize),
 ) -> Result<(), Error> {
     let mut film = Film::new(layout).map_err(|error| exceeded(Reason::TooLarge, error))?;
-    let goal = Goal { samples: 0, noise: None, exposure: 0.0 };
+    let goal = Goal::of(0);
     _ = cpu.picture(view).render(&mut film, &goal, &|_| ControlFlow::Continue(()));
     for mut tile in film.tiles() {
         let ([left, top, width, height], planes) = ([tile.x, tile.y, tile.width, tile.height], &tile.planes()[4..]);

@@ -49,6 +49,8 @@ impl Renderer {
         camera.validate().and(self.memory())?;
         if !self.provenance.is_of(scene) {
             return Err(invalid("the scene is not the renderer's: update the renderer first"));
+        } else if scene.inner.clip.is_some() {
+            return Err(invalid("flow can't follow the cuts of a clipping plane: leave out one of the two"));
         }
         let size @ [width, height] = self.settings.size();
         let (view, pixels) = (View::new(&camera.0, width, height), width as usize * height as usize);

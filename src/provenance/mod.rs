@@ -111,6 +111,8 @@ fn named(settings: &tsuya_scene::Settings) -> BTreeMap<String, Value> {
         ("shadows", json!(settings.shadows)),
         ("occlusion", json!(settings.occlusion.map(|distance| distance.to_string()))),
         ("outlines", json!(settings.outlines.then_some(true))),
+        ("outline_width", json!(settings.outline_width.map(|width| width.to_string()))),
+        ("wireframe", json!(settings.wireframe.then_some(true))),
         ("alpha_threshold", json!((settings.alpha_threshold != 0.5).then(|| settings.alpha_threshold.to_string()))),
         ("exposure", json!(settings.noise.map(|_| settings.exposure.to_string()))),
     ];

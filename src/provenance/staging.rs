@@ -112,6 +112,11 @@ fn options(Request { model, look, camera, framed_times }: &Request) -> BTreeMap<
         ("no_floor", flag(look.no_floor)),
         ("occlusion", flag(look.occlusion)),
         ("outlines", flag(look.outlines)),
+        ("wireframe", flag(look.wireframe)),
+        ("studio", text(&look.studio)),
+        ("clip", text(&look.clip)),
+        ("no_shadows", flag(look.no_shadows)),
+        ("no_depth_cue", flag(look.no_depth_cue)),
         ("all_around", flag(look.all_around)),
         ("motion", flag(!framed_times.is_empty())),
     ];

@@ -69,3 +69,36 @@ fn without_open_image_denoise_it_says_how_to_get_it() {
     assert_eq!(output.status.code(), Some(1));
     assert!(String::from_utf8(output.stderr).unwrap().contains("openimagedenoise"));
 }
+
+#[test]
+fn a_glint_stays_as_small_as_it_was() {
+    let mut scene = Scene::new(head_on());
+    scene.set_background(Background::color([0.2; 3]));
+    scene.add_light(tsuya::Light::sun([0.3, -0.5, -1.0], [3.0; 3], 2.0));
+    for ball in 0..25 {
+        let center = [ball % 5, ball / 5].map(|place| 0.37 * place as f32 - 0.75);
+        scene.add(Shape::sphere([center[0], center[1], 0.0], 0.17), Material::metal(0.9, 0.0));
+    }
+    let whites = |denoiser| {
+        let image = render(&scene, &sized(96, 96, 16).with_filter(Filter::Tent).with_denoiser(denoiser));
+        channel(&image, "G").iter().filter(|&&value| value > 1.0).count()
+    };
+    let [plain, denoised] = [Denoiser::None, Denoiser::Builtin].map(whites);
+    assert!(plain >= 2 && denoised <= 2 * plain, "{plain} became {denoised}");
+}
+
+#[test]
+fn it_works_as_well_in_light_that_is_far_too_dim_or_bright() {
+    let with = |radiance: f32, settings: &tsuya::Settings| {
+        let mut scene = Scene::new(Camera::look_at([0.0, 4.0, 3.0], ORIGIN).with_fov(25.0));
+        scene.set_background(Background::color([radiance; 3]));
+        scene.add(Shape::plane(ORIGIN, UP), Material::diffuse(0.5));
+        scene.add(Shape::sphere([0.0, 0.6, 0.0], 0.6), Material::diffuse(0.5));
+        noise(&scene, settings) / (radiance * radiance)
+    };
+    let plain = with(1.0, &sized(64, 64, 4));
+    for radiance in [1e-4, 1.0, 1e4] {
+        let left = with(radiance, &sized(64, 64, 4).with_denoiser(Denoiser::Builtin)) / plain;
+        assert!(left < 0.4, "{left} of the noise is left at {radiance}");
+    }
+}

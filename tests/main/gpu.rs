@@ -183,6 +183,28 @@ fn the_ray_caster_and_every_pass_agree_on_a_model() {
 }
 
 #[test]
+fn the_backdrop_in_glass_and_mirrors_agrees() {
+    if !has_adapter() {
+        return;
+    }
+    let objects = "objects = [
+        { type = 'sphere', center = [-1, 1, 0], radius = 1, material = { type = 'glass', attenuation_color = [1, 0.8, 0.6] } },
+        { type = 'box', min = [0.2, 0.01, -1], max = [1.8, 2, 0], material = { type = 'conductor', roughness = 0.4 } }]";
+    for backdrop in
+        ["backdrop = [0.8, 0.3, 0.2], floor = { reach = 3 }", "transparent = true, floor = {}", "backdrop = 0.5"]
+    {
+        let camera = "camera = { from = [1, 3, 6], at = [0, 1, 0], up = [0.2, 1, 0] }";
+        let folder = Folder::with_scene(&format!(
+            "version = 1\n{camera}\nbackground = {{ studio = true, {backdrop} }}\n{objects}"
+        ));
+        assert_agree(&folder.load(), &sized(48, 40, 1), 0.93);
+    }
+    let look = Look::default().with_size(48, 40).with_wireframe(true).with_clip("front".parse().unwrap());
+    let scene = Scene::load_bytes("brick.obj", BRICK, &look).unwrap();
+    assert_agree(&scene, &sized(48, 40, 1), 0.95);
+}
+
+#[test]
 fn samples_are_pooled_and_denoised_as_on_the_cpu() {
     if !has_adapter() {
         return;

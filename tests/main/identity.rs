@@ -105,7 +105,7 @@ fn a_model_goes_on_with_a_warning_when_the_default_look_has_changed() {
     let changes: [(&str, Value, &str); 4] = [
         ("/subject/scene", json!("0"), "default look"),
         ("/subject/studio", json!(0), "default look"),
-        ("/settings/clamp", json!("3"), "default look"),
+        ("/settings/max_depth", json!(3), "default look"),
         ("/camera/0", json!(4.5), "keeps its camera"),
     ];
     for (place, value, phrase) in changes {
@@ -117,6 +117,6 @@ fn a_model_goes_on_with_a_warning_when_the_default_look_has_changed() {
     rewrite_header(&folder, "a.ckpt", |header| assert_eq!(header["camera"][0], 4.5));
     // What the user changes is still refused.
     folder.fails(&format!("{command} 3 --clamp 3"), 1, &["`clamp`"]);
-    folder.fails(&format!("{command} 3 --quality final"), 1, &["`clamp`"]);
+    folder.fails(&format!("{command} 3 --quality final"), 1, &["another look"]);
     folder.fails(&format!("{command} 3 --zoom 1.5"), 1, &["another camera"]);
 }

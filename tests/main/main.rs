@@ -1,10 +1,12 @@
 //! Tests of the library and the command, as users meet them. One binary links faster than many.
 
+mod backdrops;
 mod bad_input;
 mod camera_files;
 mod caustics;
 mod check;
 mod checkpoints;
+mod clipping;
 mod colmap;
 mod command;
 mod compare;
@@ -15,6 +17,7 @@ mod denoise;
 mod edits;
 mod explain;
 mod farm;
+mod figures;
 mod film;
 mod flawed_models;
 mod flow;
@@ -67,6 +70,7 @@ mod signals;
 mod solid_textures;
 mod solids;
 mod starters;
+mod studios;
 mod support;
 mod textures;
 mod uploads;

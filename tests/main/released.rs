@@ -8,6 +8,7 @@ use crate::identity::rewrite_header;
 use crate::support::*;
 
 const FLAGS: &str = "--size 32 --checkpoint";
+const RESTAGED: &str = "the default look or the way they are read has changed";
 const UNPROVEN: &str = "can't prove that it is of the same scene";
 
 fn stored() -> Folder {
@@ -28,12 +29,17 @@ fn values(folder: &Folder, name: &str) -> Vec<f32> {
     folder.read(name)[128..].as_chunks().0.iter().map(|word| f32::from_le_bytes(*word)).collect()
 }
 
-/// The denoiser runs when a picture is developed, and rounds by the machine's SIMD level.
 #[track_caller]
-fn assert_same_picture(folder: &Folder, names: [&str; 2], tolerance: f32) {
+fn assert_same_picture(folder: &Folder, names: [&str; 2]) {
     let [ours, stored] = names.map(|name| values(folder, name));
-    assert_eq!((ours.len(), stored.len()), (32 * 32 * 4, 32 * 32 * 4));
-    ours.iter().zip(stored).for_each(|(&ours, stored)| assert_near(ours, stored, tolerance));
+    assert!(ours.len() == 32 * 32 * 4 && ours == stored);
+}
+
+/// Requires `a.npy` to be within this `error` of a stored picture, on the mean.
+#[track_caller]
+fn assert_like_picture(folder: &Folder, name: &str, error: f32) {
+    let [ours, stored] = ["a.npy", name].map(|name| values(folder, name));
+    assert_near(mean(&Vec::from_iter(ours.iter().zip(stored).map(|(ours, other)| (ours - other).abs()))), 0.0, error);
 }
 
 /// The warnings, but for the one about another version or SIMD level.
@@ -45,7 +51,8 @@ fn remarks(report: &serde_json::Value) -> Vec<&str> {
 #[test]
 fn each_checkpoint_opens_with_its_picture_and_takes_more_samples() {
     let folder = stored();
-    for (input, tolerance) in [("cornell.toml", 0.0), ("ball.pbrt", 0.0), ("trefoil.ply", 1e-4), ("water.xyz", 1e-4)] {
+    for (input, is_model) in [("cornell.toml", false), ("ball.pbrt", false), ("trefoil.ply", true), ("water.xyz", true)]
+    {
         let name = input.split_once('.').unwrap().0;
         let (command, picture) = (format!("render {input} {FLAGS} {name}.ckpt -o a.npy"), format!("{name}.npy"));
         let released = folder.read(&format!("{name}.ckpt"));
@@ -53,9 +60,17 @@ fn each_checkpoint_opens_with_its_picture_and_takes_more_samples() {
             folder.write(&format!("{name}.ckpt"), &released);
             let report = folder.json(&format!("{command} --samples {samples}"));
             assert_eq!([&report["resumed_samples"], &report["samples"]], [16, samples]);
-            assert_eq!(remarks(&report), [""; 0]);
-            if samples == 16 {
-                assert_same_picture(&folder, ["a.npy", &picture], tolerance);
+            assert_eq!(remarks(&report).concat().contains(RESTAGED), is_model && samples > 16);
+            assert_eq!(remarks(&report).len(), usize::from(is_model && samples > 16));
+            if samples == 16 && is_model {
+                // The samples are the stored ones, but today's denoiser develops them.
+                let planes = |file: &[u8]| {
+                    file[16 + u32::from_le_bytes(file[12..16].try_into().unwrap()) as usize..file.len() - 8].to_vec()
+                };
+                assert!(planes(&folder.read(&format!("{name}.ckpt"))) == planes(&released));
+                assert_like_picture(&folder, &picture, 0.006);
+            } else if samples == 16 {
+                assert_same_picture(&folder, ["a.npy", &picture]);
             }
         }
         let [more, before] = ["a.npy", &picture].map(|name| values(&folder, name));
@@ -69,7 +84,7 @@ fn each_checkpoint_opens_with_its_picture_and_takes_more_samples() {
 fn the_shards_merge_with_each_other_and_with_new_ones() {
     let folder = stored();
     folder.run("merge shard2.ckpt shard1.ckpt -o a.npy", 0);
-    assert_same_picture(&folder, ["a.npy", "cornell.npy"], 0.0);
+    assert_same_picture(&folder, ["a.npy", "cornell.npy"]);
     let shard = |name: &str| folder.run(&format!("render cornell.toml --samples 16 --shard 2/2 {FLAGS} {name}"), 0);
     shard("new.ckpt");
     edit(&folder, "cornell.toml", "version = 1", "version = 1 # A note.");
@@ -153,15 +168,15 @@ fn the_options_of_a_look_are_recognised() {
     folder.fails(&command.replace("--max-depth 5", ""), 1, &["`max_depth` 5"]);
     let report = folder.json(&command);
     assert_eq!(report["resumed_samples"], 6);
-    assert_eq!(remarks(&report), [""; 0]);
+    assert!(matches!(remarks(&report)[..], [only] if only.contains(RESTAGED)));
 }
 
 #[test]
 fn the_scene_file_of_a_look_gives_its_picture() {
     let folder = stored();
     assert_eq!(remarks(&folder.json("render look.toml --size 32 -o a.npy")), [""; 0]);
-    let [ours, released] = ["a.npy", "trefoil.npy"].map(|name| values(&folder, name));
-    assert!(mean(&ours.iter().zip(released).map(|(ours, other)| (ours - other).abs()).collect::<Vec<_>>()) < 0.01);
+    // Its studio is today's, which lights it a little otherwise.
+    assert_like_picture(&folder, "trefoil.npy", 0.015);
 }
 
 #[test]

@@ -7,9 +7,11 @@
 pub mod body;
 mod bounds;
 pub mod bvh;
+mod clip;
 mod lens;
 pub mod light;
 pub mod material;
+mod mipmap;
 pub mod motion;
 mod overlays;
 pub mod primitive;
@@ -26,7 +28,7 @@ pub use view::{View, ViewMotion};
 
 use glam::{Affine3A, Vec3};
 use light::Lights;
-use material::{Detail, Handle, Materials};
+use material::{Detail, Handle, Kind, Materials, Slot};
 use primitive::{Changes, Primitives};
 use texture::Textures;
 use tsuya_scene::{Material, Object, Scene, Shape};
@@ -54,6 +56,15 @@ impl Tables {
         changes
     }
 
+    /// Whether glass or mirrors may show the camera a backdrop. Mirrors don't show one that is transparent.
+    #[inline(always)]
+    pub fn relays_backdrop(&self) -> bool {
+        let Self { materials, lights, .. } = self;
+        let has_mirrors = materials.any_kind([Kind::Metal, Kind::Conductor]) || materials.any_nonzero(Slot::Metallic);
+        (materials.has_glass() && lights.transparent)
+            || ((materials.has_glass() || has_mirrors) && lights.backdrop.is_some() && !lights.transparent)
+    }
+
     /// Whether it has unlit materials, and their light can be told from a backdrop in the floor's shadow.
     pub fn can_spare_unlit(&self) -> bool {
         let Lights { floor, backdrop, transparent, .. } = &self.lights;
@@ -70,8 +81,10 @@ fn place(scene: &Scene, primitives: &mut Primitives, textures: Textures) -> (Mat
         motion: None,
     });
     // The floor comes first, which gives it the first row among flat primitives.
-    let mut objects: Vec<&Object> = floor.iter().chain(&scene.objects).collect();
-    let (materials, handles): (Materials, Vec<Handle>) = Materials::new(scene, &objects, textures);
+    let clipped = scene.clip.map(|plane| clip::clipped(&scene.objects, plane));
+    let mut objects: Vec<&Object> = floor.iter().chain(clipped.as_ref().unwrap_or(&scene.objects)).collect();
+    let (mut materials, handles): (Materials, Vec<Handle>) = Materials::new(scene, &objects, textures);
+    materials.textures.add_mipmaps();
     let lifted = overlays::lifted(&objects, &handles, &materials);
     lifted.iter().for_each(|(index, object)| objects[*index] = object);
     let changes = primitives.update(&objects, &handles, &materials);

@@ -14,7 +14,7 @@ fn triangle() -> Shape {
 
 fn scene() -> Scene {
     let mut scene = Scene::default();
-    scene.background.sky = Sky::Studio { intensity: Vec3::ONE, rotation: 0.0 };
+    scene.background.sky = Sky::Studio { style: Default::default(), intensity: Vec3::ONE, rotation: 0.0 };
     scene.background.floor = Some(Floor { height: 0.0, reach: 1.0, fade: 0.0 });
     scene.add(triangle(), Material::emissive(1.0), Affine3A::IDENTITY);
     (0..3).for_each(|_| scene.add(triangle(), Material::default(), Affine3A::IDENTITY));

@@ -7,6 +7,8 @@ use glam::{Vec2, Vec3, Vec4};
 use rustc_hash::FxHashMap;
 use tsuya_scene::{Channel, Figure, Image, Input, Pattern, Texture};
 
+use crate::mipmap;
+pub use crate::mipmap::FIRST_LEVEL;
 use crate::motion::{Key, key};
 
 /// What a slot wants of a texture, which settles whatever the texture leaves open.
@@ -32,6 +34,9 @@ pub struct Row {
     /// What a texel of 1 adds to that.
     pub rise: Vec3,
     pub image: u32,
+    /// The image of its mipmap's [`FIRST_LEVEL`], which the others follow. Then its last level, or 0 if it has none.
+    pub mipmap: [u32; 2],
+    padding: [u32; 2],
 }
 
 impl Row {
@@ -111,11 +116,12 @@ pub struct Textures {
     image_numbers: FxHashMap<usize, u32>,
     /// By an image's address, and whether it is read as sRGB.
     means: FxHashMap<(usize, bool), Vec4>,
+    mipmaps: FxHashMap<(usize, bool), Vec<Arc<Image>>>,
 }
 
 impl Textures {
     pub(crate) fn new() -> Self {
-        let (spatial_rows, spatial_switches, numbers, image_numbers, means) = Default::default();
+        let (spatial_rows, spatial_switches, numbers, image_numbers, means, mipmaps) = Default::default();
         Self {
             rows: vec![Row::zeroed()],
             spatial_rows,
@@ -124,14 +130,36 @@ impl Textures {
             numbers,
             image_numbers,
             means,
+            mipmaps,
         }
     }
 
-    /// With no textures yet, but with the means of these images. `self` must outlive its filling.
+    /// With no textures yet, but with the means and mipmaps of these images. `self` must outlive its filling.
     pub(crate) fn successor(&self) -> Self {
-        let mut means = self.means.clone();
+        let (mut means, mut mipmaps) = (self.means.clone(), self.mipmaps.clone());
         means.retain(|(address, _), _| self.image_numbers.contains_key(address));
-        Self { means, ..Self::new() }
+        mipmaps.retain(|(address, _), _| self.image_numbers.contains_key(address));
+        Self { means, mipmaps, ..Self::new() }
+    }
+
+    /// Once it has all its textures. Alpha gets none, as a blurred mask would change its outline.
+    pub(crate) fn add_mipmaps(&mut self) {
+        let mut numbers: Vec<u32> =
+            self.numbers.iter().filter(|(key, _)| key.1 != Usage::Alpha).map(|(_, &own)| own).collect();
+        let (mut old, mut firsts) = (std::mem::take(&mut self.mipmaps), FxHashMap::default());
+        numbers.sort_unstable();
+        for number in numbers {
+            let row = &mut self.rows[number as usize];
+            let (image, srgb) = (self.images[row.image as usize].clone(), row.switches & Row::SRGB != 0);
+            let key = (Arc::as_ptr(&image).addr(), srgb);
+            row.mipmap = *firsts.entry(key).or_insert_with(|| {
+                let levels = old.remove(&key).unwrap_or_else(|| mipmap::levels(&image, srgb));
+                let (first, count) = (self.images.len() as u32, levels.len() as u32);
+                self.images.extend(levels.iter().cloned());
+                self.mipmaps.insert(key, levels);
+                [first, if count > 0 { FIRST_LEVEL + count - 1 } else { 0 }]
+            });
+        }
     }
 
     /// Textures are told apart by their addresses, so all of them must outlive the last call.
@@ -188,6 +216,7 @@ impl Textures {
             switches,
             rise: texture.range[1] - texture.range[0],
             image,
+            ..Row::zeroed()
         }
     }
 }

@@ -14,6 +14,8 @@ pub struct View {
     pub right: Vec3,
     pub down: Vec3,
     pub forward: Vec3,
+    /// The camera's own, which need not be square to `forward`.
+    pub up: Vec3,
     /// Where the view axis meets the image, in pixels.
     pub principal: Vec2,
     /// A pixel's size at distance 1, which in an orthographic view is its size anywhere, and in a panoramic one its angle.
@@ -73,6 +75,7 @@ impl View {
             right,
             down,
             forward,
+            up: camera.up,
             principal: camera.principal(width, height).as_vec2(),
             pixel_size: camera.pixel_size_in(width, height).as_vec2(),
             orthographic: camera.projection == Projection::Orthographic,
@@ -99,8 +102,8 @@ impl View {
         [bytemuck::cast_slice(&vectors), bytemuck::cast_slice(&pairs), &lens, &rest[..]].concat()
     }
 
-    /// From what `to_vec` gave.
-    pub fn from_slice(numbers: &[f32]) -> Self {
+    /// From what `to_vec` gave. That lacks `up`, which moves no ray.
+    pub fn from_slice(numbers: &[f32], up: Vec3) -> Self {
         let [eye, right, down, forward] = [0, 3, 6, 9].map(|at| Vec3::from_slice(&numbers[at..]));
         let [principal, pixel_size] = [12, 14].map(|at| Vec2::from_slice(&numbers[at..]));
         let lens_end = 21 + Lens::NUMBERS;
@@ -109,6 +112,7 @@ impl View {
             right,
             down,
             forward,
+            up,
             principal,
             pixel_size,
             orthographic: numbers[16] > 0.0,

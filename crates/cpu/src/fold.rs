@@ -1,5 +1,7 @@
 //! The last stage: samples go into the running means of their pixels, in index order.
 
+use std::ops::Range;
+
 use tsuya_film::{Layer, Plane, TILE_PIXELS, Tile};
 
 use crate::pool::{self, Pool};
@@ -23,26 +25,38 @@ fn fold_into<S: Simd>(means: &mut [Plane], (wave, at): (&Wave, usize), values: &
 
 /// For the planes of the colour and of [`pool::LAYERS`].
 #[inline(always)]
-fn values_of<S: Simd>(simd: S, sums: &Sums, at: usize, alpha: Float<S>) -> [Float<S>; pool::PLANES] {
-    let (color, (backdrop, clear)) = (sums.get(simd, Sum::Color, at).0, sums.get(simd, Sum::Backdrop, at));
+fn values_of<S: Simd>(
+    simd: S,
+    sums: &Sums,
+    at: usize,
+    (color, alpha): (Vector<S>, Float<S>),
+) -> [Float<S>; pool::PLANES] {
+    let (backdrop, clear) = sums.get(simd, Sum::Backdrop, at);
     let (normal, albedo) = (sums.get(simd, Sum::Normal, at).0, sums.get(simd, Sum::Albedo, at).0);
-    let (marks, light, tone) = (sums.get(simd, Sum::Marks, at).0, (color - backdrop).mean().min(1e6), albedo.mean());
+    let ((shadow, choices), light, tone) =
+        (sums.get(simd, Sum::Marks, at), (color - backdrop).mean().min(1e6), albedo.mean());
     #[rustfmt::skip]
     return [
         color.x, color.y, color.z, alpha,
         backdrop.x, backdrop.y, backdrop.z, clear,
-        marks.x,
-        normal.x, normal.y, normal.z, albedo.x, albedo.y, albedo.z, light * light, light * tone, tone * tone, marks.y.min(1.0),
+        shadow.mean(),
+        normal.x, normal.y, normal.z, albedo.x, albedo.y, albedo.z, light * light, light * tone, tone * tone, choices.min(1.0),
     ];
 }
 
-/// Returns how many samples were dropped for not being finite.
+/// Takes some of the wave's `samples`. Returns how many were dropped for not being finite.
 #[simd]
-pub fn fold<S: Simd>(simd: S, (sums, wave): (&Sums, &Wave), job: &Job, pool: &mut Pool, tile: &mut Tile) -> u32 {
+pub fn fold<S: Simd>(
+    simd: S,
+    (sums, wave, samples): (&Sums, &Wave, Range<u32>),
+    job: &Job,
+    pool: &mut Pool,
+    tile: &mut Tile,
+) -> u32 {
     let [has_imbalance, has_backdrop, has_shadow, is_pooled] =
         [Layer::Imbalance, Layer::Backdrop, Layer::Shadow, Layer::Weight].map(|layer| !tile.layer(layer).is_empty());
     let mut dropped = 0;
-    for at in blocks(wave.samples as usize * TILE_PIXELS) {
+    for at in blocks(samples.end as usize * TILE_PIXELS).skip(samples.start as usize * TILE_PIXELS / LANES) {
         let (block, color) = ((wave, at), sums.get(simd, Sum::Color, at).0);
         let valid = (color.x + color.y + color.z).is_finite();
         dropped += count(!valid) as u32;
@@ -54,13 +68,14 @@ pub fn fold<S: Simd>(simd: S, (sums, wave): (&Sums, &Wave), job: &Job, pool: &mu
         if has_imbalance {
             let mut brightness = color.mean().min(1e12);
             if has_shadow {
-                brightness *= one_minus(sums.get(simd, Sum::Marks, at).0.x);
+                brightness *= one_minus(sums.get(simd, Sum::Marks, at).0.mean());
             }
             let is_negated = (wave.first_sample as usize + at / TILE_PIXELS) & 8 != 0;
             fold_into(tile.layer(Layer::Imbalance), block, &[if is_negated { -brightness } else { brightness }], valid);
         }
         if is_pooled {
-            pool.take(simd, job, block, &values_of(simd, sums, at, alpha), valid);
+            let glint = pool::glint(color - sums.get(simd, Sum::Backdrop, at).0);
+            pool.take(simd, job, block, (&values_of(simd, sums, at, (color - glint, alpha)), glint), valid);
             if (at + LANES).is_multiple_of(TILE_PIXELS) {
                 pool.fold(simd, tile);
             }
@@ -68,7 +83,7 @@ pub fn fold<S: Simd>(simd: S, (sums, wave): (&Sums, &Wave), job: &Job, pool: &mu
         }
         fold_into(tile.color(), block, &[color.x, color.y, color.z, alpha], valid);
         if has_backdrop {
-            let mut values = &values_of(simd, sums, at, alpha)[4..];
+            let mut values = &values_of(simd, sums, at, (color, alpha))[4..];
             for layer in pool::LAYERS {
                 fold_into(tile.layer(layer), block, values, valid);
                 values = &values[layer.planes()..];

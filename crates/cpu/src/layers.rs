@@ -43,6 +43,7 @@ impl Layers {
                 if let Some(onward) = visit(at, &crossing) {
                     let mask = mask & onward.mask & (layer < MAX_LAYERS);
                     rays.origin.store_where(at, onward.ray.origin, mask);
+                    rays.direction.store_where(at, onward.ray.direction, mask);
                     self.rays.push(&onward.ray, onward.reach, mask);
                     self.going[at / LANES] = mask.to_bitmask() as u16;
                 }

@@ -160,7 +160,7 @@ impl Cpu {
         let world = &self.world;
         let job = Job::new(tsuya_kernel::World { tables: &world.tables, albedos: &world.albedos }, settings, view);
         let size = UVec2::new(settings.width, settings.height);
-        let radius = settings.filter.radius() + if settings.outlines { outlines::reach(settings.height) } else { 0.0 };
+        let radius = settings.filter.radius() + if settings.outlines { outlines::reach(settings) } else { 0.0 };
         let depth_buffer = (self.visibility == Visibility::DepthBuffer && view.lens.is_straight())
             .then(|| Arc::new(DepthBuffer::new(&world.tables.primitives, &job.view, size, radius)));
         let tracer = if view.lens.is_straight() { &world.tracer } else { self.whole_tracer() };

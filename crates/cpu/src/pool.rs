@@ -8,7 +8,7 @@ use tsuya_film::{Layer, Plane, TILE_PIXELS, TILE_SIDE, Tile};
 
 use crate::wave::Wave;
 use tsuya_kernel::sampler::Place;
-use tsuya_kernel::{Job, camera};
+use tsuya_kernel::{Job, MAX_POOLED, camera};
 use tsuya_lanes::math::one_minus;
 use tsuya_lanes::simd::*;
 use tsuya_lanes::*;
@@ -37,10 +37,17 @@ impl Padded {
     }
 }
 
+/// The part of the light in front of the backdrop that stays in its own pixel. Pooled, it would turn four of them white.
+#[inline(always)]
+pub fn glint<S: Simd>(light: Vector<S>) -> Vector<S> {
+    light * one_minus(light.max_element().max(MAX_POOLED).recip() * MAX_POOLED)
+}
+
 /// One sample of every pixel in a tile.
 #[derive(Zeroable)]
 pub struct Pool {
     values: [Padded; PLANES],
+    glints: [Padded; 3],
     /// By axis: a sample's weight for the next pixel, its own, and the one before.
     weights: [[Padded; 3]; 2],
 }
@@ -53,7 +60,7 @@ impl Pool {
         simd: S,
         job: &Job,
         (wave, at): (&Wave, usize),
-        values: &[Float<S>; PLANES],
+        (values, glint): (&[Float<S>; PLANES], Vector<S>),
         valid: Mask<S>,
     ) {
         let (slots, row) = (lane_numbers(simd) + at as u32, at % TILE_PIXELS);
@@ -61,6 +68,9 @@ impl Pool {
         let valid = valid & x.lt(wave.x + wave.width) & y.lt(wave.y + wave.height);
         for (padded, value) in self.values.iter_mut().zip(values) {
             padded.store(row, only(*value, valid));
+        }
+        for (padded, value) in self.glints.iter_mut().zip(glint.axes()) {
+            padded.store(row, only(value, valid));
         }
         let offsets: [Float<S>; 2] = camera::pooled_offset(job, place).into();
         for ([next, own, before], offset) in self.weights.iter_mut().zip(offsets) {
@@ -88,6 +98,10 @@ impl Pool {
             let row = Row { at, weights, per_total: total.max(1e-20).recip(), share: total / all.max(1e-20) };
             let (color, mut others) = self.values.split_at(4);
             row.fold(color, tile.color());
+            for (plane, glints) in tile.color().iter_mut().zip(&self.glints) {
+                let pixels = &mut plane[at..][..LANES];
+                (Float::from_slice(simd, pixels) + glints.around(simd, at, 4) / all.max(1e-20)).store_slice(pixels);
+            }
             for layer in LAYERS {
                 row.fold(others, tile.layer(layer));
                 others = &others[layer.planes()..];

@@ -2,7 +2,6 @@
 
 use bytemuck::Zeroable;
 use tsuya_bvh::{Query, Rays, WAVE};
-use tsuya_compile::material::Handle;
 use tsuya_kernel::body::Stack;
 use tsuya_kernel::integrator::ShadowRay;
 use tsuya_kernel::integrator::crossing::{self, Shadow};
@@ -36,7 +35,7 @@ impl Gathered {
     pub fn add_if_visible<S: Simd>(&mut self, context: &Context, rows: Uint<S>, shadow: &ShadowRay<S>, mask: Mask<S>) {
         let mask = mask & shadow.light.is_nonzero();
         self.light.pack(self.rays.len, shadow.light, mask);
-        for place in 0..crossing::shadow_nesting(&context.tables().materials) {
+        for place in 0..crossing::shadow_nesting(context.tables()) {
             let entries = if let Some(bodies) = shadow.bodies { bodies.entries[place] } else { uint(mask.lanes(), 0) };
             self.bodies[place].pack(self.rays.len, entries, mask);
         }
@@ -50,7 +49,7 @@ impl Gathered {
     #[inline(never)]
     #[simd]
     pub fn flush<S: Simd>(&mut self, simd: S, context: &Context) {
-        if context.tables().materials.any(Handle::TRANSPARENT) {
+        if crossing::attenuates(context.tables()) {
             self.attenuate(simd, context);
         } else {
             // An observer wants to know what is in the way.

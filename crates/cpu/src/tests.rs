@@ -33,7 +33,7 @@ fn samples_rendered_in_any_ranges_give_the_same_bits() {
                 Film::new(Layout { size: [33, 17], passes: vec![Pass::Normal], layers: Vec::new(), shard: [1, 1] })
                     .unwrap();
             for &stop in stops {
-                let goal = Goal { samples: stop, noise: None, exposure: 0.0 };
+                let goal = Goal::of(stop);
                 _ = cpu.picture(view).render(&mut film, &goal, &|_| ControlFlow::Continue(()));
                 assert!(film.counts().all(|counts| counts.samples == stop && counts.dropped == 0));
             }
@@ -68,7 +68,7 @@ fn passes_leave_the_ray_casters_colour_as_it_is() {
         let cpu = Cpu::new(Tables::new(&scene).into(), &settings, level);
         let color = |passes| {
             let mut film = Film::new(Layout { size: [33, 17], passes, layers: Vec::new(), shard: [1, 1] }).unwrap();
-            let goal = Goal { samples: if has_more { 3 } else { 1 }, noise: None, exposure: 0.0 };
+            let goal = Goal::of(if has_more { 3 } else { 1 });
             _ = cpu.picture(View::new(&camera, 33, 17)).render(&mut film, &goal, &|_| ControlFlow::Continue(()));
             let image = film.gather(false).unwrap();
             (0..33 * 17).map(|pixel| image.rgba(pixel)).collect::<Vec<_>>()
@@ -117,8 +117,7 @@ fn tiles_of_a_plain_backdrop_have_the_bits_that_tracing_gives() {
             let passes = vec![Pass::Z, Pass::Id, Pass::Normal, Pass::Albedo];
             let mut film = Film::new(Layout { size, passes, layers: Vec::new(), shard: [1, 1] }).unwrap();
             for samples in [2, 5] {
-                _ = picture
-                    .render(&mut film, &Goal { samples, noise: None, exposure: 0.0 }, &|_| ControlFlow::Continue(()));
+                _ = picture.render(&mut film, &Goal::of(samples), &|_| ControlFlow::Continue(()));
             }
             assert!(film.counts().all(|counts| counts.samples == 5));
             let image = film.gather(transparent).unwrap();

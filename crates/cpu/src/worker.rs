@@ -28,6 +28,8 @@ pub struct Worker {
     pub gathered: Gathered,
     casting: Casting,
     pool: Pool,
+    /// Whether its last tile needed more than the easy samples, as the next one then likely does.
+    was_hard: bool,
 }
 
 impl Worker {
@@ -53,7 +55,8 @@ impl Worker {
         goal: &Goal,
         progress: Progress,
     ) -> ControlFlow<()> {
-        let (Self { paths: [paths, survivors], sorted, sight, gathered, casting, pool }, job) = (self, &context.job);
+        let (Self { paths: [paths, survivors], sorted, sight, gathered, casting, pool, was_hard }, job) =
+            (self, &context.job);
         let (mut has_centers, mut branches) = (false, Branches::default());
         if tile.counts.samples == 0 {
             // Fresh memory that is read before it is written faults twice, and the second time stops all threads.
@@ -61,7 +64,10 @@ impl Worker {
             has_centers = passes::render_centers(simd, context, tile, &mut paths.rays, sight);
         }
         while let wanted @ 1.. = goal.next_samples(tile) {
-            let wave = Wave::next(tile, wanted);
+            // Small waves are slow, so one may hold samples that turn out not to be wanted.
+            let is_easy = goal.easy_samples.is_some_and(|easy| tile.counts.samples < easy);
+            let looks_ahead = is_easy && *was_hard && context.observer.is_none() && tile.layout.passes.is_empty();
+            let wave = Wave::next(tile, if looks_ahead { goal.samples - tile.counts.samples } else { wanted });
             let has_means =
                 passes::render_means(simd, context, (&wave, tile), &mut paths.rays, sight, &mut gathered.sums);
             let is_traced = std::mem::take(&mut has_centers) && wave.samples == 1 && !has_means;
@@ -73,10 +79,15 @@ impl Worker {
                 path::render(simd, output, paths, sorted, sight);
             }
             context.observer.iter().for_each(|observer| observer.end(&gathered.sums));
-            let dropped = fold(simd, (&gathered.sums, &wave), job, pool, tile);
-            tile.counts.dropped += dropped;
-            tile.counts.samples += wave.samples;
-            progress(wave.samples)?;
+            let (mut folded, mut wanted) = (0, wanted);
+            while let count @ 1.. = wanted.min(wave.samples - folded) {
+                let dropped = fold(simd, (&gathered.sums, &wave, folded..folded + count), job, pool, tile);
+                tile.counts.dropped += dropped;
+                tile.counts.samples += count;
+                (folded, wanted) = (folded + count, goal.next_samples(tile));
+            }
+            *was_hard = goal.easy_samples.is_some_and(|easy| tile.counts.samples > easy);
+            progress(folded)?;
         }
         ControlFlow::Continue(())
     }

@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 use tsuya_scene::group::{self, Numbering};
 use tsuya_scene::{Denoiser, ToneMapping, Transfer};
 
-use crate::{Film, Image, Oidn, Pass, denoise};
+use crate::denoise::Denoising;
+use crate::{Encoding, Film, Image, Oidn, Pass, denoise};
 
 /// All that is needed beside the film, so that shards can be merged without their scene.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -20,6 +21,14 @@ pub struct Development {
     /// The share of the shorter side over which the floor's shadow fades toward the edges.
     #[serde(default)]
     pub shadow_fade: f32,
+    /// Whether the backdrop may be seen through something, or in it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_seen_through: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub dpi: Option<f32>,
+    /// Whether a PNG has 16 bits.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_deep: bool,
     #[serde(with = "crate::by_name")]
     pub denoiser: Denoiser,
     /// In stops.
@@ -39,12 +48,19 @@ pub struct Development {
 }
 
 impl Development {
-    /// A failure is the machine's.
-    pub fn develop(&self, film: &Film) -> Result<Image, String> {
+    pub fn encoding(&self) -> Encoding {
+        let Self { tone_mapping, transfer, dpi, is_deep, .. } = *self;
+        Encoding { tone_mapping, transfer, dpi, is_deep }
+    }
+
+    /// A failure is the machine's. Avoiding AVX-512 changes no bit.
+    pub fn develop(&self, film: &Film, avoids_avx512: bool) -> Result<Image, String> {
         let mut image = film.gather(self.transparent).map_err(|error| error.to_string())?;
+        image.is_seen_through = self.is_seen_through;
         if self.denoiser != Denoiser::None {
             let oidn = (self.denoiser == Denoiser::Oidn).then(Oidn::load).transpose()?;
-            denoise::denoise(&mut image, &|pixel| film.samples_at(pixel), oidn.as_ref())?;
+            let (samples, exposure) = (&|pixel| film.samples_at(pixel), self.exposure);
+            denoise::denoise(&mut image, &Denoising { samples, exposure, avoids_avx512, oidn: oidn.as_ref() })?;
         }
         image.fade_shadow(self.shadow_fade);
         image.finish(self.exposure, self.spares_backdrop, self.backdrop);

@@ -177,7 +177,7 @@ impl Film {
             }
         });
         let (names, layers) = (channel_names(&self.layout.passes).collect(), self.layout.layers.clone());
-        Ok(Image { width, height, names, layers, transparent, values })
+        Ok(Image { width, height, names, layers, transparent, is_seen_through: false, values })
     }
 
     /// In the pixel with this index, row by row from the top.

@@ -1,16 +1,6 @@
 //! A picture in linear light.
 
-use glam::Vec4;
-use tsuya_scene::color::quantizer;
-use tsuya_scene::parallel;
-use tsuya_scene::{ToneMapping, Transfer};
-
-use crate::{Layer, Pass, tone};
-
-/// So many pixels in a row are quantised once if they are all the same, as those of a plain backdrop are.
-const RUN: usize = 32;
-/// So many are one thread's piece of work.
-const BAND: usize = 256 * RUN;
+use crate::{Layer, Pass};
 
 /// Named channels, each row by row from the top. `R`, `G` and `B` are multiplied by `A`.
 #[derive(Clone)]
@@ -21,6 +11,8 @@ pub struct Image {
     pub(crate) layers: Vec<Layer>,
     /// Whether the backdrop has an alpha of 0.
     pub(crate) transparent: bool,
+    /// Whether the backdrop may be seen through something, or in it.
+    pub(crate) is_seen_through: bool,
     /// The named channels, and then the layers.
     pub(crate) values: Vec<f32>,
 }
@@ -58,7 +50,7 @@ impl Image {
         self.layers.contains(&layer)
     }
 
-    fn place(&self, layer: Layer) -> usize {
+    pub(crate) fn place(&self, layer: Layer) -> usize {
         self.names.len() + layer.place(&self.layers).expect("the film kept this layer")
     }
 
@@ -90,6 +82,9 @@ impl Image {
         if self.has(Layer::Shadow) {
             self.cast_shadow(backdrop);
         }
+        if self.transparent && self.is_seen_through {
+            self.lift_tints();
+        }
         self.layers.retain(|&layer| layer == Layer::Backdrop && spares_backdrop);
         let (named, size) = (self.names.len(), self.width * self.height);
         self.values.truncate((named + 4 * self.layers.len()) * size);
@@ -106,92 +101,36 @@ impl Image {
         let ([shadow], [.., clear]) = (self.layer(Layer::Shadow), self.layer::<4>(Layer::Backdrop));
         let (first, size, transparent) = (self.place(Layer::Backdrop), self.width * self.height, self.transparent);
         let depths: Vec<f32> =
-            shadow.iter().zip(clear).map(|(shadow, clear)| (shadow / clear.max(1e-6)).clamp(0.0, 1.0)).collect();
+            shadow.iter().zip(clear).map(|(shadow, clear)| (shadow / clear.max(1e-6)).clamp(-1.0, 1.0)).collect();
         let shadow = shadow.to_vec();
         let (color, backdrop) = self.values.split_at_mut(first * size);
         let mut planes = color.chunks_mut(size).zip(backdrop.chunks_mut(size)).take(4);
         for (channel, (color, backdrop)) in planes.by_ref().take(3).enumerate() {
             for (((color, backdrop), &depth), shadow) in color.iter_mut().zip(backdrop).zip(&depths).zip(&shadow) {
-                let depth = own.map_or(depth, |own| (shadow * own[channel] / backdrop.max(1e-12)).clamp(0.0, depth));
+                let depth = own.map_or(depth, |own| {
+                    (shadow * own[channel] / backdrop.max(1e-12)).clamp(depth.min(0.0), depth.max(0.0))
+                });
                 (*color, *backdrop) = (*color - *backdrop * depth, *backdrop * (1.0 - depth));
             }
         }
         if let Some((alpha, clear)) = planes.next().filter(|_| transparent) {
             // Black that is partly there darkens whatever the picture is laid on.
             for ((alpha, clear), depth) in alpha.iter_mut().zip(clear).zip(&depths) {
-                *alpha = (*alpha + *clear * depth).min(1.0);
+                *alpha = (*alpha + *clear * depth.max(0.0)).min(1.0);
             }
+        }
+    }
+
+    /// A tint takes light from some channels. That much of the pixel becomes opaque, which leaves it the same over white.
+    fn lift_tints(&mut self) {
+        let [red, green, blue, alpha] = self.planes_mut(0);
+        for (((red, green), blue), alpha) in red.iter_mut().zip(green).zip(blue).zip(alpha) {
+            let lift = -red.min(*green).min(*blue).min(*alpha).min(0.0);
+            (*red, *green, *blue, *alpha) = (*red + lift, *green + lift, *blue + lift, (*alpha + lift).min(1.0));
         }
     }
 
     pub fn rgba(&self, index: usize) -> [f32; 4] {
         self.planes(0).map(|plane| plane[index])
-    }
-
-    /// Multiplied by alpha. Only what is in front of the backdrop is mapped, and as if it filled the pixel.
-    #[inline]
-    fn toned(&self, color: [f32; 4], backdrop: Vec4, tone_mapping: ToneMapping) -> [f32; 4] {
-        // Alpha has no part of a backdrop that is transparent.
-        let front = Vec4::from(color) - if self.transparent { backdrop.with_w(0.0) } else { backdrop };
-        let cover = front.w.max(1e-6);
-        (tone::map(front.truncate() / cover, tone_mapping) * cover + backdrop.truncate()).extend(color[3]).into()
-    }
-
-    pub(crate) fn is_opaque(&self) -> bool {
-        self.planes::<1>(3)[0].iter().all(|&alpha| alpha == 1.0)
-    }
-
-    /// Interleaved bytes: RGB over black, or RGBA with the colour not multiplied by alpha.
-    pub fn to_bytes(&self, curves: (ToneMapping, Transfer), with_alpha: bool) -> Vec<u8> {
-        let stride = 3 + usize::from(with_alpha);
-        let mut bytes = vec![0; self.width * self.height * stride];
-        parallel::for_each(bytes.chunks_mut(stride * BAND), |band, bytes| {
-            if with_alpha {
-                self.quantize::<4>(band * BAND, curves, bytes.as_chunks_mut().0);
-            } else {
-                self.quantize::<3>(band * BAND, curves, bytes.as_chunks_mut().0);
-            }
-        });
-        bytes
-    }
-
-    /// Fills `pixels` from the one with the index `first` on.
-    fn quantize<const N: usize>(
-        &self,
-        first: usize,
-        (tone_mapping, transfer): (ToneMapping, Transfer),
-        pixels: &mut [[u8; N]],
-    ) {
-        let (count, to_byte, alpha_to_byte) = (pixels.len(), quantizer(transfer), quantizer(Transfer::Linear));
-        let rows = |plane| self.planes::<4>(plane).map(|plane| &plane[first..][..count]);
-        let (colors, backdrop) = (rows(0), (!self.layers.is_empty()).then(|| rows(self.names.len())));
-        let bytes_at = |index: usize| {
-            let read = |[red, green, blue, alpha]: [&[f32]; 4]| [red[index], green[index], blue[index], alpha[index]];
-            let mut color = read(colors);
-            if tone_mapping != ToneMapping::None {
-                color = self.toned(color, backdrop.map_or(Vec4::ZERO, |rows| read(rows).into()), tone_mapping);
-            }
-            let ([mut red, mut green, mut blue, alpha], mut alpha_byte) = (color, u8::MAX);
-            if N == 4 && alpha != 1.0 {
-                let coverage = if alpha > 0.0 { alpha } else { 1.0 };
-                (red, green, blue, alpha_byte) =
-                    (red / coverage, green / coverage, blue / coverage, alpha_to_byte(alpha));
-            }
-            [to_byte(red), to_byte(green), to_byte(blue), alpha_byte]
-        };
-        for (start, run) in (0..).step_by(RUN).zip(pixels.chunks_mut(RUN)) {
-            // With no early exit, this takes few vector instructions.
-            let is_even = |row: &&[f32]| {
-                row[start..]
-                    .first_chunk::<RUN>()
-                    .is_some_and(|run| run.iter().fold(true, |all, &value| all & (value == run[0])))
-            };
-            let distinct = if colors.iter().chain(backdrop.iter().flatten()).all(is_even) { 1 } else { run.len() };
-            for (index, pixel) in (start..).zip(&mut run[..distinct]) {
-                pixel.copy_from_slice(&bytes_at(index)[..N]);
-            }
-            let first = run[0];
-            run[distinct..].fill(first);
-        }
     }
 }

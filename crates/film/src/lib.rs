@@ -13,12 +13,14 @@ mod layer;
 pub mod output;
 mod pass;
 pub mod pass_file;
+mod quantize;
+mod sheet;
 mod tone;
 mod webp;
 
-pub use denoise::Oidn;
+pub use denoise::{Oidn, bytes as denoiser_bytes};
 pub use develop::Development;
-pub use encode::{Format, encode};
+pub use encode::{Encoding, Format, encode};
 pub use film::{Counts, Film, Layout, Plane, TILE_PIXELS, TILE_SIDE, Tile, TooLarge};
 pub use goal::{Goal, Progress};
 pub use image::Image;

@@ -60,7 +60,7 @@ impl Batcher {
             while free > 0
                 && let Some(mut tile) = tiles.pop_front()
             {
-                let wanted = if goal.noise.is_some() {
+                let wanted = if goal.noise.is_some() || goal.easy_samples.is_some() {
                     goal.next_samples(&mut tile)
                 } else {
                     goal.samples.saturating_sub(tile.counts.samples)

@@ -100,13 +100,10 @@ mod tests {
         let gpu = Gpu::new(&adapter, Tables::new(&scene).into(), &[]).unwrap();
         let mut film = Film::new(Layout { size: [20, 20], passes: vec![], layers: vec![], shard: [1, 1] }).unwrap();
         let settings = Settings { width: 20, height: 20, ..Settings::default() };
-        let mut render =
-            |samples| {
-                let picture = (&settings, View::new(&Camera::look_at(Vec3::Z, Vec3::ZERO), 20, 20));
-                gpu.render(picture, &mut film, &Goal { samples, noise: None, exposure: 0.0 }, &|_| {
-                    ControlFlow::Continue(())
-                })
-            };
+        let mut render = |samples| {
+            let picture = (&settings, View::new(&Camera::look_at(Vec3::Z, Vec3::ZERO), 20, 20));
+            gpu.render(picture, &mut film, &Goal::of(samples), &|_| ControlFlow::Continue(()))
+        };
         assert!(render(2).unwrap().is_continue());
         mishap(&mut gpu.state.lock().unwrap());
         assert!(render(4).unwrap_err().to_string().contains("lost"));

@@ -114,6 +114,14 @@ impl<'a, L: Lanes> Inputs<'a, L> {
         (value.only(nonzero), texture.to_bits(), textured)
     }
 
+    /// Where a slot's value is not zero, whatever its texture.
+    #[inline(always)]
+    pub fn is_nonzero(&self, slot: Slot) -> Mask<L> {
+        let is_listed = (self.handles & Handle::INDEX_MASK)
+            .lt(Uint::uniform(self.lanes(), self.materials.cells(slot).len() as u32));
+        self.mask & is_listed & self.cell(slot).0.is_nonzero()
+    }
+
     #[inline(always)]
     pub fn get(&self, slot: Slot) -> Vector<L> {
         let (value, textures, textured) = self.cell(slot);
@@ -125,7 +133,7 @@ impl<'a, L: Lanes> Inputs<'a, L> {
     fn texture(&self, lanes: L, textures: Uint<L>, mask: Mask<L>) -> Vector<L> {
         let Some(mappings) = &self.surface.mappings else { return Vector::one(lanes) };
         let lookup = Lookup::new(&self.materials.textures, textures, mask);
-        lookup.on(self.surface, lookup.mapping(self.surface, mappings).uv)
+        lookup.on(self.surface, &lookup.mapping(self.surface, mappings))
     }
 
     /// From 0 to 1, whatever a texture of floats may hold.
@@ -199,8 +207,9 @@ impl<'a, L: Lanes> Inputs<'a, L> {
         let ((scale, textures, mask), smooth) = (self.cell(slot), self.surface.smooth_normal);
         let (Some(mappings), true) = (&self.surface.mappings, mask.any()) else { return (smooth, mask) };
         let lookup = Lookup::new(&self.materials.textures, textures, mask);
-        let (Mapping { uv, along_u, along_v }, normal) = (lookup.mapping(self.surface, mappings), self.front_normal());
-        let tilt = lookup.on(self.surface, uv) * 2.0 - Vector::one(lanes);
+        let (mapping @ Mapping { along_u, along_v, .. }, normal) =
+            (lookup.mapping(self.surface, mappings), self.front_normal());
+        let tilt = lookup.on(self.surface, &mapping) * 2.0 - Vector::one(lanes);
         let tangent = along_u.across(normal).normalize_any();
         let bitangent = normal.cross(tangent);
         let bitangent = bitangent.flip(bitangent.dot(along_v).lt(0.0));

@@ -1,6 +1,6 @@
 //! Everything that the kernel reads.
 
-use glam::{UVec2, Vec3, Vec4};
+use glam::{Mat3, UVec2, Vec3, Vec4};
 use tsuya_compile::light::Sun;
 use tsuya_compile::primitive::id;
 use tsuya_compile::{Tables, View};
@@ -15,6 +15,9 @@ use crate::sampler::Salts;
 
 /// In pixels. Nothing passes from one tile of the film to another.
 pub const TILE_SIDE: u32 = 16;
+
+/// The most light that a sample shares with the pixels around it.
+pub const MAX_POOLED: f32 = 16.0;
 
 /// What lasts as long as the scene.
 #[derive(Clone, Copy)]
@@ -58,12 +61,14 @@ pub struct Job<'a> {
     pub salts: Salts,
     /// With the suns, the scene's own. Under the ray caster they include what stands in for a studio.
     pub ambient: Color,
-    /// For each: the direction toward it and its versine, and then its intensity.
+    /// For each: the direction toward it and its versine, and then its intensity and whether it casts shadows.
     pub suns: Vec<[Vec4; 2]>,
     /// What the path tracer samples at every bounce, and how often.
     pub sources: Vec<(Source, usize)>,
     /// A point outside all the bodies that camera rays may start in, if there are any.
     pub outside: Option<Vec3>,
+    /// From the environment's axes to the world's, where they differ.
+    pub tilt: Option<Mat3>,
     pub purpose: Purpose,
     pub guiding: Option<&'a guiding::Field>,
     pub beacons: &'a [Beacon],
@@ -78,7 +83,7 @@ impl<'a> Job<'a> {
             _ => (view, (lights.ambient, lights.suns.clone())),
         };
         let view = View { eye: world.tables.materials.bodies.off_faces(view.eye), ..view };
-        let row = |sun: &Sun| [sun.toward.extend(sun.versine), sun.intensity.extend(0.0)];
+        let row = |sun: &Sun| [sun.toward.extend(sun.versine), sun.intensity.extend(sun.casts_shadows.into())];
         let salts = Salts::new(settings.seed, settings.max_depth);
         Self {
             world,
@@ -87,6 +92,7 @@ impl<'a> Job<'a> {
             salts,
             ambient,
             suns: suns.iter().map(row).collect(),
+            tilt: lights.tilt(&view),
             purpose: Purpose::Picture,
             guiding: None,
             beacons: &[],

@@ -26,7 +26,7 @@ mod texture;
 pub mod transparency;
 pub mod warp;
 
-pub use job::{Job, Purpose, TILE_SIDE, World};
+pub use job::{Job, MAX_POOLED, Purpose, TILE_SIDE, World};
 
 /// Compiles the example of a BSDF.
 #[cfg(doctest)]

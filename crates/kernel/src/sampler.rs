@@ -31,9 +31,11 @@ pub enum Dimension {
     Shadow,
     /// Which photon of a cell is gathered.
     Photon,
+    /// Whether a path sees the floor as the backdrop.
+    Sweep,
 }
 
-const DIMENSIONS: u32 = Dimension::Photon as u32 + 1;
+const DIMENSIONS: u32 = Dimension::Sweep as u32 + 1;
 
 /// What a picture's seed comes to in each dimension, depth by depth. Lanes and GPUs are slow at mixing 64 bits.
 #[derive(Clone)]
@@ -107,6 +109,19 @@ impl<'a, L: Lanes> Sampler<'a, L> {
         )
     }
 
+    /// The same pair for the camera, but also well spread among neighbouring pixels, which leaves only noise that a blur
+    /// removes (Georgiev and Fajardo 2016, "Blue-noise dithered sampling").
+    #[inline(always)]
+    pub fn dithered_pair(
+        salts: &'a Salts,
+        Place { x, y, sample }: Place<L>,
+        dimension: Dimension,
+    ) -> (Float<L>, Float<L>) {
+        // All pixels shift one sequence by a lattice, which a search found to have the least power at low frequencies.
+        let (u, v) = Self::new(salts, Place { x: uint(x.lanes(), 0), y: uint(x.lanes(), 0), sample }).pair(dimension);
+        (shifted(u, x * 0x84ee_3d5d + y * 0x65a5_a0b1), shifted(v, x * 0xb55a_6485 + y * 0x14a7_bb71))
+    }
+
     #[inline(always)]
     fn seed(&self, dimension: Dimension) -> Uint<L> {
         let salt = match self.common_depth {
@@ -122,6 +137,12 @@ impl<'a, L: Lanes> Sampler<'a, L> {
     fn shuffled_sample(&self, seed: Uint<L>) -> Uint<L> {
         permute(self.reversed_sample, seed).reverse_bits()
     }
+}
+
+/// Around the unit interval, which `shift` spans with its 32 bits.
+#[inline(always)]
+fn shifted<L: Lanes>(draw: Float<L>, shift: Uint<L>) -> Float<L> {
+    to_float((to_uint(draw * (1 << 24) as f32) + (shift >> 8)) & 0xff_ffff) * (1.0 / (1 << 24) as f32)
 }
 
 /// A stream of numbers that are not stratified, for a walk of any length.

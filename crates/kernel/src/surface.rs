@@ -36,6 +36,8 @@ pub struct Surface<L: Lanes> {
     pub mappings: Option<[Mapping<L>; 2]>,
     /// If it is on an instance and a texture needs them: the point in its object's coordinates, and the matrix into those.
     pub local: Option<(Vector<L>, Frame<L>)>,
+    /// The width that textures are averaged over, if the camera sees it directly.
+    pub footprint: Option<Float<L>>,
 }
 
 impl<L: Lanes> Surface<L> {
@@ -63,6 +65,7 @@ impl<L: Lanes> Surface<L> {
             opacity: zero.x,
             mappings: None,
             local: None,
+            footprint: None,
         }
     }
 
@@ -78,6 +81,7 @@ impl<L: Lanes> Surface<L> {
         self.moment = motion::moment(&primitives.instances, traced.ray.left_instance);
         self.mappings = None;
         self.local = None;
+        self.footprint = None;
         let placed = Placed::new(primitives, traced.instance, self.moment, mask);
         let (ray, hit) = if let Some(placed) = &placed { placed.local_hit(traced) } else { (traced.ray, traced.hit) };
         for_each_kind!(|table = primitives| self.fill(table, &ray, &hit, mask));

@@ -66,10 +66,7 @@ fn pdf<S: Simd>(simd: S, job: &Job, normal: Vec3, directions: &Batch<Vec3>) -> B
     if let Some(map) = &job.world.tables.lights.environment {
         return *environment::eval(simd, map, direction, Mask::splat(simd, true)).1;
     } else if let Some(sun) = job.suns.first() {
-        return *only(
-            light::disk(&Splat(simd, sun)).1,
-            light::unseen_sky(job, direction, zero, zero.ne(0.0)).is_nonzero(),
-        );
+        return *only(light::disk(&Splat(simd, sun)).1, light::suns(job, direction, zero, zero.ne(0.0)).is_nonzero());
     }
     let (ray, hit) =
         (Ray::free(Vector::zero(simd), direction), Hit { distance: float(simd, FAR), id: uint(simd, id::NONE) });

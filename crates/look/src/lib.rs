@@ -5,6 +5,7 @@
 #![forbid(unsafe_code)]
 
 mod bulk;
+mod cut;
 mod framing;
 mod lights;
 mod materials;
@@ -12,6 +13,7 @@ mod options;
 mod restyle;
 mod stage;
 
+pub use cut::Cut;
 pub use framing::{ModelCamera, Subject};
 pub use lights::placed_lights;
 pub use materials::{UNPAINTED, plastic, uncolor};

@@ -3,7 +3,9 @@
 use std::path::PathBuf;
 
 use glam::Vec3;
-use tsuya_scene::{Method, Settings, check, named_enum};
+use tsuya_scene::{Method, Settings, Studio, check, named_enum};
+
+use crate::Cut;
 
 const SIDE: u32 = 1024;
 
@@ -99,6 +101,7 @@ pub struct Look {
     /// Whoever applies the look reads it.
     pub environment: Option<PathBuf>,
     pub lighting: Lighting,
+    pub studio: Option<Studio>,
     pub finish: Option<Finish>,
     pub color: Option<Vec3>,
     pub backdrop: Option<Vec3>,
@@ -106,6 +109,12 @@ pub struct Look {
     pub no_floor: bool,
     pub occlusion: bool,
     pub outlines: bool,
+    /// These two are for the ray caster.
+    pub no_shadows: bool,
+    pub no_depth_cue: bool,
+    pub wireframe: bool,
+    /// In the subject's own coordinates.
+    pub clip: Option<Cut>,
     /// Whether it must fit the frame from every side.
     pub all_around: bool,
     /// In the upright world: a box to frame in its place.
@@ -122,6 +131,16 @@ impl Look {
             || self.zoom.or(self.fov).or(self.distance).is_some()
             || self.orthographic
             || self.all_around
+    }
+
+    /// The one that takes the place of the subject's materials, if any does.
+    pub(crate) fn finish(&self) -> Option<Finish> {
+        self.finish.or(self.wireframe.then_some(Finish::Clay)).or(self.color.map(|_| Finish::Plastic))
+    }
+
+    /// Whether the colours of vertices and atoms go.
+    pub(crate) fn uncolors(&self) -> bool {
+        self.color.is_some() || self.finish.map_or(self.wireframe, Finish::has_own_color)
     }
 
     pub(crate) fn image_size(&self) -> [u32; 2] {
@@ -142,6 +161,7 @@ impl Look {
         self.fov.map_or(Ok(()), |fov| check::within("fov", fov, Self::FOVS))?;
         self.distance.map_or(Ok(()), |distance| check::positive("distance", distance))?;
         self.bounds.iter().flatten().try_for_each(|&corner| check::vector("bounds", corner))?;
+        self.clip.map_or(Ok(()), |clip| check::direction("clip", clip.normal))?;
         self.color.map_or(Ok(()), |color| check::reflectance("color", color))?;
         self.backdrop.map_or(Ok(()), |color| check::radiance("backdrop", color))
     }

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use glam::Vec3;
 use tsuya_scene::color::from_hexadecimal;
-use tsuya_scene::{Camera, Color, Environment, Image, Method, Named, Projection, Scene, Settings, Sky};
+use tsuya_scene::{Camera, Color, Environment, Image, Method, Named, Projection, Scene, Settings, Sky, Studio};
 
 use crate::framing::turn;
-use crate::{Axis, BACKDROP, Finish, Lighting, Look, uncolor};
+use crate::{Axis, BACKDROP, Lighting, Look, uncolor};
 
 impl Axis {
     /// The one that is nearest to a direction.
@@ -39,12 +39,18 @@ impl Look {
             settings.method = Method::Phong;
         }
         settings.outlines |= self.outlines;
+        settings.wireframe |= self.wireframe;
+        settings.shadows &= !self.no_shadows;
         if self.occlusion && settings.occlusion.is_none() {
             let size = scene.bounds().map_or(f32::MAX, |[min, max]| min.distance(max));
             // A scene's ground may be far larger than what is in view.
             settings.occlusion = Some(0.15 * size.min(camera.from.distance(camera.at)).max(1e-9));
         }
-        Ok(self.relight(scene, camera, environment) | self.repaint(scene))
+        scene.clip = self
+            .clip
+            .map(|cut| cut.within(scene, self.up.unwrap_or(Axis::nearest(camera.up)).upright()))
+            .or(scene.clip);
+        Ok(self.relight(scene, camera, environment) | self.repaint(scene) | self.clip.is_some())
     }
 
     fn move_camera(&self, camera: &mut Camera) {
@@ -75,11 +81,15 @@ impl Look {
     }
 
     fn relight(&self, scene: &mut Scene, camera: &Camera, environment: Option<Arc<Image>>) -> bool {
-        let (background, is_studio) = (&mut scene.background, self.lighting == Lighting::Studio);
+        let (background, is_studio) =
+            (&mut scene.background, self.lighting == Lighting::Studio || self.studio.is_some());
         let has_changed = is_studio || environment.is_some() || self.backdrop.is_some() || self.transparent;
         if is_studio {
-            let back = camera.from - camera.at;
-            background.sky = Sky::Studio { intensity: Color::ONE, rotation: back.x.atan2(back.z).to_degrees() };
+            // The studio is tilted as the camera's up is, unless it stands on a floor.
+            let tilt = Studio::tilt(camera.up, camera.axes()[0].as_vec3()).filter(|_| background.floor.is_none());
+            let level = tilt.unwrap_or_default().transpose();
+            let (back, style) = (level * (camera.from - camera.at), self.studio.unwrap_or_default());
+            background.sky = Sky::Studio { style, intensity: Color::ONE, rotation: back.x.atan2(back.z).to_degrees() };
             background.backdrop.get_or_insert(from_hexadecimal(BACKDROP));
             scene.lights.clear();
         }
@@ -89,17 +99,19 @@ impl Look {
         if self.transparent || self.backdrop.is_some() {
             (background.transparent, background.backdrop) = (self.transparent, self.backdrop);
         }
-        has_changed | background.floor.take_if(|_| self.no_floor).is_some()
+        has_changed
+            | background.floor.take_if(|_| self.no_floor).is_some()
+            | background.depth_cue.take_if(|_| self.no_depth_cue).is_some()
     }
 
     /// Lamps stay, or the scene might be left in the dark.
     fn repaint(&self, scene: &mut Scene) -> bool {
-        let Some(finish) = self.finish.or(self.color.map(|_| Finish::Plastic)) else { return false };
+        let Some(finish) = self.finish() else { return false };
         let size = scene.bounds().map_or(1.0, |[min, max]| min.distance(max));
         let material = Arc::new(finish.material(self.color, size));
         let mut painted: Vec<_> = scene.objects.iter_mut().filter(|own| own.material.emission.is_zero()).collect();
         painted.iter_mut().for_each(|object| object.material = material.clone());
-        if self.color.is_some() || finish.has_own_color() {
+        if self.uncolors() {
             uncolor(painted.into_iter().map(|object| &mut object.shape));
         }
         true

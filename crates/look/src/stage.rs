@@ -5,12 +5,12 @@ use std::sync::Arc;
 use glam::{Affine3A, DVec3, Mat3};
 use tsuya_scene::color::from_hexadecimal;
 use tsuya_scene::{
-    Background, Camera, Color, Denoiser, Environment, Filter, Floor, Image, Material, Method, Scene, Settings, Sky,
-    ToneMapping,
+    Background, Camera, Clip, Color, Denoiser, DepthCue, Environment, Filter, Floor, Image, Material, Method, Scene,
+    Settings, Sky, ToneMapping,
 };
 
 use crate::framing::{Framing, fitted, placement};
-use crate::{Finish, Lighting, Look, ModelCamera, Quality, Subject, lights, placed_lights, uncolor};
+use crate::{Lighting, Look, ModelCamera, Quality, Subject, lights, placed_lights, uncolor};
 
 /// In sRGB: a pale, cool grey.
 pub const BACKDROP: u32 = 0xf1f2f4;
@@ -23,6 +23,7 @@ pub struct Stage {
     pub camera: Camera,
     pub settings: Settings,
     pub background: Background,
+    pub clip: Option<Clip>,
     /// Whether the look's environment map takes the place of the background's sky.
     pub uses_environment: bool,
     /// Multiplies the subject's own lights.
@@ -48,18 +49,19 @@ impl Stage {
         };
         let own_lights = placed_lights(&subject.scene.lights, Affine3A::from_mat3(framing.upright), 1.0);
         let light_strength = lights::strength(own_lights, framing.min.midpoint(framing.max), framing.size(), wanted);
-        let finish = look.finish.or(look.color.map(|_| Finish::Plastic));
+        let finish = look.finish();
         Ok(Self {
             upright: framing.upright,
             camera: as_written(&framing.camera, anchor),
             settings: settings(look, &framing),
             background: background(look, &framing, anchor),
+            clip: look.clip.map(|cut| stood(cut.within(subject.scene, framing.upright), framing.upright, anchor)),
             uses_environment: look.environment.is_some()
                 && look.method == Method::Path
                 && look.lighting != Lighting::File,
             light_strength: roughly(light_strength),
             material: finish.map(|finish| Arc::new(finish.material(look.color, framing.size()))),
-            uncolored: look.color.is_some() || look.finish.is_some_and(Finish::has_own_color),
+            uncolored: look.uncolors(),
             warnings: [framing.warnings.clone(), warnings(subject.scene, look)].concat(),
         })
     }
@@ -70,7 +72,7 @@ impl Stage {
         if self.uncolored {
             uncolor(scene.objects.iter_mut().map(|object| &mut object.shape));
         }
-        scene.background = self.background.clone();
+        (scene.background, scene.clip) = (self.background.clone(), self.clip.or(scene.clip));
         if let Some(image) = environment.filter(|_| self.uses_environment) {
             scene.background.sky = Sky::Image(Environment::new(image));
         }
@@ -80,6 +82,7 @@ impl Stage {
     pub fn place(&self, scene: &mut Scene) {
         let placement = placement(self.upright);
         scene.anchor = turned(self.upright, scene.anchor);
+        scene.clip = scene.clip.map(|clip| stood(clip, self.upright, scene.anchor));
         for object in &mut scene.objects {
             object.transform = placement * object.transform;
             object.material = self.material.as_ref().unwrap_or(&object.material).clone();
@@ -102,6 +105,11 @@ fn turned(upright: Mat3, anchor: DVec3) -> DVec3 {
     upright.as_dmat3() * anchor + 0.0
 }
 
+/// With the point that a scene file would give back.
+fn stood(Clip { point, normal }: Clip, upright: Mat3, anchor: DVec3) -> Clip {
+    Clip { point: (anchor + (upright * point).as_dvec3() - anchor).as_vec3() + 0.0, normal: upright * normal + 0.0 }
+}
+
 /// A scene file has no -0, and no field of view beside a height. Its points are doubles, measured from the origin.
 fn as_written(camera: &Camera, anchor: DVec3) -> Camera {
     let [from, at] = [camera.from, camera.at].map(|point| (anchor + point.as_dvec3() - anchor).as_vec3());
@@ -117,14 +125,14 @@ fn settings(look: &Look, framing: &Framing) -> Settings {
         Quality::Final => best,
     };
     let [width, height] = look.image_size();
-    let base = Settings { width, height, method: look.method, ..Settings::default() };
+    let base = Settings { width, height, method: look.method, wireframe: look.wireframe, ..Settings::default() };
     if look.method == Method::Phong {
         return Settings {
             filter: Filter::Box,
-            shadows: false,
+            shadows: !look.no_shadows,
             samples: Some(by_quality(4, 8, 32).into()),
             outlines: look.outlines,
-            occlusion: look.occlusion.then(|| roughly(0.15 * framing.size())),
+            occlusion: look.occlusion.then(|| roughly(0.25 * framing.size())),
             denoiser: if look.occlusion { Denoiser::Builtin } else { Denoiser::None },
             ..base
         };
@@ -132,10 +140,10 @@ fn settings(look: &Look, framing: &Framing) -> Settings {
     Settings {
         tone_mapping: ToneMapping::Neutral,
         denoiser: Denoiser::Builtin,
-        samples: Some(by_quality(6, 16, 256).into()),
+        samples: Some(by_quality(4, 16, 256).into()),
+        easy_samples: (look.quality == Quality::Draft).then_some(2),
         // Light that enters the edge of a glass wall is reflected many times before it is out.
         max_depth: by_quality(40, 48, 128).into(),
-        clamp: Some(by_quality(4, 8, 30).into()),
         ..base
     }
 }
@@ -143,7 +151,11 @@ fn settings(look: &Look, framing: &Framing) -> Settings {
 fn background(look: &Look, framing: &Framing, anchor: DVec3) -> Background {
     let sky = match look.lighting {
         Lighting::File => Sky::Color(Color::ZERO),
-        _ => Sky::Studio { intensity: Color::ONE, rotation: roughly(framing.azimuth()) },
+        _ => Sky::Studio {
+            style: look.studio.unwrap_or_default(),
+            intensity: Color::ONE,
+            rotation: roughly(framing.azimuth()),
+        },
     };
     let backdrop = (!look.transparent).then(|| look.backdrop.unwrap_or(from_hexadecimal(BACKDROP)) + 0.0);
     // The floor is a hair below the subject, so that it hides no face that lies flat on it.
@@ -153,10 +165,16 @@ fn background(look: &Look, framing: &Framing, anchor: DVec3) -> Background {
     let floor = (!look.no_floor && looks_down && (look.method == Method::Path || look.occlusion)).then(|| Floor {
         height: (anchor.y + f64::from(height) - anchor.y) as f32,
         reach: roughly(0.5 * framing.size()),
-        // A shadow that the frame cuts off would show as a box on whatever the picture is laid on.
-        fade: if look.transparent { 0.12 } else { 0.0 },
+        // A shadow that the frame cuts off would show as a box on the page.
+        fade: 0.1,
     });
-    Background { sky, transparent: look.transparent, backdrop, floor }
+    // A file's own camera may stand within the model, where all that is behind its middle would be lost.
+    let is_outside = from.cmplt(framing.min).any() || from.cmpgt(framing.max).any();
+    let depth_cue = (look.method == Method::Phong && !look.no_depth_cue && is_outside).then(|| DepthCue {
+        center: (anchor + framing.min.midpoint(framing.max).as_dvec3() - anchor).as_vec3() + 0.0,
+        length: roughly(0.55 * framing.size()),
+    });
+    Background { sky, transparent: look.transparent, backdrop, floor, depth_cue }
 }
 
 fn warnings(scene: &Scene, look: &Look) -> Vec<String> {
@@ -169,6 +187,11 @@ fn warnings(scene: &Scene, look: &Look) -> Vec<String> {
         (
             look.method == Method::Path && (look.occlusion || look.outlines),
             "occlusion and outlines need `--method phong`",
+        ),
+        (
+            look.studio.is_some()
+                && (look.lighting == Lighting::File || (look.environment.is_some() && look.method == Method::Path)),
+            "the studio that it asks for is not used, as other light takes its place",
         ),
         (look.lighting == Lighting::File && is_dark(), "it has no lights of its own, so it is black"),
     ];

@@ -41,6 +41,7 @@ fn table<const N: usize>(entry: impl Fn(usize) -> f32) -> Box<[f32; N]> {
 }
 
 static SRGB_BYTES: LazyLock<Box<[f32; 1 << 8]>> = LazyLock::new(|| table(|byte| srgb_to_linear(byte as f32 / 255.0)));
+static PLAIN_BYTES: LazyLock<Box<[f32; 1 << 8]>> = LazyLock::new(|| table(|byte| byte as f32 / 255.0));
 static SRGB_SHORTS: LazyLock<Box<[f32; 1 << 16]>> =
     LazyLock::new(|| table(|short| srgb_to_linear(short as f32 / 65_535.0)));
 static HALVES: LazyLock<Box<[f32; 1 << 16]>> =
@@ -115,6 +116,22 @@ impl Image {
             sum += texel * weight;
         }
         sum
+    }
+
+    /// Shows `visit` each texel of a row as [`Image::blend`] gives it, with the next of some `others`.
+    #[inline(always)]
+    pub fn for_row<T>(&self, y: u32, srgb: bool, others: &mut [T], visit: impl Fn(&mut T, Vec4)) {
+        let (Texels::Bytes(bytes), 3..) = (&self.texels, self.channels) else {
+            return (y * self.width..)
+                .zip(others)
+                .for_each(|(place, other)| visit(other, self.blend([(place, 1.0)], srgb)));
+        };
+        let (curve, plain) = (&**if srgb { &SRGB_BYTES } else { &PLAIN_BYTES }, &**PLAIN_BYTES);
+        for (texel, other) in bytes[(y * self.width) as usize * self.channels..].chunks_exact(self.channels).zip(others)
+        {
+            let [red, green, blue] = [texel[0], texel[1], texel[2]].map(|byte| curve[usize::from(byte)]);
+            visit(other, Vec4::new(red, green, blue, texel.get(3).map_or(1.0, |&byte| plain[usize::from(byte)])));
+        }
     }
 
     /// An estimate from at most about 65,536 texels.

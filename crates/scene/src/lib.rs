@@ -5,6 +5,7 @@
 mod body;
 mod camera;
 pub mod check;
+mod clip;
 pub mod closure;
 pub mod color;
 mod grid;
@@ -33,11 +34,12 @@ pub use body::{Body, Subsurface};
 pub use camera::{Camera, CameraMotion, Projection};
 use check::Checked;
 pub use check::Invalid;
+pub use clip::Clip;
 pub use color::{Color, ToneMapping, Transfer};
 use glam::{Affine3A, DVec3, Vec3};
 pub use grid::{CellType, Grid};
 pub use image::{Image, Texels};
-pub use light::{Background, Cone, Daylight, Environment, Falloff, Floor, Light, Sky};
+pub use light::{Background, Cone, Daylight, DepthCue, Environment, Falloff, Floor, Light, Sky, Studio};
 pub use material::{Bsdf, Fresnel, Glow, Material, Microfacets, Relief, Scatter};
 pub use medium::{Field, Medium};
 pub use mesh::Mesh;
@@ -68,6 +70,7 @@ pub struct Scene {
     pub groups: Vec<group::Group>,
     /// What the camera is in, where a file declares its media. It is in the world's coordinates, and has no end.
     pub camera_medium: Option<Arc<Medium>>,
+    pub clip: Option<Clip>,
 }
 
 /// The bulk data that has been found valid, by its address, with its extent.
@@ -114,6 +117,7 @@ impl Scene {
     /// Doesn't read the bulk data that was found valid `before`.
     pub fn validate_since(&self, before: &Validated) -> Result<Validated, Invalid> {
         self.background.validate().map_err(|fault| fault.within("the background"))?;
+        self.clip.map_or(Ok(()), Clip::validate).map_err(|fault| fault.within("the clipping plane"))?;
         for (index, light) in self.lights.iter().enumerate() {
             light.validate().map_err(|fault| fault.within(format!("light {}", index + 1)))?;
         }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{DVec3, Vec3};
+use glam::{DVec3, Mat3, Quat, Vec3};
 
 use crate::check::{self, Checked};
 use crate::{Color, Image};
@@ -87,6 +87,20 @@ pub struct Background {
     /// What the camera sees in place of the sky.
     pub backdrop: Option<Color>,
     pub floor: Option<Floor>,
+    pub depth_cue: Option<DepthCue>,
+}
+
+/// Under the ray caster, what lies behind `center` fades into the background, and is gone at `length` behind it.
+#[derive(Clone, Copy, Debug)]
+pub struct DepthCue {
+    pub center: Vec3,
+    pub length: f32,
+}
+
+impl DepthCue {
+    pub fn validate(&self) -> Checked {
+        check::vector("center", self.center).and(check::positive("length", self.length))
+    }
 }
 
 /// A pale, level floor. The camera sees only the shadows on it, as a darkening of the background.
@@ -118,12 +132,45 @@ pub enum Sky {
         top: Color,
     },
     Image(Environment),
-    /// Neutral, soft light for a camera that looks along -z, turned about y by some degrees.
+    /// Light for a camera that looks along -z, turned about y by some degrees. Then it is tilted from y to the camera's up.
     Studio {
+        style: Studio,
         intensity: Color,
         rotation: f32,
     },
     Daylight(Daylight),
+}
+
+crate::named_enum! {
+    /// A way to light a product.
+    #[derive(Default)]
+    #[non_exhaustive]
+    pub enum Studio {
+        /// Large, neutral soft boxes with dark gaps between them.
+        #[default]
+        Soft = "soft",
+        /// One small box from the side and two rim lights, in a dark room.
+        Dramatic = "dramatic",
+        /// A warm sun, a blue sky and a horizon.
+        Outdoor = "outdoor",
+        /// Even light from all sides, which shows colours as they are.
+        Flat = "flat",
+    }
+}
+
+impl Studio {
+    /// From y to a camera's `up`. One whose `right` is level, and whose up only leans with its view, still has y.
+    #[doc(hidden)]
+    pub fn tilt(up: Vec3, right: Vec3) -> Option<Mat3> {
+        let up = up.normalize();
+        // Upside down, it is rolled about the way that its camera looks.
+        let turn = if up.y < -0.999 {
+            Quat::from_rotation_z(std::f32::consts::PI)
+        } else {
+            Quat::from_rotation_arc(Vec3::Y, up)
+        };
+        (up.y <= 1e-3 || (right.y.abs() >= 1e-3 && up.y < 0.999_999)).then(|| Mat3::from_quat(turn))
+    }
 }
 
 /// A clear sky with its sun.
@@ -190,8 +237,9 @@ impl Background {
     pub fn validate(&self) -> Checked {
         self.backdrop.map_or(Ok(()), |color| check::radiance("backdrop", color))?;
         self.floor.as_ref().map_or(Ok(()), Floor::validate)?;
+        self.depth_cue.as_ref().map_or(Ok(()), DepthCue::validate)?;
         match self.sky {
-            Sky::Studio { intensity, rotation } => {
+            Sky::Studio { intensity, rotation, .. } => {
                 check::radiance("intensity", intensity).and(check::number("rotation", rotation))
             }
             Sky::Daylight(daylight) => daylight.validate(),

@@ -1,5 +1,7 @@
 //! How a picture is made.
 
+use std::ops::RangeInclusive;
+
 use crate::check::{self, Checked, Invalid};
 use crate::{ToneMapping, Transfer};
 
@@ -78,9 +80,15 @@ pub struct Settings {
     /// In stops: each doubles the light.
     pub exposure: f32,
     pub tone_mapping: ToneMapping,
+    /// What PNG and JPEG files give as their pixels to the inch.
+    pub dpi: Option<f32>,
+    /// Of each channel in a PNG file: 8 or 16.
+    pub bit_depth: u32,
     pub method: Method,
     /// By default, the method's own count.
     pub samples: Option<u32>,
+    /// A region that is easy to denoise stops at this count.
+    pub easy_samples: Option<u32>,
     /// Stops sampling a region once its noise is this share of white on a screen.
     pub noise: Option<f32>,
     /// The most segments in a path.
@@ -98,11 +106,17 @@ pub struct Settings {
     /// For the ray caster: how near something must be to keep ambient light away.
     pub occlusion: Option<f32>,
     pub outlines: bool,
+    /// In pixels. By default it grows with the image.
+    pub outline_width: Option<f32>,
+    /// Whether the edges of triangles are drawn on them.
+    pub wireframe: bool,
     /// By default, the faster.
     pub visibility: Option<Visibility>,
     /// The least alpha of a surface that the passes count.
     pub alpha_threshold: f32,
     pub seed: u64,
+    /// To be compared with a checkpoint of format 1: textures are not filtered, and only camera rays see the backdrop.
+    pub is_as_in_format_1: bool,
 }
 
 impl Default for Settings {
@@ -114,8 +128,11 @@ impl Default for Settings {
             transfer: Transfer::default(),
             exposure: 0.0,
             tone_mapping: ToneMapping::default(),
+            dpi: None,
+            bit_depth: 8,
             method: Method::default(),
             samples: None,
+            easy_samples: None,
             noise: None,
             max_depth: 16,
             clamp: None,
@@ -126,9 +143,12 @@ impl Default for Settings {
             shadows: true,
             occlusion: None,
             outlines: false,
+            outline_width: None,
+            wireframe: false,
             visibility: None,
             alpha_threshold: 0.5,
             seed: 0,
+            is_as_in_format_1: false,
         }
     }
 }
@@ -142,6 +162,9 @@ impl Settings {
     /// The most in a pixel where a level of noise is asked for, unless a count is too.
     pub const ADAPTIVE_SAMPLES: u32 = 4096;
     pub const MAX_DEPTH: u32 = 65_536;
+    /// JPEG holds a whole number in 16 bits.
+    pub const DPIS: RangeInclusive<f32> = 1.0..=65_535.0;
+    pub const OUTLINE_WIDTHS: RangeInclusive<f32> = 0.1..=32.0;
 
     pub fn sample_count(&self) -> u32 {
         self.samples.unwrap_or(match self.method {
@@ -149,6 +172,11 @@ impl Settings {
             Method::Path => 64,
             Method::Phong => 4,
         })
+    }
+
+    /// Of outlines and of the wireframe, in pixels.
+    pub fn line_width(&self) -> f32 {
+        self.outline_width.unwrap_or((self.height as f32 / 600.0).max(1.0))
     }
 
     pub fn denoises(&self) -> bool {
@@ -172,6 +200,10 @@ impl Settings {
         self.noise.map_or(Ok(()), |level| check::within("noise", level, 1e-5..=0.5))?;
         self.clamp.map_or(Ok(()), |clamp| check::positive("clamp", clamp))?;
         self.occlusion.map_or(Ok(()), |distance| check::positive("occlusion", distance))?;
+        self.outline_width.map_or(Ok(()), |width| check::within("outline_width", width, Self::OUTLINE_WIDTHS))?;
+        self.dpi.map_or(Ok(()), |dpi| check::within("dpi", dpi, Self::DPIS))?;
+        check::require(matches!(self.bit_depth, 8 | 16), "bit_depth", "is not one that a PNG has", "give 8 or 16")?;
+        self.easy_samples.map_or(Ok(()), |count| check::within("easy_samples", count, 2..=Self::MAX_SAMPLES))?;
         check::within("alpha_threshold", self.alpha_threshold, 0.001..=1.0)?;
         check::within("samples", self.sample_count(), 1..=Self::MAX_SAMPLES)?;
         check::within("max_depth", self.max_depth, 1..=Self::MAX_DEPTH)

@@ -45,6 +45,12 @@ impl Image {
         })
     }
 
+    #[staticmethod]
+    fn sheet(py: Python, images: Vec<Bound<Self>>) -> PyResult<Self> {
+        let images = Vec::from_iter(images.iter().map(|image| &image.get().inner));
+        Ok(Self { inner: detached(py, || tsuya::Image::sheet(images))?, threads: 0 })
+    }
+
     fn size(&self) -> [u32; 2] {
         self.inner.size()
     }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use pyo3::prelude::*;
-use tsuya::{Budget, Limits, Look, Pass};
+use tsuya::{Budget, Clip, Limits, Look, Pass};
 
 use crate::keys::{Keys, Maybe, choose, invalid};
 use crate::work::failure;
@@ -27,6 +27,11 @@ pub fn threads(keys: &Keys) -> PyResult<usize> {
     }
 }
 
+pub fn clip(keys: &Keys) -> PyResult<Option<Clip>> {
+    let clip = keys.get::<String>("clip")?.map(|text| text.parse()).transpose();
+    clip.map_err(|error| invalid("clip", format!("can't be used: {error}")))
+}
+
 pub fn look(keys: &Keys) -> PyResult<Look> {
     let atom_types = keys.get::<String>("atom_types")?.map(|text| text.parse()).transpose();
     let atom_types = atom_types.map_err(|error| invalid("atom_types", format!("can't be used: {error}")))?;
@@ -45,6 +50,10 @@ pub fn look(keys: &Keys) -> PyResult<Look> {
         .maybe(keys.choice("up")?, Look::with_up)
         .maybe(keys.get::<PathBuf>("environment")?, Look::with_environment)
         .maybe(keys.choice("lights")?, Look::with_lighting)
+        .maybe(keys.choice("studio")?, Look::with_studio)
+        .maybe(keys.get("wireframe")?, Look::with_wireframe)
+        .maybe(keys.get("depth_cue")?, Look::with_depth_cue)
+        .maybe(clip(keys)?, Look::with_clip)
         .maybe(keys.choice("material")?, Look::with_finish)
         .maybe(keys.get("color")?, Look::with_color)
         .maybe(keys.get("backdrop")?, Look::with_backdrop)
@@ -95,6 +104,11 @@ impl Settings {
             .maybe(keys.get("size")?, |settings, [width, height]: [u32; 2]| settings.with_size(width, height))
             .maybe(keys.choice("method")?, Inner::with_method)
             .maybe(keys.get("samples")?, Inner::with_samples)
+            .maybe(keys.get("easy_samples")?, Inner::with_easy_samples)
+            .maybe(keys.get("dpi")?, Inner::with_dpi)
+            .maybe(keys.get("bit_depth")?, Inner::with_bit_depth)
+            .maybe(keys.get("outline_width")?, Inner::with_outline_width)
+            .maybe(keys.get("wireframe")?, Inner::with_wireframe)
             .maybe(keys.get("max_depth")?, Inner::with_max_depth)
             .maybe(keys.choice("filter")?, Inner::with_filter)
             .maybe(keys.get("exposure")?, Inner::with_exposure)

@@ -247,7 +247,7 @@ impl Background {
         let sky = (keys.get("color")?.map(Inner::color))
             .or(keys.get("gradient")?.map(|[bottom, top]: [[f32; 3]; 2]| Inner::gradient(bottom, top)))
             .or(image.map(|image| Inner::image(image, 1.0, rotation)))
-            .or(keys.need::<bool>("studio")?.then(|| Inner::studio(1.0, rotation)));
+            .or(keys.choice("studio")?.map(|style| Inner::studio(1.0, rotation).with_style(style)));
         let floor = |sky: Inner, [height, reach, fade]: [f32; 3]| sky.with_fading_floor(height, reach, fade);
         let sky = match keys.get::<Keys>("daylight")? {
             Some(day) => Inner::daylight(day.need("elevation")?, day.need("azimuth")?, day.need("turbidity")?)
@@ -259,6 +259,7 @@ impl Background {
         Ok(Self(
             sky.with_transparent(keys.need("transparent")?)
                 .maybe(keys.get("backdrop")?, Inner::with_backdrop)
+                .maybe(keys.get("depth_cue")?, |sky, (center, length)| sky.with_depth_cue(center, length))
                 .maybe(keys.get("floor")?, floor),
         ))
     }

@@ -170,6 +170,13 @@ impl Scene {
         })
     }
 
+    /// By the key `clip`.
+    fn clipped(&self, keys: Keys) -> PyResult<Self> {
+        let mut scene = self.0.clone();
+        scene.set_clip(crate::options::clip(&keys)?);
+        Ok(Self(scene))
+    }
+
     fn settings(&self, keys: Keys) -> PyResult<Settings> {
         Settings::new(self.0.settings().clone(), &keys)
     }

@@ -31,7 +31,7 @@ pub fn run(Merge { parts, files, json }: &Merge) -> Result<(), Failure> {
     // The shards' passes need not be written again.
     let wants_passes = files.outputs.iter().any(|pattern| naming::holds(pattern, naming::PASS));
     let passes: &[Pass] = if wants_passes { film.passes() } else { &[] };
-    naming::check_patterns(&files.outputs, passes, false, *json)?;
+    naming::check_patterns(&files.outputs, passes, (false, &|_| false), *json)?;
     let outputs = || Names { stem: naming::stem(&parts[0]), view: 0 }.outputs(&files.outputs, passes);
     naming::check_distinct(outputs())?;
     inputs.add(parts);

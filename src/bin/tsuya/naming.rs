@@ -119,7 +119,13 @@ impl Names<'_> {
 }
 
 /// Fails if the patterns of images can't hold what is asked for.
-pub fn check_patterns(patterns: &[PathBuf], passes: &[Pass], has_views: bool, json: bool) -> Result<(), Failure> {
+/// A pattern that `is_sheet` holds all the views.
+pub fn check_patterns(
+    patterns: &[PathBuf],
+    passes: &[Pass],
+    (has_views, is_sheet): (bool, &dyn Fn(&PathBuf) -> bool),
+    json: bool,
+) -> Result<(), Failure> {
     if passes.contains(&Pass::Flow) && !has_views {
         return Err(Failure::usage(NO_FLOW));
     }
@@ -147,8 +153,10 @@ pub fn check_patterns(patterns: &[PathBuf], passes: &[Pass], has_views: bool, js
             () if format.is_none() => {
                 format!("{name} names no image format: end it in .png, .jpg, .webp, .exr, .npy or .ppm")
             }
-            () if has_views && !holds(pattern, VIEW) => {
-                format!("every view would be written to {name}: put {VIEW} in it, or end it in .gif or .apng")
+            () if has_views && !holds(pattern, VIEW) && !is_sheet(pattern) => {
+                format!(
+                    "every view would be written to {name}: put {VIEW} in it, end it in .gif or .apng, or add --sheet"
+                )
             }
             () => continue,
         }));

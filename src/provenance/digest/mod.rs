@@ -30,10 +30,14 @@ struct Walk<'a> {
 }
 
 pub fn of_scene(scene: &Scene, earlier: Option<&Digests>) -> (u128, Digests) {
-    let Scene { anchor: _, background, lights, objects, names: _, retired_ids: _, groups: _, camera_medium } = scene;
+    let Scene { anchor: _, background, lights, objects, names: _, retired_ids: _, groups: _, camera_medium, clip } =
+        scene;
     let (mut walk, mut sum, mut last_id) = (Walk { earlier, known: Digests::default() }, Xxh3::new(), None);
     sum.update(&walk.background(background).to_le_bytes());
     walk.medium(camera_medium).iter().for_each(|medium| sum.update(&medium.to_le_bytes()));
+    let plane =
+        clip.map(|clip| Record::new("clip").numbers("point", clip.point.into()).numbers("normal", clip.normal.into()));
+    plane.into_iter().for_each(|plane| sum.update(&plane.digest().to_le_bytes()));
     lights.iter().for_each(|one| sum.update(&light(one).to_le_bytes()));
     for Object { shape, material, transform, id, motion } in objects {
         let record = walk.shape(shape).part("material", Some(walk.material(material)));
@@ -94,14 +98,18 @@ impl Walk<'_> {
         digest
     }
 
-    fn background(&mut self, Background { sky, transparent, backdrop, floor }: &Background) -> u128 {
+    fn background(&mut self, Background { sky, transparent, backdrop, floor, depth_cue }: &Background) -> u128 {
         let record = match *sky {
             Sky::Color(color) => Record::new("color").numbers("color", color.into()),
             Sky::Gradient { bottom, top } => {
                 Record::new("gradient").numbers("bottom", bottom.into()).numbers("top", top.into())
             }
-            Sky::Studio { intensity, rotation } => {
-                Record::new("studio").numbers("intensity", intensity.into()).numbers("rotation", [rotation])
+            Sky::Studio { style, intensity, rotation } => {
+                let name = if style == Default::default() { String::new() } else { style.to_string() };
+                Record::new("studio")
+                    .word("style", &name)
+                    .numbers("intensity", intensity.into())
+                    .numbers("rotation", [rotation])
             }
             Sky::Daylight(Daylight { elevation, azimuth, turbidity, albedo, intensity, sun }) => {
                 let record =
@@ -117,7 +125,14 @@ impl Walk<'_> {
             Record::new("floor").numbers("height", [height]).numbers("reach", [reach]).numbers("fade", [fade]).digest()
         });
         let backdrop = backdrop.map(|color| Record::new("color").numbers("color", color.into()).digest());
-        record.flag("transparent", *transparent).part("backdrop", backdrop).part("floor", floor).digest()
+        let cue = depth_cue
+            .map(|own| Record::new("cue").numbers("center", own.center.into()).numbers("length", [own.length]));
+        record
+            .part("depth_cue", cue.map(|own| own.digest()))
+            .flag("transparent", *transparent)
+            .part("backdrop", backdrop)
+            .part("floor", floor)
+            .digest()
     }
 
     fn shape(&mut self, shape: &Shape) -> Record {

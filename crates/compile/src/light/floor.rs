@@ -23,11 +23,16 @@ pub struct Floor {
     /// Toward the sky and the suns, each standing for an equal share of the light on the floor. So the share of them
     /// that is blocked is the depth of the shadow, and a floor in the open has no noise.
     pub directions: Vec<Vec4>,
+    /// How bright the sky is, blurred, by the x and z of a direction. See [`Floor::GLOW_SIDE`].
+    pub glow: Vec<f32>,
     /// The bits of all that `directions` follow from.
     inputs: Vec<u32>,
 }
 
 impl Floor {
+    /// `glow` is a square of so many cells, with x along its rows.
+    pub const GLOW_SIDE: usize = 24;
+
     /// `map` is the source of the environment in `lights`.
     pub(super) fn new(
         source: tsuya_scene::Floor,
@@ -43,8 +48,27 @@ impl Floor {
         let old = old.filter(|old| old.inputs == inputs && !is_new_map);
         let directions = old.map_or_else(|| directions(lights, map), |old| old.directions);
         let tsuya_scene::Floor { height, reach, fade } = source;
-        Self { height, reach, fade, id: id::new(Flat::KIND, 0), directions, inputs }
+        Self { height, reach, fade, id: id::new(Flat::KIND, 0), glow: glow(&directions), directions, inputs }
     }
+}
+
+/// Seen from above, `directions` lie as densely as the sky is bright. The blur and the even part bound how much brighter
+/// a ray can become when glass bends it, and so the noise of a caustic.
+fn glow(directions: &[Vec4]) -> Vec<f32> {
+    const SIDE: usize = Floor::GLOW_SIDE;
+    let mut counts = [0.0; SIDE * SIDE];
+    for direction in directions {
+        let [x, z] =
+            [direction.x, direction.z].map(|place| (((place + 1.0) * 0.5 * SIDE as f32) as usize).min(SIDE - 1));
+        counts[z * SIDE + x] += 1.0 / DIRECTIONS as f32;
+    }
+    let near =
+        |place: usize| (place.saturating_sub(2)..(place + 3).min(SIDE)).map(move |own| (own, 3 - own.abs_diff(place)));
+    let blurred = |cell: usize| {
+        let row = |(z, weight): (usize, usize)| near(cell % SIDE).map(move |(x, own)| (z * SIDE + x, weight * own));
+        near(cell / SIDE).flat_map(row).map(|(other, weight)| counts[other] * weight as f32 / 81.0).sum::<f32>()
+    };
+    (0..SIDE * SIDE).map(|cell| blurred(cell) * (SIDE * SIDE) as f32 + 0.5).collect()
 }
 
 /// Empty if no light comes from afar.

@@ -10,11 +10,11 @@ mod tree;
 use bytemuck::{Pod, Zeroable};
 pub use environment::Environment;
 pub use floor::Floor;
-use glam::Vec3;
+use glam::{Mat3, Vec3};
 pub use lamps::{Lamp, Lamps};
 pub use studio::STUDIO_EDITION;
 pub use tree::{Cluster, Fork};
-use tsuya_scene::{Background, Color, Cone, Falloff, Light, Scene, Sky};
+use tsuya_scene::{Background, Color, Cone, DepthCue, Falloff, Light, Scene, Sky, Studio};
 
 use crate::View;
 use crate::material::Materials;
@@ -29,6 +29,8 @@ pub struct Sun {
     pub intensity: Color,
     /// 1 - cos of its disk's radius. At 0 it has no size, and only a shadow ray can find it.
     pub versine: f32,
+    /// Under the ray caster.
+    pub casts_shadows: bool,
 }
 
 /// With c the cosine to `axis` and t = clamp(c `cone_scale` + `cone_offset`, 0, 1), it sends out `intensity` × t² times
@@ -58,14 +60,20 @@ pub struct Lights {
     pub transparent: bool,
     pub backdrop: Option<Color>,
     pub floor: Option<Floor>,
-    /// The intensity of the studio, if that is the environment.
-    pub studio: Option<Color>,
+    pub depth_cue: Option<DepthCue>,
+    /// With its intensity, if that is the environment.
+    pub studio: Option<(Studio, Color)>,
 }
 
 impl Sun {
     fn new(direction: Vec3, intensity: Color, angle: f32) -> Self {
         let versine = 2.0 * (angle.to_radians() / 4.0).sin().powi(2);
-        Self { toward: -direction.normalize(), intensity, versine: if versine < 1e-9 { 0.0 } else { versine } }
+        Self {
+            toward: -direction.normalize(),
+            intensity,
+            versine: if versine < 1e-9 { 0.0 } else { versine },
+            casts_shadows: true,
+        }
     }
 }
 
@@ -104,7 +112,7 @@ impl Lights {
                 Light::Point { position, intensity, cone } => points.push(Point::new(position, intensity, cone)),
             }
         }
-        let Background { ref sky, transparent, backdrop, floor } = scene.background;
+        let Background { ref sky, transparent, backdrop, floor, depth_cue } = scene.background;
         let ([sky_bottom, sky_top], map) = match *sky {
             Sky::Color(color) => ([color; 2], None),
             Sky::Gradient { bottom, top } => ([bottom, top], None),
@@ -114,9 +122,11 @@ impl Lights {
                 suns.extend(sun);
                 ([Color::ZERO; 2], Some(map))
             }
-            Sky::Studio { intensity, rotation } => ([Color::ZERO; 2], Some(studio::environment(intensity, rotation))),
+            Sky::Studio { style, intensity, rotation } => {
+                ([Color::ZERO; 2], Some(studio::environment(style, intensity, rotation)))
+            }
         };
-        let studio = if let Sky::Studio { intensity, .. } = *sky { Some(intensity) } else { None };
+        let studio = if let Sky::Studio { style, intensity, .. } = *sky { Some((style, intensity)) } else { None };
         let lamps = Lamps::new(primitives, materials, if points.len() > FEW_POINTS { &points } else { &[] }, old_lamps);
         let environment = map.as_ref().map(|map| Environment::new(map, old_environment));
         let mut lights = Self {
@@ -130,6 +140,7 @@ impl Lights {
             transparent,
             backdrop,
             floor: None,
+            depth_cue,
             studio,
         };
         lights.floor = floor.map(|floor| Floor::new(floor, &lights, map.as_ref(), old_floor));
@@ -138,9 +149,14 @@ impl Lights {
 
     /// The ambient light and the suns as the ray caster has them: the scene's own, with what stands in for a studio.
     pub fn for_ray_caster(&self, view: &View, is_occluded: bool) -> (Color, Vec<Sun>) {
-        let stand_ins = self.studio.map(|intensity| studio::stand_ins(intensity, view, is_occluded));
+        let stand_ins = self.studio.map(|studio| studio::stand_ins(studio, view, is_occluded));
         let suns = self.suns.iter().copied().chain(stand_ins.iter().flat_map(|(_, suns)| *suns));
         (self.ambient + stand_ins.map_or(Color::ZERO, |(ambient, _)| ambient), suns.collect())
+    }
+
+    /// From the environment's axes to the world's, where they differ. Only the studio turns, and not from over a floor.
+    pub fn tilt(&self, view: &View) -> Option<Mat3> {
+        Studio::tilt(view.up, view.right).filter(|_| self.studio.is_some() && self.floor.is_none())
     }
 
     /// How many shadow rays a path sends at each bounce: one to each sun, to each of a few points, to the lamps

@@ -57,6 +57,7 @@ impl Materials {
         let handle = Handle((kind as u32) << Handle::KIND_SHIFT | flags | index);
         self.details.push(detail);
         self.features.flags |= flags;
+        self.features.kinds |= 1 << kind as u32;
         self.features.switches |= detail.switches;
         if !self.kinds.contains(&kind) {
             self.kinds.push(kind);

@@ -163,6 +163,8 @@ pub struct Materials {
 pub struct Features {
     flags: u32,
     pub switches: u32,
+    /// A bit for each kind of material.
+    kinds: u32,
     /// A bit for each slot.
     nonzero: u64,
     textured: u64,
@@ -229,6 +231,16 @@ impl Materials {
     #[inline(always)]
     pub fn any_switch(&self, switches: u32) -> bool {
         self.features.switches & switches != 0
+    }
+
+    #[inline(always)]
+    pub fn any_kind<const N: usize>(&self, kinds: [Kind; N]) -> bool {
+        kinds.into_iter().any(|kind| self.features.kinds >> kind as u32 & 1 != 0)
+    }
+
+    #[inline(always)]
+    pub fn has_glass(&self) -> bool {
+        self.any_kind([Kind::Glass, Kind::RoughGlass]) || self.any_nonzero(Slot::Transmission)
     }
 
     #[inline(always)]

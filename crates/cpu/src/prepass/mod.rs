@@ -118,6 +118,7 @@ impl Memory {
             caustics,
             seed,
             denoiser: Denoiser::None,
+            is_as_in_format_1: job.settings.is_as_in_format_1,
             ..Settings::default()
         };
         let lock = || self.last.lock().expect("no holder panics");

@@ -66,7 +66,7 @@ impl Header {
                 [self, other].map(|header| header.settings.get(name).map_or("none".to_owned(), Value::to_string));
             differs(&format!("`{name}`"), own, other)
         };
-        let is_users = |name: &&String| !self.subject.both_leave_to_look(&other.subject, name);
+        let is_users = |name: &&String| !self.subject.neither_overrides(&other.subject, name);
         differs("the size", size(layout), size(other_layout))
             .or_else(|| {
                 (self.noise.is_some() != other.noise.is_some())
@@ -120,14 +120,16 @@ impl Header {
         has_moved
     }
 
-    /// What the user should know before this render is mixed with the `other`, from which it has no difference.
-    pub fn remarks(&self, other: &Self) -> impl Iterator<Item = String> + use<> {
+    /// What the user should know of this render and the `other`, from which it has no difference. It `is_mixed` if both give
+    /// samples.
+    pub fn remarks(&self, other: &Self, is_mixed: bool) -> impl Iterator<Item = String> + use<> {
         let scene = match self.subject.likeness(&other.subject) {
             Likeness::Unknown => Some(
                 "tsuya can't prove that it is of the same scene, as one of the two is in checkpoint format 1: if the \
                  scene has changed, the picture mixes both",
             ),
             Likeness::Same if self.settings == other.settings => None,
+            _ if !is_mixed => None,
             _ => Some(
                 "the files and options are the same, but the default look or the way they are read has changed, so \
                  the picture mixes the old and the new",

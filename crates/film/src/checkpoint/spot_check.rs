@@ -1,6 +1,6 @@
 //! Tells by its pixels whether a film is of a scene, where no digest can: a few of its tiles are rendered again.
 
-use crate::{Film, Goal, Plane, TILE_SIDE};
+use crate::{Film, Goal, Layer, Plane, TILE_SIDE};
 
 const MAX_TILES: usize = 32;
 /// Two renders of one scene are exchangeable, so each pixel's difference is as likely to be up as down, however rare
@@ -21,15 +21,19 @@ pub fn prepare(probe: &mut Film, stored: &Film) -> Goal {
         let spread = (place as f64 * 0.618_033_988_749_895).fract() * tiles.len() as f64;
         probe.counts[tiles[if tiles.len() <= MAX_TILES { place } else { spread as usize }]].samples = 0;
     }
-    Goal { samples, noise: None, exposure: 0.0 }
+    Goal::of(samples)
 }
 
-/// Whether noise can't explain the difference between `stored` and the rendered `probe`.
-pub fn differs(probe: &mut Film, stored: &mut Film) -> bool {
+/// Whether noise can't explain the difference between `stored` and the rendered `probe`. If it `is_relit` by a newer
+/// studio, only their outlines are compared.
+pub fn differs(probe: &mut Film, stored: &mut Film, is_relit: bool) -> bool {
     probe.tiles().zip(stored.tiles()).filter(|(new, old)| new.counts.samples == old.counts.samples).any(
         |(mut new, mut old)| {
             let size = [new.width, new.height];
-            new.color().iter().zip(old.color()).any(|(new, old)| plane_differs(new, old, size))
+            let [new, old] = [&mut new, &mut old].map(|tile| {
+                if is_relit { tile.layer(Layer::Backdrop).get(3..).unwrap_or(&[]) } else { &*tile.color() }
+            });
+            new.iter().zip(old).any(|(new, old)| plane_differs(new, old, size))
         },
     )
 }

@@ -70,8 +70,14 @@ impl Subject {
 
     /// Whether the default look chose this setting for both, so that a difference is not the user's doing.
     pub fn both_leave_to_look(&self, other: &Self, name: &str) -> bool {
-        let is_overridden = self.overrides.iter().chain(&other.overrides).any(|own| own == name);
-        self.look.is_some() && self.has_same_inputs(other) && !is_overridden
+        self.has_same_inputs(other) && self.neither_overrides(other, name)
+    }
+
+    /// Whether both have the default look, and it chose this setting, perhaps from other options.
+    pub fn neither_overrides(&self, other: &Self, name: &str) -> bool {
+        self.look.is_some()
+            && other.look.is_some()
+            && !self.overrides.iter().chain(&other.overrides).any(|own| own == name)
     }
 
     /// Takes the kind of digest that it lacks from a shard that is joined to it, so that later shards are held to both.

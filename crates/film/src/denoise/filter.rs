@@ -1,122 +1,130 @@
-//! An edge-avoiding à-trous wavelet filter that is steered by variance (Dammertz et al. 2010; Schied et al. 2017,
-//! "Spatiotemporal variance-guided filtering").
+//! Filters a pyramid with the weights that the network gives (after Bako et al. 2017, "Kernel-predicting convolutional
+//! networks for denoising Monte Carlo renderings", and Balint et al. 2023, "Neural partitioning pyramids").
 //!
-//! It uses only arithmetic that rounds alike everywhere, so every SIMD level gives the same bits.
+//! Each result is a weighted mean of the pixels around it. So the network can invent nothing, and what is even stays even.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x16};
 use fearless_simd_macros::simd;
-use tsuya_scene::parallel;
 
-const LANES: usize = 16;
+use super::network::Verdict;
+use super::planes::{LANES, Planes, load, repeat_edges, store, stride};
 
-pub struct Filter<'a, const GUIDES: usize> {
-    pub width: usize,
-    /// Scaled so that pixels mix little once they differ by 1.
-    pub guides: [&'a [f32]; GUIDES],
-    /// How much each pixel counts. Those with 0 stay as they are.
-    pub support: &'a [f32],
-    /// How many times their variance two pixels may differ by, squared, before they mix little.
-    pub tolerance: f32,
-    pub rounds: u32,
-    /// How many pixels share a sample. Their mean has that many times the variance that independent ones would give.
-    pub sharing: f32,
+// The lines of a level's logits. The first 9 are for its own pixels, and the next 4 for the coarser level's.
+/// How much a pixel counts in the coarser level.
+const PART: usize = 13;
+/// Only the finest has these: 9 for a first pass, and then how far the albedo is trusted.
+const FIRST_PASS: usize = 14;
+const TRUST: usize = 23;
+
+/// The result has one more channel: how far to trust the albedo, from 0 to 1.
+pub fn run(level: Level, noisy: Planes, verdicts: &[Verdict]) -> Planes {
+    let (size, channels) = (noisy.size, noisy.channels);
+    let first = Planes::new(size, channels + 1, &|y, row| {
+        let (logits, taps) = (verdicts[0].logits(level, y), around(noisy.rows_around(y)));
+        dispatch!(level, simd => mix(simd, size[0], taps, &logits[FIRST_PASS * stride(size[0])..], row));
+        dispatch!(level, simd => sigmoid(simd, size[0], (&logits, PART), row));
+    });
+    drop(noisy);
+    filtered(level, first, verdicts)
 }
 
-/// Zero outside the image.
+/// A tap is some lines, and where in each its first pixel is.
+type Tap<'a> = (&'a [f32], usize);
+
+fn around(rows: [&[f32]; 3]) -> [Tap<'_>; 9] {
+    std::array::from_fn(|tap| (rows[tap / 3], tap % 3))
+}
+
+/// The last channel of `planes` is each pixel's part in the coarser level.
+fn filtered(level: Level, planes: Planes, verdicts: &[Verdict]) -> Planes {
+    let (size @ [width, height], channels) = (planes.size, planes.channels);
+    let coarse = verdicts.get(1).map(|verdict| filtered(level, halved(level, &planes, verdict), &verdicts[1..]));
+    Planes::new(size, channels, &|y, row| {
+        let (logits, own) = (verdicts[0].logits(level, y), around(planes.rows_around(y)));
+        let Some(coarse) = &coarse else { return dispatch!(level, simd => mix(simd, width, own, &logits, row)) };
+        let rows = [y.saturating_sub(1), (y + 1).min(height - 1)].map(|y| {
+            let mut doubled = vec![0.0; row.len()];
+            coarse.add_doubled(y / 2, &mut doubled);
+            repeat_edges(&mut doubled, width);
+            doubled
+        });
+        let taps: [Tap; 13] = std::array::from_fn(|tap| {
+            own.get(tap).copied().unwrap_or_else(|| (&rows[(tap - 9) / 2], (tap - 9) % 2 * 2))
+        });
+        dispatch!(level, simd => mix(simd, width, taps, &logits, row));
+        if logits.len() > TRUST * stride(width) {
+            dispatch!(level, simd => sigmoid(simd, width, (&logits, TRUST), row));
+        }
+    })
+}
+
+/// The mean of each two by two, by their parts. `verdict` is that of the result.
+fn halved(level: Level, planes: &Planes, verdict: &Verdict) -> Planes {
+    let size @ [width, _] = planes.size.map(|side| side / 2);
+    Planes::new(size, planes.channels, &|y, row| {
+        let pairs =
+            |y: usize, channel: usize| &planes.row(y)[channel * stride(2 * width) + 1..].as_chunks::<2>().0[..width];
+        let squares = |channel| {
+            pairs(2 * y, channel)
+                .iter()
+                .zip(pairs(2 * y + 1, channel))
+                .map(|(&[a, b], &[c, d])| glam::Vec4::new(a, b, c, d))
+        };
+        let shares =
+            Vec::from_iter(squares(planes.channels - 1).map(|parts| (parts + 1e-6) / (parts + 1e-6).element_sum()));
+        for (channel, line) in row.chunks_mut(stride(width)).enumerate().take(planes.channels - 1) {
+            line[1..]
+                .iter_mut()
+                .zip(squares(channel).zip(&shares))
+                .for_each(|(mean, (values, &shares))| *mean = values.dot(shares));
+        }
+        repeat_edges(row, width);
+        dispatch!(level, simd => sigmoid(simd, width, (&verdict.logits(level, y), PART), row));
+    })
+}
+
+/// (1 + x / 1024)¹⁰²⁴ is near enough, and rounds alike everywhere. Far below 0 it is 0, which spares slow subnormals.
 #[inline(always)]
-fn load<S: Simd>(simd: S, plane: &[f32], (row, x): (usize, isize), width: usize) -> f32x16<S> {
-    if x >= 0 && x as usize + LANES <= width {
-        return f32x16::from_slice(simd, &plane[row + x as usize..][..LANES]);
+fn exp<S: Simd>(x: f32x16<S>) -> f32x16<S> {
+    let mut power = x.max(-20.0).min(20.0) * (1.0 / 1024.0) + 1.0;
+    for _ in 0..10 {
+        power *= power;
     }
-    f32x16::load_array(simd, load_at_edge(&plane[row..][..width], x))
+    x.simd_gt(-20.0).select(power, power * 0.0)
 }
 
-#[cold]
-fn load_at_edge(row: &[f32], x: isize) -> [f32; LANES] {
-    std::array::from_fn(|lane| row.get(lane.wrapping_add_signed(x)).copied().unwrap_or(0.0))
+/// Of one line of `logits`, into the last line of `row`.
+#[simd]
+fn sigmoid<S: Simd>(simd: S, width: usize, (logits, line): (&[f32], usize), row: &mut [f32]) {
+    let last = row.len() - stride(width);
+    for x in (1..=width).step_by(LANES) {
+        let power = exp(load(simd, logits, line * stride(width) + x));
+        store(power / (power + 1.0), row, last + x);
+    }
 }
 
-impl<const GUIDES: usize> Filter<'_, GUIDES> {
-    /// The first plane is compared, and the last is the variance of its pixels. Those between only go along.
-    pub fn run<const N: usize>(&self, mut planes: [Vec<f32>; N]) -> [Vec<f32>; N] {
-        let (mut next, level) = (planes.clone(), Level::new());
-        for round in 0..=self.rounds {
-            let mut rows = next.each_mut().map(|plane| plane.chunks_mut(self.width));
-            let rows: Vec<[&mut [f32]; N]> = (0..self.support.len() / self.width)
-                .map(|_| rows.each_mut().map(|rows| rows.next().unwrap_or_default()))
-                .collect();
-            parallel::for_each(rows, |y, row| dispatch!(level, simd => self.row(simd, &planes, round, y, row)));
-            std::mem::swap(&mut planes, &mut next);
+/// Fills all lines of `row` but the last with the mean of the `taps`, by the softmax of as many lines of `logits`.
+#[simd]
+fn mix<S: Simd, const N: usize>(simd: S, width: usize, taps: [Tap; N], logits: &[f32], row: &mut [f32]) {
+    let (stride, zero) = (stride(width), f32x16::splat(simd, 0.0));
+    for x in (0..width).step_by(LANES) {
+        let (mut weights, mut most, mut total) = ([zero; N], f32x16::splat(simd, f32::MIN), zero);
+        for (tap, weight) in weights.iter_mut().enumerate() {
+            *weight = load(simd, logits, tap * stride + x + 1);
+            most = most.max(*weight);
         }
-        planes
-    }
-
-    /// Round 0 only smooths the variance, which a few samples give poorly.
-    #[simd]
-    fn row<S: Simd, const N: usize>(
-        &self,
-        simd: S,
-        planes: &[Vec<f32>; N],
-        round: u32,
-        y: usize,
-        row: [&mut [f32]; N],
-    ) {
-        let (width, height, zero) = (self.width, self.support.len() / self.width, f32x16::splat(simd, 0.0));
-        let (step, radius) = (1_isize << round.saturating_sub(1), if round == 0 { 1_isize } else { 2 });
-        for x in (0..width).step_by(LANES) {
-            let here = (y * width, x as isize);
-            let is_open = load(simd, self.support, here, width).simd_gt(0.0);
-            if !is_open.any_true() {
-                continue;
+        for weight in &mut weights {
+            *weight = exp(*weight - most);
+            total += *weight;
+        }
+        for at in (x..row.len() - stride).step_by(stride) {
+            let mut sum = zero;
+            for (weight, (lines, first)) in weights.iter().zip(taps) {
+                sum = load(simd, lines, at + first).mul_add(*weight, sum);
             }
-            let (mut own, mut own_guides, mut sums, mut total) = ([zero; N], [zero; GUIDES], [zero; N], zero);
-            for (own, plane) in own.iter_mut().zip(planes) {
-                *own = load(simd, plane, here, width);
-            }
-            for (own, guide) in own_guides.iter_mut().zip(self.guides) {
-                *own = load(simd, guide, here, width);
-            }
-            for down in -radius..=radius {
-                let Some(other_y) = y.checked_add_signed(down * step).filter(|&other_y| other_y < height) else {
-                    continue;
-                };
-                for across in -radius..=radius {
-                    let (there, mut other, mut unlike) =
-                        ((other_y * width, x as isize + across * step), [zero; N], zero);
-                    for (other, plane) in other.iter_mut().zip(planes) {
-                        *other = load(simd, plane, there, width);
-                    }
-                    for (own, guide) in own_guides.iter().zip(self.guides) {
-                        let difference = *own - load(simd, guide, there, width);
-                        unlike += difference * difference;
-                    }
-
-                    if round > 0 {
-                        unlike += (own[0] - other[0]) * (own[0] - other[0])
-                            / ((own[N - 1] + other[N - 1]) * self.tolerance + 1e-12);
-                    }
-                    // (1 - x / 4)⁴ is near exp(-x), and ends.
-                    let root = (unlike * -0.25 + 1.0).max(0.0);
-                    let kernel = [1.0, 0.7, 0.25][down.unsigned_abs()] * [1.0, 0.7, 0.25][across.unsigned_abs()];
-                    let weight = (root * root) * (root * root) * load(simd, self.support, there, width) * kernel;
-                    for channel in 0..N - 1 {
-                        sums[channel] += other[channel] * weight;
-                    }
-                    sums[N - 1] += other[N - 1] * if round == 0 { weight } else { weight * weight };
-                    total += weight;
-                }
-            }
-            for channel in 0..N {
-                let mean = match (round, channel == N - 1) {
-                    (0, false) => own[channel],
-                    (1, true) => sums[channel] * self.sharing / (total * total),
-                    (2.., true) => sums[channel] / (total * total),
-                    _ => sums[channel] / total,
-                };
-                let (values, count) = ((is_open & mean.is_finite()).select(mean, own[channel]), LANES.min(width - x));
-                row[channel][x..x + count].copy_from_slice(&values.as_slice()[..count]);
-            }
+            store(sum / total, row, at + 1);
         }
     }
+    repeat_edges(row, width);
 }

@@ -1,251 +1,218 @@
 //! Takes the noise out of an image, guided by what its samples met.
 //!
-//! What is filtered is the light on a surface: the colour over the albedo. So textures and outlines stay as sharp as
-//! they were. In a *soft* pixel, where paths chose at random what to see, the albedo is itself noisy, and the colour is
-//! filtered as it is, by patches.
+//! A small neural network decides which pixels to average. The colour and the albedo are averaged alike, and where the
+//! network trusts a pixel's own albedo it is put back, so textures and outlines stay as sharp as they were.
 
+mod features;
 mod filter;
+mod network;
 mod oidn;
-mod patches;
+mod planes;
 
-use filter::Filter;
+use std::ops::Range;
+
+use fearless_simd::Level;
+use features::{FEATURES, PARTS, Parts, Pixels};
 use glam::Vec3;
+use network::CELL;
 pub use oidn::Oidn;
-use patches::Patches;
+use planes::{Planes, repeat_edges, stride};
 use tsuya_scene::parallel;
 
 use crate::{Image, Layer};
 
-/// How many the pixel with an index has.
-type Samples<'a> = &'a (dyn Fn(usize) -> u32 + Sync);
+/// A large picture is denoised in strips of about so many pixels, which bounds the memory.
+const STRIP: usize = 400_000;
+/// So many rows beyond a strip are looked at. What is further has next to no say.
+const MARGIN: usize = 4 * CELL;
+/// Floats for each pixel: of the result, and of a strip at the height of the work.
+const RESULTS: usize = 8;
+const WORKING_PLANES: usize = 80;
+/// Past so many samples, the noisy picture counts more and more, so that the result converges to the right one.
+const ENOUGH: f32 = 512.0;
+/// One channel of a vivid colour has three times the noise of its brightness, and may be four deviations off.
+const MAX_DEVIATIONS: f32 = 12.0;
+/// A sample whose light is too bright to be pooled adds at least this to a sum of squares, which then leaves the rest out.
+const GLINT: f32 = 4.0;
 
-/// How many pixels a sample is worth. A pooled one serves four, with uneven weights.
-fn sharing(image: &Image) -> u32 {
-    if image.has(Layer::Weight) { 2 } else { 1 }
+pub struct Denoising<'a> {
+    /// How many the pixel with an index has.
+    pub samples: &'a (dyn Fn(usize) -> u32 + Sync),
+    /// In stops.
+    pub exposure: f32,
+    /// It changes no bit.
+    pub avoids_avx512: bool,
+    /// If there is one, it does the foreground.
+    pub oidn: Option<&'a Oidn>,
 }
 
-/// From the variance among a pixel's samples to that of their mean. One sample says nothing of either.
-fn per_sample(samples: u32) -> f32 {
-    1.0 / (samples.max(2) - 1) as f32
+fn strip_rows(width: usize) -> usize {
+    (STRIP / width).max(4 * MARGIN).next_multiple_of(CELL)
 }
 
-/// A plane of means, of which those with some support count.
-struct Means<'a> {
-    values: &'a [f32],
-    support: &'a [f32],
-    width: usize,
+/// What it works in, for an image of this size.
+pub fn bytes([width, height]: [usize; 2]) -> usize {
+    let rows = (strip_rows(width) + 2 * MARGIN).min(height.next_multiple_of(CELL));
+    (width * height * RESULTS + stride(width) * rows * WORKING_PLANES) * size_of::<f32>()
 }
 
-impl Means<'_> {
-    /// The part of the variance among a pixel's samples that is noise. Where the picture is steep, samples differ
-    /// because they are spread evenly over the pixel, and their mean is good.
-    fn noise(&self, at: usize, variance: f32, per_sample: f32) -> f32 {
-        let Self { values, support, width } = *self;
-        let (left, right) =
-            (at - usize::from(!at.is_multiple_of(width)), at + usize::from(!(at + 1).is_multiple_of(width)));
-        let squared = |other: usize| Some((values.get(other)? - values[at]).powi(2) * support[other]);
-        let contrast =
-            [at.wrapping_sub(width), left, right, at + width].into_iter().filter_map(squared).sum::<f32>() / 4.0;
-        // A lone bright sample makes a contrast of its own.
-        (variance - 12.0 * (contrast - 2.0 * variance * per_sample).max(0.0)).max(0.03 * variance)
+/// The film must have kept the backdrop and the guides.
+pub fn denoise(image: &mut Image, how: &Denoising) -> Result<(), String> {
+    let (pixels, width) = (Pixels::new(image), image.width);
+    let Some([columns, rows]) = noisy_part(image, &pixels) else { return Ok(()) };
+    let (gain, mut results) = (pixels.gain(how.exposure), Vec::new());
+    let step = rows.len().div_ceil(rows.len().div_ceil(strip_rows(width))).next_multiple_of(CELL);
+    for top in rows.clone().step_by(step) {
+        let own = top..rows.end.min(top + step);
+        let window = [columns.clone(), top.saturating_sub(MARGIN).max(rows.start)..rows.end.min(own.end + MARGIN)];
+        results.extend(Window { image, pixels: &pixels, how, places: window }.denoise(own, gain));
     }
-}
-
-/// One pixel of the film's layers.
-#[derive(Clone, Copy)]
-struct Pixel {
-    foreground: Vec3,
-    /// The share that is not backdrop.
-    cover: f32,
-    normal: Vec3,
-    albedo: Vec3,
-    /// The means of c², c a and a² over the samples, with c the foreground's brightness and a the albedo's.
-    moments: Vec3,
-    softness: f32,
-}
-
-impl Pixel {
-    /// What the foreground is divided by.
-    fn modulation(&self) -> Vec3 {
-        self.albedo.max(Vec3::splat(1e-6))
+    planes::free();
+    if let Some(oidn) = how.oidn {
+        let clean = run_oidn(oidn, image, &pixels)?;
+        for (y, row) in rows.clone().zip(&mut results) {
+            for (at, own) in (y * width + columns.start..).zip(row).filter(|(at, _)| pixels.parts(*at).clear != 1.0) {
+                let page = if image.transparent { own[6] } else { 0.0 };
+                (clean[at] - page).write_to_slice(own);
+            }
+        }
     }
-
-    /// Of one sample of the divided foreground.
-    fn variance(&self) -> f32 {
-        let (light, scale) = (self.foreground.element_sum() / 3.0, self.modulation().element_sum() / 3.0);
-        let ratio = light / scale;
-        let residual = self.moments.dot(Vec3::new(1.0, -2.0 * ratio, ratio * ratio));
-        (residual / (scale * scale)).clamp(0.0, 1e12)
-    }
-}
-
-fn pixels(image: &Image) -> impl Fn(usize) -> Pixel + Sync {
-    let (color, backdrop, guides) =
-        (image.planes::<3>(0), image.layer::<4>(Layer::Backdrop), image.layer::<10>(Layer::Guides));
-    let three = |planes: &[&[f32]], at: usize| Vec3::new(planes[0][at], planes[1][at], planes[2][at]);
-    move |at| Pixel {
-        foreground: three(&color, at) - three(&backdrop, at),
-        cover: 1.0 - backdrop[3][at],
-        normal: three(&guides, at),
-        albedo: three(&guides[3..], at),
-        moments: three(&guides[6..], at),
-        softness: guides[9][at],
-    }
-}
-
-fn planes<const N: usize>(count: usize, values: impl Fn(usize) -> [f32; N] + Sync) -> [Vec<f32>; N] {
-    const RUN: usize = 4096;
-    let mut planes = [(); N].map(|()| vec![0.0; count]);
-    let mut runs = planes.each_mut().map(|plane| plane.chunks_mut(RUN));
-    let runs: Vec<[&mut [f32]; N]> =
-        (0..count.div_ceil(RUN)).map(|_| runs.each_mut().map(|runs| runs.next().unwrap_or_default())).collect();
-    parallel::for_each(runs, |number, mut run| {
-        for at in 0..run[0].len() {
-            run.iter_mut().zip(values(number * RUN + at)).for_each(|(plane, value)| plane[at] = value);
+    let (size, transparent, backdrop) = (width * image.height, image.transparent, image.place(Layer::Backdrop));
+    let shadow = image.has(Layer::Shadow).then(|| image.place(Layer::Shadow));
+    parallel::for_each(image.values.chunks_mut(size), |plane, values| {
+        let (result, [offset, scale]) = match plane {
+            0..3 => (plane, [0.0, 1.0]),
+            3 if transparent => (6, [1.0, -1.0]),
+            _ if (backdrop..backdrop + 4).contains(&plane) => (plane - backdrop + 3, [0.0, 1.0]),
+            _ if Some(plane) == shadow => (7, [0.0, 1.0]),
+            _ => return,
+        };
+        for (values, row) in values.chunks_mut(width).skip(rows.start).zip(&results) {
+            values[columns.clone()].iter_mut().zip(row).for_each(|(value, own)| *value = offset + scale * own[result]);
         }
     });
-    planes
-}
-
-/// The film must have kept the backdrop and the guides. With `oidn`, that does the foreground.
-pub fn denoise(image: &mut Image, samples: Samples, oidn: Option<&Oidn>) -> Result<(), String> {
-    let sharing = sharing(image);
-    let samples = &|at| samples(at).saturating_mul(sharing);
-    let shadow = image.has(Layer::Shadow).then(|| filter_shadow(image, samples));
-    let mut foreground = filter_light(image, samples);
-    let mut backdrop = image.layer::<4>(Layer::Backdrop).map(<[f32]>::to_vec);
-    filter_soft(image, samples, shadow.as_deref(), (&mut foreground, &mut backdrop));
-    if let Some(oidn) = oidn {
-        let (pixel, count) = (pixels(image), image.width * image.height);
-        let gather = |part: fn(Pixel) -> Vec3| (0..count).map(|at| part(pixel(at))).collect();
-        let [color, albedo, normal] =
-            [|pixel: Pixel| pixel.foreground, |pixel: Pixel| pixel.albedo.saturate(), |pixel: Pixel| pixel.normal]
-                .map(gather);
-        let clean = oidn.run([image.width, image.height], color, albedo, normal)?;
-        foreground = planes(count, |at| if pixel(at).cover > 0.0 { clean[at].into() } else { [0.0; 3] });
-    }
-    image.layer_mut::<4>(Layer::Backdrop).into_iter().zip(&backdrop).for_each(|(old, new)| old.copy_from_slice(new));
-    for (plane, (foreground, backdrop)) in image.planes_mut::<3>(0).into_iter().zip(foreground.iter().zip(&backdrop)) {
-        plane
-            .iter_mut()
-            .zip(foreground.iter().zip(backdrop))
-            .for_each(|(color, (foreground, backdrop))| *color = foreground + backdrop);
-    }
-    if image.transparent {
-        image.planes_mut::<1>(3)[0].iter_mut().zip(&backdrop[3]).for_each(|(alpha, clear)| *alpha = 1.0 - clear);
-    }
-    if let Some(shadow) = shadow {
-        image.layer_mut::<1>(Layer::Shadow)[0]
-            .iter_mut()
-            .zip(shadow.iter().zip(&backdrop[3]))
-            .for_each(|(old, (depth, clear))| *old = depth * clear);
-    }
     Ok(())
 }
 
-/// The foreground of the pixels that are not soft.
-fn filter_light(image: &Image, samples: Samples) -> [Vec<f32>; 3] {
-    let (pixel, count) = (pixels(image), image.width * image.height);
-    let [brightness] = planes(count, |at| [pixel(at).foreground.element_sum() / pixel(at).modulation().element_sum()]);
-    let [support, guides @ ..] = planes(count, |at| {
-        let Pixel { cover, normal, albedo, softness, .. } = pixel(at);
-        let (normal, albedo) = (normal / cover.max(1e-6) * 6.0, albedo / cover.max(1e-6) * 1.5);
-        [if softness > 0.0 { 0.0 } else { cover.max(0.0) }, normal.x, normal.y, normal.z, albedo.x, albedo.y, albedo.z]
-    });
-    let filter = Filter {
-        width: image.width,
-        guides: guides.each_ref().map(Vec::as_slice),
-        support: &support,
-        tolerance: 5.0,
-        rounds: 4,
-        sharing: sharing(image) as f32,
+/// The columns and the rows that hold all the noise, with a cell to spare. Each starts where a cell does.
+fn noisy_part(image: &Image, pixels: &Pixels) -> Option<[Range<usize>; 2]> {
+    let (width, height) = (image.width, image.height);
+    let ends = |y: usize| {
+        let mut noisy = (0..width).filter(|x| pixels.has_noise(y * width + x));
+        noisy.next().map(|first| [[first, noisy.next_back().unwrap_or(first)], [y, y]])
     };
-    let means = Means { values: &brightness, support: &support, width: image.width };
-    let [_, red, green, blue, _] = filter.run(planes(count, |at| {
-        let pixel = pixel(at);
-        let light = pixel.foreground / pixel.modulation();
-        let (samples, share) = (samples(at), per_sample(samples(at)));
-        // A few samples often miss the light that makes their neighbours bright, and then claim too little variance.
-        let variance = if samples == 1 {
-            light.length_squared().min(1e12)
-        } else {
-            means.noise(at, pixel.variance(), share) * share * (1.0 + 16.0 * share)
-        };
-        [brightness[at], light.x, light.y, light.z, variance]
-    }));
-    planes(count, |at| (Vec3::new(red[at], green[at], blue[at]) * pixel(at).modulation()).into())
+    let both = |one: [[usize; 2]; 2], other: [[usize; 2]; 2]| {
+        [0, 1].map(|axis| [one[axis][0].min(other[axis][0]), one[axis][1].max(other[axis][1])])
+    };
+    let [across, down] = (0..height).filter_map(ends).reduce(both)?;
+    Some(
+        [(across, width), (down, height)]
+            .map(|([first, last], size)| (first / CELL).saturating_sub(1) * CELL..size.min((last / CELL + 2) * CELL)),
+    )
 }
 
-/// Replaces the foreground and the backdrop of the soft pixels.
-fn filter_soft(
-    image: &Image,
-    samples: Samples,
-    shadow: Option<&[f32]>,
-    (foreground, backdrop): (&mut [Vec<f32>; 3], &mut [Vec<f32>; 4]),
-) {
-    let (pixel, count, [.., softness]) = (pixels(image), image.width * image.height, image.layer::<10>(Layer::Guides));
-    if softness.iter().all(|&softness| softness == 0.0) {
-        return;
+/// It gets the whole picture, as a backdrop that shows through glass is as noisy as what is in front of it.
+fn run_oidn(oidn: &Oidn, image: &Image, pixels: &Pixels) -> Result<Vec<Vec3>, String> {
+    let gather = |part: &dyn Fn(usize, Parts) -> Vec3| {
+        (0..image.width * image.height).map(|at| part(at, pixels.parts(at))).collect()
+    };
+    let color = gather(&|_, own| (own.foreground + pixels.behind(&own)).max(Vec3::ZERO));
+    let albedo = gather(&|_, own| (own.albedo + pixels.behind(&own)).saturate());
+    oidn.run([image.width, image.height], color, albedo, gather(&|at, _| pixels.normal(at)))
+}
+
+/// A part of the image that is denoised as one.
+struct Window<'a> {
+    image: &'a Image,
+    pixels: &'a Pixels<'a>,
+    how: &'a Denoising<'a>,
+    /// Its columns and its rows.
+    places: [Range<usize>; 2],
+}
+
+impl Window<'_> {
+    /// A pooled sample serves four pixels with uneven weights, and is worth two.
+    fn worth(&self, at: usize) -> f32 {
+        (self.how.samples)(at).max(1) as f32 * if self.image.has(Layer::Weight) { 2.0 } else { 1.0 }
     }
-    let [variance, color @ ..] = planes(count, |at| {
-        let Pixel { foreground, cover, moments, .. } = pixel(at);
-        // A backdrop that is transparent counts as white, so that noise in alpha shows.
-        let behind = if image.transparent {
-            Vec3::splat(1.0 - cover)
-        } else {
-            Vec3::new(backdrop[0][at], backdrop[1][at], backdrop[2][at])
-        };
-        let behind = behind * shadow.map_or(1.0, |shadow| 1.0 - shadow[at]);
-        let (color, [behind, both]) =
-            (foreground + behind, [behind, foreground + behind].map(|color| color.element_sum() / 3.0));
-        [
-            ((moments.x + behind * behind / (1.0 - cover).max(1e-6) - both * both) * per_sample(samples(at)))
-                .clamp(0.0, 1e12),
-            color.x,
-            color.y,
-            color.z,
-        ]
-    });
-    let [smooth] =
-        Filter { width: image.width, guides: [], support: &vec![1.0; count], tolerance: 0.0, rounds: 0, sharing: 1.0 }
-            .run([variance.clone()]);
-    let [variance, guides @ ..] = planes(count, |at| {
-        let (normal, albedo) = (pixel(at).normal * 2.2, pixel(at).albedo * 1.6);
-        [0.7 * variance[at] + 0.45 * smooth[at], normal.x, normal.y, normal.z, albedo.x, albedo.y, albedo.z]
-    });
-    let parts = planes::<7>(count, |at| {
-        std::array::from_fn(|part| if part < 3 { pixel(at).foreground[part] } else { backdrop[part - 3][at] })
-    });
-    let filtered = Patches { width: image.width, color: &color, variance: &variance, guides: &guides }
-        .run(&parts, |at| softness[at] > 0.0);
-    for (at, values) in filtered
-        .into_iter()
-        .enumerate()
-        .filter(|&(at, values)| softness[at] > 0.0 && values.iter().all(|value| value.is_finite()))
-    {
-        foreground.iter_mut().chain(&mut *backdrop).zip(values).for_each(|(plane, value)| plane[at] = value);
+
+    /// It is filled up to whole cells with its last pixels. `values` gets a pixel's index, and how many samples it is worth.
+    fn planes<const N: usize>(&self, repeats_edges: bool, values: impl Fn(usize, f32) -> [f32; N] + Sync) -> Planes {
+        let [columns, rows] = &self.places;
+        let size @ [width, _] = [columns.len(), rows.len()].map(|side| side.next_multiple_of(CELL));
+        Planes::new(size, N, &|y, row| {
+            let (first, stride) =
+                ((rows.start + y).min(rows.end - 1) * self.image.width + columns.start, stride(width));
+            for cell in (0..width).step_by(CELL) {
+                let worth = self.worth(first + cell);
+                for x in cell..cell + CELL {
+                    for (line, value) in values(first + x.min(columns.len() - 1), worth).into_iter().enumerate() {
+                        row[line * stride + x + 1] = value;
+                    }
+                }
+            }
+            if repeats_edges {
+                repeat_edges(row, width);
+            }
+        })
+    }
+
+    /// For each pixel of some of its `rows`: the colour, the backdrop, the share of that, and the shadow.
+    fn denoise(&self, rows: Range<usize>, gain: f32) -> Vec<Vec<[f32; RESULTS]>> {
+        let (level, pixels, columns) = (level(self.how.avoids_avx512), self.pixels, &self.places[0]);
+        let verdicts =
+            network::run(level, self.planes::<FEATURES>(false, |at, worth| pixels.features(at, worth, gain)));
+        let clean = filter::run(level, self.planes::<PARTS>(true, |at, _| pixels.values(at)), &verdicts);
+        drop(verdicts);
+        parallel::map(rows, |y| {
+            let (row, stride, mut share) = (clean.row(y - self.places[1].start), stride(clean.size[0]), 1.0);
+            let mut worth = 1.0;
+            let result = |(x, at): (usize, usize)| {
+                if x % CELL == 0 {
+                    worth = self.worth(at);
+                    share = (ENOUGH / worth).min(1.0).powi(2);
+                }
+                let (noisy, clean) =
+                    (pixels.parts(at), Parts::new(std::array::from_fn(|line| row[line * stride + x + 1])));
+                let own = combine(&noisy, &clean, row[PARTS * stride + x + 1], pixels.is_soft(at), worth);
+                let (old, new) = (results(&noisy), results(&own));
+                let is_usable = new.iter().sum::<f32>().is_finite();
+                std::array::from_fn(|part| {
+                    if is_usable { new[part] + (old[part] - new[part]) * (1.0 - share) } else { old[part] }
+                })
+            };
+            (y * self.image.width + columns.start..).take(columns.len()).enumerate().map(result).collect()
+        })
     }
 }
 
-/// How deep the shadow is on the part of each pixel that shows the floor.
-fn filter_shadow(image: &Image, samples: Samples) -> Vec<f32> {
-    let ([shadow], [.., clear]) = (image.layer(Layer::Shadow), image.layer::<4>(Layer::Backdrop));
-    let [depths] = planes(shadow.len(), |at| [(shadow[at] / clear[at].max(1e-6)).clamp(0.0, 1.0)]);
-    let means = Means { values: &depths, support: clear, width: image.width };
-    let depths = planes(shadow.len(), |at| {
-        let (depth, per_sample) = (depths[at], per_sample(samples(at)));
-        // Samples are lit or not. When all of a few agree, the next still may not.
-        [depth, means.noise(at, depth * (1.0 - depth) + 0.25 * per_sample, per_sample) * per_sample]
-    });
-    // Where an object meets the floor, the shadow is much deeper than a pixel away.
-    let [depths, _] = Filter {
-        width: image.width,
-        guides: [clear],
-        support: clear,
-        tolerance: 10.0,
-        rounds: 5,
-        sharing: sharing(image) as f32,
+#[inline(always)]
+fn results(parts: &Parts) -> [f32; RESULTS] {
+    let (color, behind) = (parts.foreground + parts.backdrop, parts.backdrop);
+    [color.x, color.y, color.z, behind.x, behind.y, behind.z, parts.clear, parts.shadow]
+}
+
+/// A pixel that is not soft keeps its own share of the backdrop, and so its exact alpha.
+#[inline(always)]
+fn combine(noisy: &Parts, clean: &Parts, trust: f32, is_soft: bool, samples: f32) -> Parts {
+    let (behind, by_cover) =
+        if is_soft { (clean, 1.0) } else { (noisy, (1.0 - noisy.clear) / (1.0 - clean.clear).max(1e-4)) };
+    let scale = Vec3::splat(by_cover).lerp(noisy.albedo / clean.albedo.max(Vec3::splat(1e-4)), trust);
+    let mut foreground = clean.foreground * scale;
+    // A pixel moves no further than noise could have moved it, so what has none stays. Very few samples don't tell.
+    let (step, variance) = ((foreground - noisy.foreground).abs().max_element(), noisy.variance.max(clean.variance));
+    let is_calm = !is_soft && samples >= 4.0 && variance * samples < GLINT;
+    if is_calm && step * step * samples > MAX_DEVIATIONS * MAX_DEVIATIONS * variance {
+        foreground = noisy.foreground.lerp(foreground, MAX_DEVIATIONS * (variance / samples).sqrt() / step);
     }
-    .run(depths);
-    depths
+    Parts { foreground, shadow: clean.depth_of_shadow() * behind.clear, ..*behind }
+}
+
+fn level(avoids_avx512: bool) -> Level {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = Level::new().as_avx2().filter(|_| avoids_avx512) {
+        return Level::Avx2(avx2);
+    }
+    _ = avoids_avx512;
+    Level::new()
 }

@@ -52,12 +52,9 @@ impl Oidn {
     ) -> Result<Vec<Vec3>, String> {
         assert!([&color, &albedo, &normal].iter().all(|image| image.len() == width * height));
         let (output, mut message) = (color.as_mut_ptr(), std::ptr::null());
-        let images = [
-            (c"color", output),
-            (c"albedo", albedo.as_mut_ptr()),
-            (c"normal", normal.as_mut_ptr()),
-            (c"output", output),
-        ];
+        let (albedo, normal) = ((c"albedo", albedo.as_mut_ptr()), (c"normal", normal.as_mut_ptr()));
+        // Guides are noisy behind glass, so they are filtered first, as the library's manual advises.
+        let filters: [&[_]; 3] = [&[albedo], &[normal], &[(c"color", output), albedo, normal]];
         // SAFETY: the signatures are those of version 2, which alone has `oidnSetFilterBool`. Each image is width by
         // height packed triples and outlives the filter, which may work in place. A null handle only sets an error,
         // whose message lives until the next call on the device.
@@ -65,16 +62,22 @@ impl Oidn {
             let device = call!(self.0, "oidnNewDevice"(DEVICE_TYPE_CPU => c_int) -> Handle);
             call!(self.0, "oidnSetDeviceInt"(device => Handle, c"numThreads".as_ptr() => *const c_char, rayon::current_num_threads() as c_int => c_int));
             call!(self.0, "oidnCommitDevice"(device => Handle));
-            let filter = call!(self.0, "oidnNewFilter"(device => Handle, c"RT".as_ptr() => *const c_char) -> Handle);
-            call!(self.0, "oidnSetFilterBool"(filter => Handle, c"hdr".as_ptr() => *const c_char, true => bool));
-            for (name, pixels) in images {
-                call!(self.0, "oidnSetSharedFilterImage"(
-                    filter => Handle, name.as_ptr() => *const c_char, pixels => *mut Vec3, FORMAT_FLOAT3 => c_int,
-                    width => usize, height => usize, 0 => usize, 0 => usize, 0 => usize
-                ));
+            for images in filters {
+                let filter =
+                    call!(self.0, "oidnNewFilter"(device => Handle, c"RT".as_ptr() => *const c_char) -> Handle);
+                for switch in [c"hdr", c"cleanAux"] {
+                    call!(self.0, "oidnSetFilterBool"(filter => Handle, switch.as_ptr() => *const c_char, images.len() > 1 => bool));
+                }
+                for &(name, pixels) in images.iter().chain(&[(c"output", images[0].1)]) {
+                    call!(self.0, "oidnSetSharedFilterImage"(
+                        filter => Handle, name.as_ptr() => *const c_char, pixels => *mut Vec3, FORMAT_FLOAT3 => c_int,
+                        width => usize, height => usize, 0 => usize, 0 => usize, 0 => usize
+                    ));
+                }
+                call!(self.0, "oidnCommitFilter"(filter => Handle));
+                call!(self.0, "oidnExecuteFilter"(filter => Handle));
+                call!(self.0, "oidnReleaseFilter"(filter => Handle));
             }
-            call!(self.0, "oidnCommitFilter"(filter => Handle));
-            call!(self.0, "oidnExecuteFilter"(filter => Handle));
             let code =
                 call!(self.0, "oidnGetDeviceError"(device => Handle, &raw mut message => *mut *const c_char) -> c_int);
             let cause = if message.is_null() {
@@ -82,7 +85,6 @@ impl Oidn {
             } else {
                 CStr::from_ptr(message).to_string_lossy().into_owned()
             };
-            call!(self.0, "oidnReleaseFilter"(filter => Handle));
             call!(self.0, "oidnReleaseDevice"(device => Handle));
             if code == 0 { Ok(color) } else { Err(format!("Open Image Denoise failed: {cause}")) }
         }

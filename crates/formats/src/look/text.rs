@@ -6,7 +6,7 @@ use glam::{DVec3, Mat3, Vec3};
 use toml_writer::ToTomlValue;
 use tsuya_look::{BACKDROP, Stage};
 use tsuya_scene::color::from_hexadecimal;
-use tsuya_scene::{Background, Bsdf, Material, Pattern, Settings, Sky, Texture};
+use tsuya_scene::{Background, Bsdf, DepthCue, Material, Pattern, Settings, Sky, Texture};
 
 use crate::model::Options;
 
@@ -52,6 +52,10 @@ fn precise(value: f64, anchor: DVec3) -> String {
     if anchor == DVec3::ZERO { number(value as f32) } else { format!("{:?}", value + 0.0) }
 }
 
+fn point(offset: Vec3, anchor: DVec3) -> String {
+    format!("[{}]", (anchor + offset.as_dvec3()).to_array().map(|own| precise(own, anchor)).join(", "))
+}
+
 fn three(vector: Vec3) -> String {
     format!("[{}]", vector.to_array().map(number).join(", "))
 }
@@ -63,6 +67,9 @@ pub fn write(stage: &Stage, files: &Files, options: &Options, has_lights: bool) 
     toml.line(format_args!("\n{}", crate::camera_text(&stage.camera).trim_end()));
     let (anchor, image) = (stage.camera.anchor, files.environment.as_ref().filter(|_| stage.uses_environment));
     background(&mut toml, &stage.background, image, anchor);
+    if let Some(clip) = stage.clip {
+        toml.line(format_args!("\n[clip]\npoint = {}\nnormal = {}", point(clip.point, anchor), three(clip.normal)));
+    }
     toml.line("\n[[objects]]\ntype = \"model\"");
     toml.key("file", quoted(&files.model));
     toml.optional("root", files.root.as_ref().map(quoted));
@@ -102,30 +109,33 @@ fn settings(toml: &mut Toml, own: &Settings) {
     toml.unless_default("method", quoted(own.method), quoted(default.method));
     toml.unless_default("denoise", quoted(own.denoiser), quoted(default.denoiser));
     toml.optional("samples", own.samples);
+    toml.optional("easy_samples", own.easy_samples);
     toml.unless_default("max_depth", own.max_depth, default.max_depth);
-    toml.optional("clamp", own.clamp);
     toml.unless_default("shadows", own.shadows, default.shadows);
     toml.unless_default("outlines", own.outlines, default.outlines);
+    toml.unless_default("wireframe", own.wireframe, default.wireframe);
     toml.optional("occlusion", own.occlusion.map(number));
 }
 
 fn background(
     toml: &mut Toml,
-    Background { sky, transparent, backdrop, floor }: &Background,
+    Background { sky, transparent, backdrop, floor, depth_cue }: &Background,
     image: Option<&String>,
     anchor: DVec3,
 ) {
     toml.line("\n[background]");
     match (image, sky) {
         (Some(image), _) => toml.key("image", quoted(image)),
-        (None, &Sky::Studio { rotation, .. }) => {
-            toml.line(format_args!("studio = true\nrotation = {}", number(rotation)))
+        (None, &Sky::Studio { style, rotation, .. }) => {
+            toml.line(format_args!("studio = {}\nrotation = {}", quoted(style), number(rotation)))
         }
         (None, _) => toml.key("color", 0),
     }
     toml.unless_default("transparent", *transparent, false);
     let color = |color| if color == from_hexadecimal(BACKDROP) { format!("\"#{BACKDROP:06x}\"") } else { three(color) };
     toml.optional("backdrop", backdrop.map(color));
+    let cue = |own: DepthCue| format!("{{ center = {}, length = {} }}", point(own.center, anchor), number(own.length));
+    toml.optional("depth_cue", depth_cue.map(cue));
     if let Some(floor) = floor {
         let fade = if floor.fade > 0.0 { format!(", fade = {}", number(floor.fade)) } else { String::new() };
         toml.line(format_args!(

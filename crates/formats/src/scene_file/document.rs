@@ -57,7 +57,7 @@ pub fn build(path: &Path, text: &str, options: &Options, assets: Option<Assets>)
     }
     let (image, render, camera) = (root.optional("image")?, root.optional("render")?, root.optional("camera")?);
     let (background, materials) = (root.optional("background")?, root.optional::<Table>("materials")?);
-    let media = root.optional::<Table>("media")?;
+    let (media, clip) = (root.optional::<Table>("media")?, root.optional("clip")?);
     let (Tables(lights), Tables(objects)) =
         (root.or("lights", Tables::default())?, root.or("objects", Tables::default())?);
     root.finish()?;
@@ -74,6 +74,7 @@ pub fn build(path: &Path, text: &str, options: &Options, assets: Option<Assets>)
         options.root.clone(),
     );
     builder.scene.anchor = camera.anchor;
+    builder.scene.clip = clip.map(|table| setup::clip(table, camera.anchor)).transpose()?;
     builder.scene.background = background
         .map(|table| lights::background(table, &mut builder.assets, camera.anchor))
         .transpose()?

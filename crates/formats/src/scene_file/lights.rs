@@ -1,12 +1,12 @@
 //! `[[lights]]` and `[background]`.
 
 use glam::DVec3;
-use tsuya_scene::{Background, Color, Cone, Daylight, Environment, Floor, Light, Sky, named_enum};
+use tsuya_scene::{Background, Color, Cone, Daylight, DepthCue, Environment, Floor, Light, Sky, Studio, named_enum};
 
 use super::assets::Assets;
 use super::form::Form;
 use super::table::Table;
-use super::value::Rgb;
+use super::value::{FromValue, Rgb};
 use crate::Error;
 
 named_enum! {
@@ -49,11 +49,13 @@ pub fn background(mut table: Table, assets: &mut Assets, anchor: DVec3) -> Resul
         .value("image", Form::Defined("text"))
         .map(|name| environment(Environment::new(assets.image(name)?), &mut table))
         .transpose()?;
-    let studio = table
-        .or("studio", false)?
-        .then(|| brightness_and_turn(&mut table))
-        .transpose()?
-        .map(|(intensity, rotation)| Sky::Studio { intensity, rotation });
+    let style = match table.value("studio", Form::Own) {
+        Some(value) if value.toml.get_ref().is_str() => table.choice("studio")?,
+        value => value.map(bool::read).transpose()?.filter(|&is_on| is_on).map(|_| Studio::default()),
+    };
+    let studio =
+        |style| brightness_and_turn(&mut table).map(|(intensity, rotation)| Sky::Studio { style, intensity, rotation });
+    let studio = style.map(studio).transpose()?;
     let daylight = table.optional("daylight")?.map(daylight).transpose()?;
     let (backdrop, floor) = (
         table.optional("backdrop")?.map(|Rgb(color)| color),
@@ -65,6 +67,7 @@ pub fn background(mut table: Table, assets: &mut Assets, anchor: DVec3) -> Resul
         transparent: table.or("transparent", false)?,
         backdrop,
         floor,
+        depth_cue: table.optional("depth_cue")?.map(|table| depth_cue(table, anchor)).transpose()?,
     };
     if skies.next().is_some() {
         return Err(table.error(
@@ -106,4 +109,10 @@ fn floor(mut table: Table, anchor: DVec3) -> Result<Floor, Error> {
     let height = (table.or("height", 0.0)? - anchor.y) as f32;
     let floor = Floor { height, reach: table.or("reach", 1e12)?, fade: table.or("fade", 0.0)? };
     table.check(floor.validate()).map(|()| floor)
+}
+
+fn depth_cue(mut table: Table, anchor: DVec3) -> Result<DepthCue, Error> {
+    let cue =
+        DepthCue { center: (table.or("center", DVec3::ZERO)? - anchor).as_vec3(), length: table.required("length")? };
+    table.check(cue.validate()).map(|()| cue)
 }

@@ -81,10 +81,15 @@ pub fn schema() -> String {
         "atom_types": { "anyOf": [defined("text"), { "type": "array", "items": defined("text") }] },
         "distortion": list(defined("number"), 0, 14),
         "matrix": list(list(defined("number"), 4, 4), 3, 4),
+    });
+    let tables = json!({
         "image": table(&["image = { ? }"]),
         "render": table(&["render = { ? }"]),
         "camera": table(&["camera = { ? }"]),
         "background": table(&["background = { image = 'any.png', ? }"]),
+        "clip": table(&["clip = { ? }"]),
+        "studio": { "anyOf": [defined("switch"), { "enum": tsuya_scene::Studio::names() }] },
+        "depth_cue": table(&["background.depth_cue = { ? }"]),
         "gradient": table(&["background.gradient = { ? }"]),
         "floor": table(&["background.floor = { ? }"]),
         "daylight": table(&["background.daylight = { ? }"]),
@@ -106,5 +111,8 @@ pub fn schema() -> String {
             "items": table(&["objects = [{ type = 'sphere', center = [0, 0, 0], radius = 1, instances = [{ ? }] }]"]),
         },
     });
+    for (name, table) in tables.as_object().into_iter().flatten() {
+        root["definitions"][name] = table.clone();
+    }
     format!("{root:#}\n")
 }

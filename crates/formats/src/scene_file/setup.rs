@@ -1,7 +1,7 @@
-//! `[image]`, `[render]` and `[camera]`.
+//! `[image]`, `[render]`, `[clip]` and `[camera]`.
 
 use glam::DVec3;
-use tsuya_scene::{Camera, CameraMotion, Projection, Settings, check};
+use tsuya_scene::{Camera, CameraMotion, Clip, Projection, Settings, check};
 
 use super::form::Form;
 use super::table::Table;
@@ -15,12 +15,15 @@ pub fn image(mut table: Table, settings: &mut Settings) -> Result<(), Error> {
     settings.transfer = table.choice("transfer")?.unwrap_or_default();
     settings.exposure = table.or("exposure", settings.exposure)?;
     settings.tone_mapping = table.choice("tone_mapping")?.unwrap_or_default();
+    settings.dpi = table.optional("dpi")?;
+    settings.bit_depth = table.or("bit_depth", settings.bit_depth)?;
     table.check(settings.validate())
 }
 
 pub fn render(mut table: Table, settings: &mut Settings) -> Result<(), Error> {
     settings.method = table.choice("method")?.unwrap_or_default();
     settings.samples = table.optional("samples")?;
+    settings.easy_samples = table.optional("easy_samples")?;
     settings.noise = table.optional("noise")?;
     settings.max_depth = table.or("max_depth", settings.max_depth)?;
     settings.clamp = table.optional("clamp")?;
@@ -30,10 +33,18 @@ pub fn render(mut table: Table, settings: &mut Settings) -> Result<(), Error> {
     settings.denoiser = table.choice("denoise")?.unwrap_or_default();
     settings.occlusion = table.optional("occlusion")?;
     settings.outlines = table.or("outlines", settings.outlines)?;
+    settings.outline_width = table.optional("outline_width")?;
+    settings.wireframe = table.or("wireframe", settings.wireframe)?;
     settings.shadows = table.or("shadows", settings.shadows)?;
     settings.alpha_threshold = table.or("alpha_threshold", settings.alpha_threshold)?;
     settings.visibility = table.choice("visibility")?;
     table.check(settings.validate())
+}
+
+pub fn clip(mut table: Table, anchor: DVec3) -> Result<Clip, Error> {
+    let clip =
+        Clip { point: (table.required::<DVec3>("point")? - anchor).as_vec3(), normal: table.required("normal")? };
+    table.check(clip.validate()).map(|()| clip)
 }
 
 /// Of distortion.

@@ -76,6 +76,7 @@ fn constants(job: &Job, stack_size: u32) -> String {
         ("FIELD_NORMAL", thread::field_of(Sum::Normal)),
         ("FIELD_ALBEDO", thread::field_of(Sum::Albedo)),
         ("FIELD_SHADOWS", thread::shadows(job.world.tables)),
+        ("MAX_POOLED", tsuya_kernel::MAX_POOLED as u32),
         ("SHADOW_FIELDS", thread::shadow_fields(job.world.tables)),
     ] {
         _ = writeln!(text, "const {name} = {value}u;");

@@ -1,7 +1,7 @@
 //! The kernel's side of `trace.wgsl`: what that calls, and the loop that calls it.
 
 use tsuya_compile::for_each_kind;
-use tsuya_compile::material::{Detail, Handle};
+use tsuya_compile::material::Detail;
 use tsuya_compile::primitive::{Primitive, Sphere, Table, Triangle, id};
 use tsuya_kernel::body::Stack;
 use tsuya_kernel::instance::Placed;
@@ -99,7 +99,8 @@ pub fn look<T: Pack<Recorder> + Copy>(
 pub fn functions(recorder: Recorder, job: &Job) -> String {
     let localize = "fn localize(origin: vec4u, direction: vec4u, instance: u32)";
     let test = "fn test_leaf(at: u32, first: vec4u, origin: vec4u, direction: vec4u) -> vec4u";
-    let visible = "fn visibility(origin: vec4u, direction: vec4u, reach: f32, near: vec4u, far: vec4u) -> vec4u";
+    let visible =
+        "fn visibility(origin: vec4u, direction: vec4u, light: vec4u, reach: f32, near: vec4u, far: vec4u) -> vec4u";
     recorder.function(localize, || enter_instance(recorder, job))
         + &recorder.function(test, || test_leaf(recorder, job))
         + &recorder.function(visible, || visibility(recorder, job))
@@ -150,17 +151,21 @@ fn test_kind<P: Shape>(recorder: Recorder, table: &Table<P>, rule: Spheres, othe
     (mask & real).select(hit, other)
 }
 
-/// The share of the light along a ray that arrives.
+/// What arrives of the light along a ray.
 fn visibility(recorder: Recorder, job: &Job) {
     let (mut bodies, given) =
         (Stack::of(uint(recorder, 0)), ["near", "far"].map(|name| recorder.expression::<Group>(name, &[]).words()));
-    let nesting = crossing::shadow_nesting(&job.world.tables.materials);
+    let nesting = crossing::shadow_nesting(job.world.tables);
     bodies.entries[..nesting].copy_from_slice(&given.as_flattened()[..nesting]);
     let (ray, mut state) = (
         given_ray(recorder),
-        Shadow { light: Vector::one(recorder), reach: recorder.expression("reach", &[]), bodies },
+        Shadow {
+            light: recorder.expression::<Group>("light", &[]).floats().0,
+            reach: recorder.expression("reach", &[]),
+            bodies,
+        },
     );
-    let traced = if job.world.tables.materials.any(Handle::TRANSPARENT) {
+    let traced = if crossing::attenuates(job.world.tables) {
         let step = |crossing: &Crossing<_>, state: &mut _| crossing::attenuate(&job.world, crossing, state);
         follow(job, (ray, state.reach), Mask::splat(recorder, false), &mut state, step)
     } else {

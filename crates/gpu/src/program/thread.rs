@@ -25,7 +25,7 @@ pub fn shadows(tables: &Tables) -> u32 {
 
 /// For each shadow ray: the ray, its light, and the bodies that it starts in.
 pub fn shadow_fields(tables: &Tables) -> u32 {
-    3 + crossing::shadow_nesting(&tables.materials).div_ceil(4) as u32
+    3 + crossing::shadow_nesting(tables).div_ceil(4) as u32
 }
 
 pub fn field_of(sum: Sum) -> u32 {

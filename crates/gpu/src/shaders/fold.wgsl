@@ -64,12 +64,12 @@ fn is_valid(slot: u32) -> bool {
 
 fn values_of(slot: u32) -> Values {
     var values = Values();
-    let color = sum_in(FIELD_COLOR, slot).xyz;
+    let color = sum_in(FIELD_COLOR, slot).xyz - glint_of(slot);
     var marks = vec4f(0.0);
     if job.keeps_backdrop != 0u {
         marks = sum_in(FIELD_MARKS, slot);
         values.picture[1] = sum_in(FIELD_BACKDROP, slot);
-        values.picture[2].x = marks.x;
+        values.picture[2].x = mean(marks.xyz);
     }
     values.picture[0] = vec4f(color, select(1.0, 1.0 - values.picture[1].w, job.transparent != 0u));
     if job.guides_plane != ID_NONE {
@@ -77,7 +77,7 @@ fn values_of(slot: u32) -> Values {
         let light = min(mean(color - values.picture[1].xyz), 1e6);
         let tone = mean(albedo.xyz);
         values.guides =
-            mat3x4f(sum_in(FIELD_NORMAL, slot), albedo, vec4f(light * light, light * tone, tone * tone, min(marks.y, 1.0)));
+            mat3x4f(sum_in(FIELD_NORMAL, slot), albedo, vec4f(light * light, light * tone, tone * tone, min(marks.w, 1.0)));
     }
     return values;
 }
@@ -103,7 +103,7 @@ fn fold(@builtin(global_invocation_id) thread: vec3u) {
         if is_valid(slot) {
             values = values_of(slot);
             let sign = select(1.0, -1.0, ((pixel.place.sample + sample) & 8u) != 0u);
-            let brightness = min(mean(values.picture[0].xyz), 1e12) * (1.0 - values.picture[2].x) * sign;
+            let brightness = min(mean(sum_in(FIELD_COLOR, slot).xyz), 1e12) * (1.0 - values.picture[2].x) * sign;
             fold_into(pixel, job.imbalance_plane, share_of(pixel, sample), vec4f(brightness), 1u);
             if !pools() {
                 fold_values(pixel, share_of(pixel, sample), values);
@@ -112,7 +112,7 @@ fn fold(@builtin(global_invocation_id) thread: vec3u) {
             film[pixel.at + (job.planes - 1u) * TILE_PIXELS] += 1u;
         }
         if pools() {
-            fold_pooled(pixel, sample, values);
+            fold_pooled(pixel, sample, values, select(vec3f(0.0), glint_of(slot), is_valid(slot)));
         }
     }
 }

@@ -5,7 +5,16 @@ fn pools() -> bool {
     return job.weight_plane != ID_NONE;
 }
 
-fn fold_pooled(pixel: Pixel, sample: u32, own: Values) {
+// The part of the light in front of the backdrop that stays in its own pixel.
+fn glint_of(slot: u32) -> vec3f {
+    if !pools() {
+        return vec3f(0.0);
+    }
+    let light = sum_in(FIELD_COLOR, slot).xyz - sum_in(FIELD_BACKDROP, slot).xyz;
+    return light * (1.0 - f32(MAX_POOLED) / max(max(light.x, light.y), max(light.z, f32(MAX_POOLED))));
+}
+
+fn fold_pooled(pixel: Pixel, sample: u32, own: Values, glint: vec3f) {
     let row = (pixel.first_slot / TILE_PIXELS + sample) * TILE_PIXELS;
     var sum = Values();
     var total = 0.0;
@@ -33,4 +42,8 @@ fn fold_pooled(pixel: Pixel, sample: u32, own: Values) {
     let per_total = 1.0 / max(total, 1e-20);
     let pooled = Values(own.picture + sum.picture * per_total, own.guides + sum.guides * per_total);
     fold_values(pixel, total / max(so_far, 1e-20), pooled);
+    for (var channel = 0u; channel < 3u; channel++) {
+        let plane = pixel.at + channel * TILE_PIXELS;
+        film[plane] = bitcast<u32>(bitcast<f32>(film[plane]) + glint[channel] / max(so_far, 1e-20));
+    }
 }

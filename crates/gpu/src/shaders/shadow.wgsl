@@ -5,9 +5,9 @@ var<private> left_shadows: vec2u;
 
 // `light` has the ray's reach in its last word. `near` and `far` have the bodies that it starts in.
 fn add_visible(field: u32, slot: u32, origin: vec4u, direction: vec4u, light: vec4u, near: vec4u, far: vec4u) {
-    let share = bitcast<vec4f>(visibility(origin, direction, bitcast<f32>(light.w), near, far));
-    if any(share.xyz != vec3f(0.0)) {
-        add(field, slot, bitcast<vec4u>(vec4f(bitcast<vec3f>(light.xyz) * share.xyz, 0.0)));
+    let arrived = visibility(origin, direction, light, bitcast<f32>(light.w), near, far);
+    if any(bitcast<vec3f>(arrived.xyz) != vec3f(0.0)) {
+        add(field, slot, arrived);
     }
 }
 

@@ -121,6 +121,11 @@ impl<'a, L: Lanes> Bsdf<'a, L> for Conductor<'a, L> {
     }
 
     #[inline(always)]
+    fn clarity(&self, lanes: L) -> [Float<L>; 2] {
+        [super::polish(self.microfacet.roughness), float(lanes, 0.0)]
+    }
+
+    #[inline(always)]
     fn guide(&self, lanes: L) -> (Vector<L>, Mask<L>) {
         (self.reflectance(float(lanes, 1.0)), self.microfacet.roughness.lt(POLISHED))
     }

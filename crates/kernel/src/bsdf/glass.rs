@@ -64,6 +64,11 @@ impl<L: Lanes> Bsdf<'_, L> for Glass<L> {
     }
 
     #[inline(always)]
+    fn clarity(&self, lanes: L) -> [Float<L>; 2] {
+        [float(lanes, 1.0); 2]
+    }
+
+    #[inline(always)]
     fn guide(&self, lanes: L) -> (Vector<L>, Mask<L>) {
         (self.color, Mask::splat(lanes, true))
     }

@@ -26,6 +26,11 @@ impl<L: Lanes> Bsdf<'_, L> for Metal<L> {
     }
 
     #[inline(always)]
+    fn clarity(&self, lanes: L) -> [Float<L>; 2] {
+        [super::polish((self.fuzz * (1.0 / 3.0)).sqrt()), float(lanes, 0.0)]
+    }
+
+    #[inline(always)]
     fn guide(&self, _: L) -> (Vector<L>, Mask<L>) {
         (self.color, self.fuzz.lt(3.0 * POLISHED * POLISHED))
     }

@@ -24,7 +24,7 @@ mod thin_film;
 pub use albedo::AlbedoTables;
 pub use conductor::Conductor;
 pub use diffuse::Diffuse;
-pub use glass::{Glass, ior};
+pub use glass::{Glass, half_of, ior};
 pub(crate) use layers::COAT_REFLECTANCE;
 pub use metal::Metal;
 pub use phong::Phong;
@@ -183,6 +183,12 @@ pub trait Bsdf<'a, L: Lanes>: Sized {
         Mask::splat(lanes, false)
     }
 
+    /// How much of a backdrop it shows, as a mirror or glass does, in what it reflects and in what it lets through.
+    #[inline(always)]
+    fn clarity(&self, lanes: L) -> [Float<L>; 2] {
+        [float(lanes, 0.0); 2]
+    }
+
     /// For an observer: where the view is past the critical angle.
     #[inline(always)]
     fn traps(&self, view: Vector<L>) -> Mask<L> {
@@ -194,6 +200,12 @@ pub trait Bsdf<'a, L: Lanes>: Sized {
     fn transmits(&self, lanes: L) -> Mask<L> {
         Mask::splat(lanes, false)
     }
+}
+
+/// The [clarity](Bsdf::clarity) of a reflection.
+#[inline(always)]
+fn polish<L: Lanes>(roughness: Float<L>) -> Float<L> {
+    math::saturate(roughness.mul_add(-2.0 / SPECULAR, 2.0))
 }
 
 /// The mirror image of a direction about the normal.

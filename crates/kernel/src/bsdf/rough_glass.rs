@@ -179,6 +179,11 @@ impl<'a, L: Lanes> Bsdf<'a, L> for RoughGlass<'a, L> {
     }
 
     #[inline(always)]
+    fn clarity(&self, lanes: L) -> [Float<L>; 2] {
+        [super::polish(self.microfacet.roughness), float(lanes, 1.0)]
+    }
+
+    #[inline(always)]
     fn guide(&self, _: L) -> (Vector<L>, Mask<L>) {
         (self.tints[1], self.microfacet.roughness.lt(POLISHED))
     }

@@ -1,11 +1,11 @@
 //! What camera rays see when they hit nothing: the background, and on it the floor's shadow.
 
-use tsuya_compile::light::Floor;
+use glam::Vec3;
 use tsuya_compile::material::Detail;
 use tsuya_lanes::*;
 use tsuya_scene::Method;
 
-use super::{Emitter, Event, ShadowRay, Sink, Sum};
+use super::{Emitter, Event, Sink, Sum, floor};
 use crate::inputs::Inputs;
 use crate::ray::Ray;
 use crate::sampler::{Dimension, Sampler};
@@ -22,30 +22,53 @@ pub fn show<L: Lanes>(
     (ray, travelled): (&Ray<L>, Float<L>),
     mask: Mask<L>,
 ) {
-    let (lights, settings, mut light) = (&job.world.tables.lights, job.settings, Vector::zero(lanes));
+    let (lights, settings, zero) = (&job.world.tables.lights, job.settings, float(lanes, 0.0));
     let sees = if job.view.lens.has_rim() { mask & !camera::is_blind(&job.view, ray) } else { mask };
-    if !lights.transparent {
-        light = throughput
-            * match lights.backdrop {
-                Some(color) => Vector::splat(lanes, color),
-                None => light::sky(lights, ray.direction, light.x, mask),
-            };
-        if job.view.lens.has_rim() {
-            light = light.only(sees);
-        }
-        sink.add_light(slots, light, mask);
-    }
+    let color = match lights.backdrop {
+        None if !lights.transparent => light::sky(job, ray.direction, zero, mask),
+        color => Vector::splat(lanes, color.unwrap_or(Vec3::ZERO)),
+    };
     if sink.is_observed() {
         sink.observe(slots, mask, Event::Miss(ray.direction));
+    }
+    add(job, sink, (slots, throughput), color.only(sees), mask);
+    // The ray caster has no noise unless occlusion is asked for.
+    let is_wanted = settings.method == Method::Path || settings.occlusion.is_some();
+    let Some(own) = lights.floor.as_ref().filter(|floor| is_wanted && !floor.directions.is_empty()) else { return };
+    let distance = (uniform(lanes, own.height) - ray.origin.y) / ray.direction.y;
+    let mask = sees & ray.direction.y.lt(0.0) & (distance + travelled).gt(0.0) & distance.lt(1e14);
+    if mask.any() {
+        let (point, draws) = (
+            ray.origin.along(ray.direction, distance),
+            Sampler::dithered_pair(&job.salts, sink.place(slots), Dimension::Floor),
+        );
+        floor::catch_shadow(sink, slots, floor::shadow_ray(own, (point, ray.left_instance), draws, throughput), mask);
+    }
+}
+
+/// Adds a background of this `color`, as it is seen through what has this `throughput`.
+#[inline(always)]
+pub(super) fn add<L: Lanes>(
+    job: &Job,
+    sink: &mut impl Sink<L>,
+    (slots, throughput): (Uint<L>, Vector<L>),
+    color: Vector<L>,
+    mask: Mask<L>,
+) {
+    let (share, mut light) = (throughput.mean(), throughput * color);
+    let mut spared = light;
+    if job.world.tables.lights.transparent {
+        // Alpha has no colour, so a tint is added as light, which makes the picture right on a white page.
+        let (Vector { x, y, z }, zero) = (throughput, Vector::zero(slots.lanes()));
+        (light, spared) =
+            ((throughput - Vector::all(share)).only((x.ne(y) | x.ne(z)) & !job.settings.is_as_in_format_1), zero);
+    }
+    sink.add_light(slots, light, mask);
+    if sink.is_observed() {
         sink.observe(slots, mask, Event::Light(Emitter::Background, light));
     }
     if job.keeps_backdrop() {
-        sink.add(Sum::Backdrop, slots, (light, throughput.mean()), mask);
-    }
-    // The ray caster has no noise unless occlusion is asked for.
-    let is_wanted = settings.method == Method::Path || settings.occlusion.is_some();
-    if let Some(floor) = lights.floor.as_ref().filter(|floor| is_wanted && !floor.directions.is_empty()) {
-        catch_shadow((job, floor), sink, (slots, throughput.mean()), (ray, travelled), sees);
+        sink.add(Sum::Backdrop, slots, (spared, share), mask);
     }
 }
 
@@ -61,38 +84,4 @@ pub(super) fn spare_unlit<L: Lanes>(
     if job.spares_unlit() {
         sink.add(Sum::Backdrop, slots, (light, float(slots.lanes(), 0.0)), inputs.switched(Detail::UNLIT));
     }
-}
-
-/// The shadow is all there to begin with, and light that arrives takes it away. It fades with its caster's distance
-/// because the rays are of random length.
-#[inline(always)]
-fn catch_shadow<L: Lanes>(
-    (job, floor): (&Job, &Floor),
-    sink: &mut impl Sink<L>,
-    (slots, share): (Uint<L>, Float<L>),
-    (ray, travelled): (&Ray<L>, Float<L>),
-    mask: Mask<L>,
-) {
-    let (lanes, height) = (slots.lanes(), uniform(slots.lanes(), floor.height));
-    let distance = (height - ray.origin.y) / ray.direction.y;
-    let mask = mask & ray.direction.y.lt(0.0) & (distance + travelled).gt(0.0) & distance.lt(1e14);
-    if !mask.any() {
-        return;
-    }
-    let (choice, length) = Sampler::new(&job.salts, sink.place(slots)).pair(Dimension::Floor);
-    let choice = to_uint(choice * uniform(lanes, floor.directions.len() as f32));
-    let point = Vector { y: height, ..ray.origin.along(ray.direction, distance) };
-    let ray = Ray {
-        left: Uint::uniform(lanes, floor.id),
-        left_instance: ray.left_instance,
-        ..Ray::free(point, Gather::new(&floor.directions, choice).group(0).0)
-    };
-    let shadow = Vector { x: share, ..Vector::zero(lanes) };
-    sink.add(Sum::Marks, slots, (shadow, shadow.y), mask);
-    sink.add_if_visible(
-        Sum::Marks,
-        slots,
-        &ShadowRay { ray, reach: length * uniform(lanes, floor.reach), light: -shadow, bodies: None },
-        mask,
-    );
 }

@@ -5,7 +5,7 @@ use tsuya_compile::Tables;
 use tsuya_compile::material::{Detail, Handle, Materials};
 use tsuya_lanes::*;
 
-use super::ShadowRay;
+use super::{ShadowRay, floor};
 use crate::body::{Meeting, Stack};
 use crate::inputs::{Inputs, flagged};
 use crate::medium::Medium;
@@ -95,6 +95,12 @@ pub(super) fn veiled<L: Lanes>(materials: &Materials, handles: Uint<L>, mask: Ma
     mask & has(switches, Detail::VEILS).if_possible(materials.any_switch(Detail::VEILS))
 }
 
+/// Whether shadow rays need [`attenuate`].
+#[inline(always)]
+pub fn attenuates(tables: &Tables) -> bool {
+    tables.materials.any(Handle::TRANSPARENT) || floor::is_lit_through_glass(tables)
+}
+
 /// For `light` that is to arrive within these `bodies`. Where no surface lets it through, it is in one medium all the
 /// way, and is dimmed at once.
 #[inline(always)]
@@ -105,7 +111,7 @@ pub(super) fn shadow_ray<'a, L: Lanes>(
     bodies: &'a Stack<L>,
     mask: Mask<L>,
 ) -> ShadowRay<'a, L> {
-    if tables.materials.bodies.has_media() && !tables.materials.any(Handle::TRANSPARENT) {
+    if tables.materials.bodies.has_media() && !attenuates(tables) {
         light = light * transmittance(mask.lanes(), tables, bodies.medium(), (&ray, reach), mask);
     }
     ShadowRay { ray, reach, light, bodies: Some(bodies) }
@@ -126,8 +132,8 @@ fn transmittance<L: Lanes>(
 
 /// How many words of its bodies a shadow ray carries.
 #[inline(always)]
-pub fn shadow_nesting(materials: &Materials) -> usize {
-    if materials.any(Handle::TRANSPARENT) { materials.bodies.nesting } else { 0 }
+pub fn shadow_nesting(tables: &Tables) -> usize {
+    if attenuates(tables) { tables.materials.bodies.nesting } else { 0 }
 }
 
 /// What a shadow ray carries on its way.
@@ -143,20 +149,27 @@ pub struct Shadow<L: Lanes> {
 pub fn attenuate<L: Lanes>(world: &World, crossing: &Crossing<L>, shadow: &mut Shadow<L>) -> Option<Onward<L>> {
     let (tables, materials, traced) = (world.tables, &world.tables.materials, &crossing.traced);
     let ((handles, mut mask), lanes) = (crossing.materials(tables), crossing.mask.lanes());
-    let (mut veiled, mut meeting) = (mask, None);
-    if has_absences(materials) && mask.any() {
+    let (mut veiled, mut meeting, mut turns) = (mask, None, Mask::splat(lanes, false));
+    if floor::is_lit_through_glass(tables) {
+        turns =
+            crossing.mask & traced.hit.found() & floor::are_its_own(shadow.light) & crossing.layer.lt(floor::MAX_TURNS);
+        turns = floor::is_glass(&Inputs::new(tables, &Surface::blank(lanes), handles, turns));
+    }
+    if has_absences(materials) && (mask | turns).any() {
         let is_absent = meeting.insert(Meeting::new(lanes, materials, &shadow.bodies, handles, &traced.hit)).is_absent;
         veiled = self::veiled(materials, handles, mask) & !is_absent;
-        mask &= veiled | is_absent;
+        mask = (mask | turns) & (veiled | is_absent);
     }
+    turns &= !mask;
     if materials.bodies.has_media() {
-        let (stretch, is_open) = ((&traced.ray, traced.hit.distance), mask | (crossing.mask & !traced.hit.found()));
+        let (stretch, is_open) =
+            ((&traced.ray, traced.hit.distance), mask | turns | (crossing.mask & !traced.hit.found()));
         shadow.light = shadow.light * transmittance(lanes, tables, shadow.bodies.medium(), stretch, is_open);
     }
-    if !mask.any() {
+    if !(mask | turns).any() {
         return None;
     }
-    let (surface, mut dimmed) = (Surface::new(lanes, tables, traced, handles, mask), shadow.light);
+    let (surface, mut dimmed) = (Surface::new(lanes, tables, traced, handles, mask | turns), shadow.light);
     if veiled.any() {
         let inputs = Inputs::new(tables, &surface, handles, veiled);
         dimmed = (veiled & !transparency::lets_in(&inputs))
@@ -167,7 +180,17 @@ pub fn attenuate<L: Lanes>(world: &World, crossing: &Crossing<L>, shadow: &mut S
         dimmed = dimmed * meeting.unbent_scale(&materials.bodies);
     }
     // The ray starts again a little off its line, so it must stop a little sooner.
-    let shortened = (shadow.reach - traced.hit.distance - surface.contact.clearance * 4.0).max(0.0);
-    (shadow.light, shadow.reach) = mask.select((dimmed, shortened), (shadow.light, shadow.reach));
-    Some(Onward { ray: surface.pass(), reach: shortened, mask: mask & dimmed.is_nonzero() })
+    let (mut ray, mut reach) =
+        (surface.pass(), (shadow.reach - traced.hit.distance - surface.contact.clearance * 4.0).max(0.0));
+    if let Some(own) = tables.lights.floor.as_ref().filter(|_| floor::is_lit_through_glass(tables) && turns.any()) {
+        let turned = floor::refract(lanes, own, &Inputs::new(tables, &surface, handles, turns));
+        (ray, reach, dimmed) =
+            turns.select((turned.ray, float(lanes, FAR), dimmed * turned.weight), (ray, reach, dimmed));
+        if let Some(meeting) = &meeting {
+            shadow.bodies = (turns & turned.through).select(meeting.beyond, shadow.bodies);
+        }
+        mask |= turns;
+    }
+    (shadow.light, shadow.reach) = mask.select((dimmed, reach), (shadow.light, shadow.reach));
+    Some(Onward { ray, reach, mask: mask & dimmed.is_nonzero() })
 }

@@ -4,6 +4,8 @@
 pub mod backdrop;
 pub mod crossing;
 mod event;
+pub mod floor;
+mod footprint;
 pub mod outlines;
 pub mod passes;
 pub mod path;

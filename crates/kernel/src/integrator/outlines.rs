@@ -4,6 +4,7 @@
 use glam::Vec2;
 use tsuya_lanes::math::atan2;
 use tsuya_lanes::*;
+use tsuya_scene::Settings;
 
 use crate::Job;
 
@@ -11,14 +12,13 @@ use crate::Job;
 const CREASE: f32 = 0.7;
 
 /// Half an outline's width, in pixels.
-pub fn reach(height: u32) -> f32 {
-    (height as f32 / 1200.0).max(0.5)
+pub fn reach(settings: &Settings) -> f32 {
+    0.5 * settings.line_width()
 }
 
 /// The view's principal point for the sample itself, and for the rays beside it.
 pub fn principal_points(job: &Job) -> [Vec2; 5] {
-    [Vec2::ZERO, Vec2::X, Vec2::NEG_X, Vec2::Y, Vec2::NEG_Y]
-        .map(|step| job.view.principal + step * reach(job.settings.height))
+    [Vec2::ZERO, Vec2::X, Vec2::NEG_X, Vec2::Y, Vec2::NEG_Y].map(|step| job.view.principal + step * reach(job.settings))
 }
 
 /// Which samples lie in a line, from the distance of each of those rays, or 0 for a miss.
@@ -26,7 +26,7 @@ pub fn principal_points(job: &Job) -> [Vec2; 5] {
 pub fn is_inked<L: Lanes>(job: &Job, [center, left, right, up, down]: [Float<L>; 5]) -> Mask<L> {
     let (lanes, mut inked) = (center.lanes(), Mask::splat(center.lanes(), false));
     let spacing = if job.view.orthographic { float(lanes, 1.0) } else { center }
-        * uniform(lanes, job.view.pixel_size.y * reach(job.settings.height));
+        * uniform(lanes, job.view.pixel_size.y * reach(job.settings));
     for (before, after) in [(left, right), (up, down)] {
         let (first, second) = (center - before, after - center);
         let creased = (atan2(first, spacing) - atan2(second, spacing)).abs().gt(CREASE);

@@ -3,12 +3,13 @@
 //! What emits adds its own light, and lights nothing else. Where a surface lets light through, the ray goes on.
 
 use tsuya_compile::material::{Detail, Handle};
-use tsuya_lanes::math::one_minus;
+use tsuya_lanes::math::{one_minus, saturate};
 use tsuya_lanes::*;
+use tsuya_scene::DepthCue;
 
 use super::crossing::{Crossing, Onward};
 use super::sink::guide;
-use super::{Emitter, Event, ShadowRay, Sink, Sum, backdrop};
+use super::{Emitter, Event, ShadowRay, Sink, Sum, backdrop, footprint};
 use crate::bsdf::Phong;
 use crate::inputs::Inputs;
 use crate::light::{self, LightSample, emission};
@@ -38,6 +39,9 @@ pub fn cast<L: Lanes>(
     }
     let (handles, transparent) = crossing.materials(tables);
     surface.set(lanes, tables, traced, handles, mask);
+    if footprint::matters(job) {
+        footprint::apply(lanes, job, surface, sink.place(slots).sample, mask);
+    }
     let inputs = Inputs::new(tables, surface, handles, mask);
     transparency::for_parts(
         &inputs,
@@ -60,6 +64,18 @@ fn veil<L: Lanes>(inputs: &Inputs<L>) -> Float<L> {
     only(float(inputs.lanes(), 0.25), inputs.switched(Detail::BOUNDARY))
 }
 
+/// How far points have faded, and into what colour.
+#[inline(always)]
+fn depth_cue<L: Lanes>(job: &Job, point: Vector<L>, DepthCue { center, length }: DepthCue) -> (Float<L>, Vector<L>) {
+    let (lanes, lights, white) = (point.lanes(), &job.world.tables.lights, glam::Vec3::ONE);
+    let depth = (point - Vector::splat(lanes, center)).dot(Vector::splat(lanes, job.view.forward));
+    let sky = if lights.environment.is_some() { white } else { lights.sky_bottom.midpoint(lights.sky_top) };
+    let color = if lights.transparent { white } else { lights.backdrop.unwrap_or(sky) };
+    // A little white shows much on a dark colour, so it starts slowly.
+    let share = saturate(depth / uniform(lanes, length));
+    (share * share, Vector::splat(lanes, color))
+}
+
 /// A point on a material that is no mix.
 struct Shading<'a, L: Lanes> {
     job: &'a Job<'a>,
@@ -80,10 +96,15 @@ fn shade<L: Lanes>(
     inputs: &Inputs<L>,
     (slots, share): (Uint<L>, Vector<L>),
 ) {
-    let (mut material, normal, share) =
+    let (mut material, normal, whole) =
         (Phong::look(inputs), inputs.normal().0, share * (transparency::alpha(inputs) + veil(inputs)));
     if inputs.flagged(Handle::TRANSPARENT).any() {
         material.diffuse = material.diffuse * one_minus(transparency::pane(lanes, &job.world, inputs).max_element());
+    }
+    let (mut share, mut haze) = (whole, Vector::zero(lanes));
+    if let Some(cue) = job.world.tables.lights.depth_cue {
+        let (faded, color) = depth_cue(job, inputs.surface.contact.point, cue);
+        (share, haze) = (whole * one_minus(faded), whole * color * faded);
     }
     let (mut ambient, mut glow) = (share * material.diffuse * Vector::splat(lanes, job.ambient), Vector::zero(lanes));
     if inputs.flagged(Handle::EMITS).any() {
@@ -94,24 +115,29 @@ fn shade<L: Lanes>(
         sink.observe(slots, inputs.mask, Event::Hit(inputs, normal));
         sink.observe(slots, inputs.mask, Event::Light(Emitter::Surface, glow));
         sink.observe(slots, inputs.mask & job.settings.occlusion.is_none(), Event::Light(Emitter::Ambient, ambient));
+        sink.observe(slots, inputs.mask & haze.is_nonzero(), Event::Light(Emitter::Background, haze));
         sink.observe(slots, inputs.mask, Event::Look(&material));
     }
     if job.settings.denoises() {
-        guide(lanes, sink, slots, (normal * share.mean(), share * material.diffuse + glow), inputs.mask);
+        guide(lanes, sink, slots, (normal * whole.mean(), share * material.diffuse + glow + haze), inputs.mask);
     }
     let (shading, points) = (Shading { job, inputs, slots, material, normal, share }, &job.world.tables.lights.points);
     if let Some(reach) = job.settings.occlusion {
         shading.occlude(sink, ambient, uniform(lanes, reach));
         ambient = Vector::zero(lanes);
     }
-    shading.add(sink, ambient + glow);
+    shading.add(sink, ambient + glow + haze);
     for (are_suns, count) in [(true, job.suns.len()), (false, points.len())] {
         lanes.count(
             count,
             #[inline(always)]
             |number| {
                 let (emitter, sample) = if are_suns {
-                    (Emitter::Sun(lanes.counted(number)), light::from_sun(lanes, &lanes.row(&job.suns, number)))
+                    let sun = lanes.row(&job.suns, number);
+                    // Nothing blocks a ray that has no length.
+                    let (sample, never) = (light::from_sun(lanes, &sun), float(lanes, -1.0));
+                    let reach = sun.group(1).1.ne(0.0).select(sample.reach, never);
+                    (Emitter::Sun(lanes.counted(number)), LightSample { reach, ..sample })
                 } else {
                     let point = inputs.surface.contact.point;
                     (Emitter::Point(lanes.counted(number)), light::from_point(&lanes.row(points, number), point))

@@ -12,9 +12,9 @@ use crate::sampler::Place;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Sum {
     Color,
-    /// The background that was seen directly or through transparent surfaces, and in w how much of it.
+    /// The background that was seen directly or through glass, and in w how much of it.
     Backdrop,
-    /// In x the floor's shadow, and in y how often the path chose at random what to see.
+    /// The floor's shadow, and in w how often the path chose at random what to see.
     Marks,
     /// With the albedo, the denoiser's guides.
     Normal,
@@ -91,6 +91,6 @@ pub(super) fn guide<L: Lanes>(
 #[simd]
 pub(super) fn soften<L: Lanes>(lanes: L, sink: &mut impl Sink<L>, slots: Uint<L>, mask: Mask<L>) {
     if mask.any() {
-        sink.add(Sum::Marks, slots, (Vector { y: float(lanes, 1.0), ..Vector::zero(lanes) }, float(lanes, 0.0)), mask);
+        sink.add(Sum::Marks, slots, (Vector::zero(lanes), float(lanes, 1.0)), mask);
     }
 }

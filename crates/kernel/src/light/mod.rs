@@ -7,6 +7,7 @@ mod tree;
 
 use std::f32::consts::{PI, TAU};
 
+use glam::Mat3;
 use tsuya_compile::light::{Lamp, Lights};
 
 use crate::Job;
@@ -157,15 +158,31 @@ pub fn sample<L: Lanes>(
     match (source, &lights.environment) {
         (Source::Sun, _) => sample_sun(lanes, &lanes.row(&job.suns, number), &sampler.again(lanes.counted(number))),
         (Source::Point, _) => from_point(&lanes.row(&lights.points, number), receiver.point),
-        (Source::Environment, Some(map)) => environment::sample(lanes, map, sampler.pair(Dimension::Environment)),
+        (Source::Environment, Some(map)) => {
+            let sample = environment::sample(lanes, map, sampler.pair(Dimension::Environment));
+            let direction =
+                if let Some(tilt) = &job.tilt { axes(lanes, tilt).world(sample.direction) } else { sample.direction };
+            LightSample { direction, ..sample }
+        }
         _ => lamp::sample(lanes, &job.world, receiver, sampler),
+    }
+}
+
+#[inline(always)]
+fn axes<L: Lanes>(lanes: L, turn: &Mat3) -> Frame<L> {
+    Frame {
+        x: Vector::splat(lanes, turn.x_axis),
+        y: Vector::splat(lanes, turn.y_axis),
+        z: Vector::splat(lanes, turn.z_axis),
     }
 }
 
 /// The background's radiance in directions that were chosen with the pdf `own`, times their [`mis_weight`].
 #[inline(always)]
-pub fn sky<L: Lanes>(lights: &Lights, direction: Vector<L>, own: Float<L>, mask: Mask<L>) -> Vector<L> {
+pub fn sky<L: Lanes>(job: &Job, direction: Vector<L>, own: Float<L>, mask: Mask<L>) -> Vector<L> {
+    let lights = &job.world.tables.lights;
     if let Some(map) = &lights.environment {
+        let direction = if let Some(tilt) = &job.tilt { axes(own.lanes(), tilt).local(direction) } else { direction };
         let (radiance, pdf) = environment::eval(direction.lanes(), map, direction, mask);
         return radiance * mis_weight(own, pdf);
     }
@@ -174,11 +191,11 @@ pub fn sky<L: Lanes>(lights: &Lights, direction: Vector<L>, own: Float<L>, mask:
         .along(Vector::splat(direction.lanes(), rise), direction.y.mul_add(0.5, 0.5))
 }
 
-/// The same for what the camera doesn't see: ambient light and the disks of suns. Where a path `is_caustic`, suns that
-/// photons carry are left out.
+/// The same for the disks of suns, which the camera doesn't see. Where a path `is_caustic`, those that photons carry are
+/// left out.
 #[inline(always)]
-pub fn unseen_sky<L: Lanes>(job: &Job, direction: Vector<L>, own: Float<L>, is_caustic: Mask<L>) -> Vector<L> {
-    let mut sum = Vector::splat(own.lanes(), job.ambient);
+pub fn suns<L: Lanes>(job: &Job, direction: Vector<L>, own: Float<L>, is_caustic: Mask<L>) -> Vector<L> {
+    let mut sum = Vector::zero(own.lanes());
     for (number, row) in job.suns.iter().enumerate() {
         if row[0].w > 0.0 {
             let sun = Splat(own.lanes(), row);

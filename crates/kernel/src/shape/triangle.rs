@@ -48,6 +48,13 @@ fn at_corners<L: Lanes, T: bytemuck::Pod>(
     ([a.group(0), b.group(0), c.group(0)], attributes.to_bits())
 }
 
+/// Each is opposite the corner of its number.
+#[inline(always)]
+pub fn edges<L: Lanes>(table: &Table<Triangle>, index: Uint<L>) -> [Vector<L>; 3] {
+    let [(a, _), (b, _), (c, _)] = at_corners(table, index, &table.shared.rows).0;
+    [c - b, a - c, b - a]
+}
+
 #[inline(always)]
 fn blend<L: Lanes>([a, b, c]: AtCorners<L>, weights: Vector<L>) -> (Vector<L>, Float<L>) {
     (

@@ -3,7 +3,7 @@
 mod noise;
 mod spatial;
 
-use tsuya_compile::texture::{Row, SpatialRow, Textures};
+use tsuya_compile::texture::{FIRST_LEVEL, Row, SpatialRow, Textures};
 use tsuya_lanes::math::{one_minus, safe_recip};
 use tsuya_lanes::*;
 use tsuya_scene::Wrap;
@@ -79,12 +79,16 @@ impl<'a, L: Lanes> Lookup<'a, L> {
         }
     }
 
-    /// The value on a surface, at these coordinates of the image if it is no solid texture. White outside the mask.
+    /// The value on a surface, by this mapping of the image if it is no solid texture. White outside the mask.
     #[inline(always)]
-    pub fn on(&self, surface: &Surface<L>, uv: Square<L>) -> Vector<L> {
+    pub fn on(&self, surface: &Surface<L>, mapping: &Mapping<L>) -> Vector<L> {
         let (lanes, solid) = (self.mask.lanes(), self.switched(SpatialRow::SOLID));
         let flat = self.mask & !solid;
-        let value = if flat.any() { self.at(lanes, uv, flat) } else { Vector::one(lanes) };
+        let value = if flat.any() {
+            self.filtered(lanes, mapping.uv, self.level(surface, mapping), flat)
+        } else {
+            Vector::one(lanes)
+        };
         if solid.any() { solid.select(self.solid(lanes, self.site(surface).0, solid), value) } else { value }
     }
 
@@ -95,12 +99,33 @@ impl<'a, L: Lanes> Lookup<'a, L> {
         (front.z, height)
     }
 
-    /// Of the image. White outside `mask`.
+    /// Of the mipmap: the coarsest whose texels fit within the surface's footprint, either way.
+    #[inline(always)]
+    fn level(&self, surface: &Surface<L>, Mapping { along_u, along_v, .. }: &Mapping<L>) -> Option<Uint<L>> {
+        let (footprint, (width, height)) = (surface.footprint?, self.size());
+        let texel = (along_u.length_squared() / (width * width)).max(along_v.length_squared() / (height * height));
+        // Half of a float's exponent is the logarithm of its root.
+        let level = (((footprint * footprint / texel.max(1e-30)).max(1.0).to_bits() >> 23) - 127) >> 1;
+        Some(level.min(self.rows.group(4).0.y.to_bits()))
+    }
+
+    /// Of the image itself. White outside `mask`.
+    #[inline(always)]
+    pub fn at(&self, lanes: L, uv: Square<L>, mask: Mask<L>) -> Vector<L> {
+        self.filtered(lanes, uv, None, mask)
+    }
+
     #[inline(never)]
     #[simd]
-    pub fn at(&self, lanes: L, (u, v): Square<L>, mask: Mask<L>) -> Vector<L> {
-        let ((width, height), (low, switches), (rise, images)) = (self.size(), self.rows.group(2), self.rows.group(3));
-        let (switches, images) = (switches.to_bits(), images.to_bits());
+    fn filtered(&self, lanes: L, (u, v): Square<L>, level: Option<Uint<L>>, mask: Mask<L>) -> Vector<L> {
+        let ((mut width, mut height), (low, switches), (rise, images)) =
+            (self.size(), self.rows.group(2), self.rows.group(3));
+        let (switches, mut images) = (switches.to_bits(), images.to_bits());
+        if let Some(level) = level {
+            let (scale, first) = (Float::from_bits((uint(lanes, 127) - level) << 23), self.rows.group(4).0.x.to_bits());
+            let smaller = ((width * scale).floor(), (height * scale).floor(), first + level - FIRST_LEVEL);
+            (width, height, images) = level.lt(FIRST_LEVEL).select((width, height, images), smaller);
+        }
         let nearest = has(switches, Row::NEAREST);
         let across = Taps::new(u, width, (switches >> Row::WRAP_SHIFTS[0]) & 3, nearest);
         let down = Taps::new(-v + 1.0, height, (switches >> Row::WRAP_SHIFTS[1]) & 3, nearest);

@@ -29,7 +29,7 @@ pub fn run(arguments: &Farm, shards: u32, matches: &ArgMatches) -> Result<(), Fa
     }
     crate::input::require_file(input, "farm")?;
     let patterns = if files.outputs.is_empty() { &[PathBuf::from(naming::STILL)][..] } else { &files.outputs };
-    naming::check_patterns(patterns, &picture.distinct_passes(), false, false)?;
+    naming::check_patterns(patterns, &picture.distinct_passes(), (false, &|_| false), false)?;
     naming::unknown_in_images(patterns).iter().for_each(console::warn);
     picture.look.repeated_view().iter().for_each(console::warn);
     let names = Names { stem: naming::stem(input), view: 0 };

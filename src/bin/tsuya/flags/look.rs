@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use clap::{Args, value_parser};
-use tsuya::{AtomTypes, Axis, Coloring, Finish, Lighting, Look, Method, Quality, Series, Style};
+use tsuya::{AtomTypes, Axis, Clip, Coloring, Finish, Lighting, Look, Method, Quality, Series, Studio, Style};
 
-use super::values::{finite, maybe, named, size, within};
+use super::values::{finite, maybe, named, setting, size, within};
 
 const SIDES: [(&str, [f32; 2]); 7] = [
     ("front", [0.0, 0.0]),
@@ -71,6 +71,9 @@ pub struct LookFlags {
     /// Which light to use: `file` leaves the file's own lights alone in the scene [default: both]
     #[arg(long, value_parser = named::<Lighting>())]
     lights: Option<Lighting>,
+    /// Which studio lights it [default: soft]
+    #[arg(long, conflicts_with = "environment", value_parser = named::<Studio>())]
+    studio: Option<Studio>,
     /// Replaces all its materials
     #[arg(long, value_parser = named::<Finish>())]
     material: Option<Finish>,
@@ -89,6 +92,21 @@ pub struct LookFlags {
     /// Draws lines along edges; implies --method phong
     #[arg(long)]
     outlines: bool,
+    /// The width of outlines in pixels; implies --outlines, except with --wireframe, whose lines it widens
+    #[arg(long, value_name = "PIXELS", value_parser = |text: &str| setting(text, tsuya::Settings::with_outline_width))]
+    pub outline_width: Option<f32>,
+    /// Lets the ray caster's lights cast no shadows
+    #[arg(long, hide_short_help = true)]
+    no_shadows: bool,
+    /// Doesn't let the ray caster fade a model's far side
+    #[arg(long, hide_short_help = true)]
+    no_depth_cue: bool,
+    /// Draws the edges of its triangles, over clay unless --material is given
+    #[arg(long)]
+    wireframe: bool,
+    /// Cuts away one side of it: front, back, left, right, top, bottom, or an axis like -z, which may have a place, like y=0.2
+    #[arg(long, value_name = "SIDE[=AT]", allow_hyphen_values = true)]
+    clip: Option<Clip>,
     /// Shades meshes smooth throughout; by default sharp edges stay sharp
     #[arg(long, conflicts_with = "flat")]
     smooth: bool,
@@ -136,6 +154,11 @@ impl LookFlags {
         (self.view.len() > 1).then(|| Series::angles(self.view.iter().copied()))
     }
 
+    /// For where no several are asked for: the front, the right, the top, and the one that is given or else three quarters.
+    pub fn views_of_sheet(&self) -> Series {
+        Series::angles([SIDES[0].1, SIDES[3].1, SIDES[4].1, self.view.last().copied().unwrap_or([32.0, 20.0])])
+    }
+
     /// A warning, for where they can't each have a picture.
     pub fn repeated_view(&self) -> Option<String> {
         let count = self.view.len();
@@ -146,10 +169,14 @@ impl LookFlags {
     }
 
     pub fn look(&self, common: &Common) -> Look {
-        let method = common.method.or((self.occlusion || self.outlines).then_some(Method::Phong));
+        let outlines = self.outlines || (self.outline_width.is_some() && !self.wireframe);
+        let method = common.method.or((self.occlusion || outlines).then_some(Method::Phong));
         let mut look =
             Look::default().with_orthographic(self.orthographic).with_floor(!self.no_floor).with_water(self.water);
-        look = look.with_occlusion(self.occlusion).with_outlines(self.outlines).with_normalize(self.normalize);
+        look = look.with_occlusion(self.occlusion).with_outlines(outlines).with_normalize(self.normalize);
+        look = look.with_shadows(!self.no_shadows).with_depth_cue(!self.no_depth_cue).with_wireframe(self.wireframe);
+        look = maybe(look, self.studio, Look::with_studio);
+        look = maybe(look, self.clip, Look::with_clip);
         look = maybe(look, common.size, |look, [width, height]| look.with_size(width, height));
         look = maybe(look, method, Look::with_method);
         look = maybe(look, common.root.as_ref(), Look::with_root);

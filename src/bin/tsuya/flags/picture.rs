@@ -30,6 +30,12 @@ pub struct Picture {
     /// How 8-bit images show bright light
     #[arg(long, value_parser = named::<ToneMapping>())]
     pub tone_mapping: Option<ToneMapping>,
+    /// The pixels to the inch that PNG and JPEG files give
+    #[arg(long, value_name = "N", value_parser = |text: &str| setting(text, Settings::with_dpi))]
+    pub dpi: Option<f32>,
+    /// The bits of each channel in a PNG [default: 8]
+    #[arg(long, value_name = "BITS", value_parser = PossibleValuesParser::new(["8", "16"]).try_map(|bits| bits.parse::<u32>()))]
+    pub bit_depth: Option<u32>,
     /// Removes fireflies: the most that light which has bounced twice may add to a sample
     #[arg(long, value_name = "LIMIT", value_parser = clamp)]
     pub clamp: Option<f32>,
@@ -93,6 +99,9 @@ impl Picture {
         settings = maybe(settings, self.visibility, Settings::with_visibility);
         settings = maybe(settings, self.exposure, Settings::with_exposure);
         settings = maybe(settings, self.tone_mapping, Settings::with_tone_mapping);
+        settings = maybe(settings, self.dpi, Settings::with_dpi);
+        settings = maybe(settings, self.bit_depth, Settings::with_bit_depth);
+        settings = maybe(settings, self.look.outline_width, Settings::with_outline_width);
         settings = maybe(settings, self.clamp, Settings::with_clamp);
         settings = maybe(settings, self.no_guiding.then_some(false), Settings::with_guiding);
         settings = maybe(settings, self.no_caustics.then_some(false), Settings::with_caustics);

@@ -31,6 +31,11 @@ pub struct SeriesFlags {
     #[arg(long, value_name = "FROM,TO", group = "series", conflicts_with = "time", allow_hyphen_values = true, value_parser = range)]
     time_range: Option<[f32; 2]>,
 
+    /// Puts all the views in one picture, each of the size that is given. With no others, they are the front, the right,
+    /// the top and three quarters
+    #[arg(long, conflicts_with_all = ["write_cameras", "write_bop", "write_coco"])]
+    pub sheet: bool,
+
     /// Frames a second, for --time-range and animated outputs
     #[arg(long, value_name = "N", default_value_t = 25.0, value_parser = |text: &str| within(text, 0.1, 240.0))]
     pub fps: f32,

@@ -50,7 +50,7 @@ pub struct Render {
     pub checkpoint: Option<PathBuf>,
 
     /// Renders only this share of the image, from 1/N to N/N, into its checkpoint
-    #[arg(long, value_name = "I/N", value_parser = shard, requires = "checkpoint", conflicts_with_all = ["outputs", "write_bop", "write_coco"])]
+    #[arg(long, value_name = "I/N", value_parser = shard, requires = "checkpoint", conflicts_with_all = ["outputs", "sheet", "write_bop", "write_coco"])]
     pub shard: Option<[u32; 2]>,
 
     #[command(flatten)]

@@ -35,6 +35,8 @@ struct Job<'a> {
     inputs: &'a mut Inputs,
     report: Report,
     animation: Animation,
+    /// The views so far, if they are for a sheet.
+    cells: Vec<Image>,
     labels: Labels,
     last_view: Option<usize>,
     /// To save memory, it is kept after the build only for an animation, flow or labels.
@@ -77,6 +79,7 @@ pub fn run(mut arguments: Render) -> Result<(), Failure> {
             inputs: &mut inputs,
             report: Report::new(),
             animation: Animation::new(arguments.series.fps),
+            cells: Vec::new(),
             labels: Labels::new(arguments.series.millimeters),
             last_view: None,
             scene: None,
@@ -113,6 +116,12 @@ impl Job<'_> {
         self.pictures(&self.plan.stills, 0)
             .iter()
             .try_for_each(|still| still.check_size(settings.size(), &arguments.files))?;
+        if arguments.series.sheet {
+            let size = Image::sheet_size(settings.size(), views.cameras().len())?;
+            self.pictures(&self.plan.animations, 0)
+                .iter()
+                .try_for_each(|sheet| sheet.check_size(size, &arguments.files))?;
+        }
         self.report.warnings = [scene.warnings(), views.warnings()].concat();
         self.report.warnings.iter().for_each(console::warn);
         self.report.notes = scene.notes().to_vec();
@@ -204,9 +213,10 @@ impl Job<'_> {
                     outputs.extend(self.write_labels((view, camera), settings, &image)?);
                 }
                 self.show(&image)?;
-                if !animations.is_empty() {
+                if animations.iter().any(|pattern| naming::is_animated(pattern)) {
                     self.animation.push(&image)?;
                 }
+                self.cells.extend(arguments.series.sheet.then(|| image.clone()));
                 if self.last_view == Some(view) && film.is_finished() {
                     outputs.extend(self.write_animations()?);
                 }
@@ -232,7 +242,9 @@ impl Job<'_> {
     fn show(&self, image: &Image) -> Result<(), Failure> {
         let Some(protocol) = self.plan.arguments.show else { return Ok(()) };
         let text = show::draw(image, protocol)?;
-        if self.plan.arguments.json || self.plan.stills.iter().any(|pattern| naming::is_stdout(pattern)) {
+        if self.plan.arguments.json
+            || self.plan.arguments.files.outputs.iter().any(|pattern| naming::is_stdout(pattern))
+        {
             console::say(text.trim_end());
             return Ok(());
         }

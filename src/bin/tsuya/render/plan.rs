@@ -20,6 +20,7 @@ pub const VETTED: &str = "TSUYA_OUTPUTS_VETTED";
 pub struct Plan<'a> {
     pub arguments: &'a Render,
     pub stills: Vec<PathBuf>,
+    /// Those of all the views together: animations and sheets.
     pub animations: Vec<PathBuf>,
     pub passes: Vec<Pass>,
     pub series: Series,
@@ -44,20 +45,30 @@ fn check_coco(arguments: &Render, patterns: &[PathBuf]) -> Result<(), Failure> {
 
 impl<'a> Plan<'a> {
     pub fn new(arguments: &'a Render) -> Result<Self, Failure> {
-        let mut patterns = arguments.files.outputs.clone();
+        let (mut patterns, is_sheet) = (arguments.files.outputs.clone(), arguments.series.sheet);
         let stills = patterns.iter().filter(|pattern| !naming::is_animated(pattern) && !naming::is_stdout(pattern));
         let has_one_name = stills.chain(&arguments.checkpoint).any(|pattern| !naming::holds(pattern, naming::VIEW));
         let asked = arguments.series.series(arguments.picture.seed);
-        let has_room = asked.is_none() && !has_one_name && !patterns.iter().any(|pattern| naming::is_stdout(pattern));
+        let has_room = asked.is_none()
+            && (is_sheet || !has_one_name && !patterns.iter().any(|pattern| naming::is_stdout(pattern)));
         let listed = arguments.picture.look.listed_views().filter(|_| has_room);
         let repeated = arguments.picture.look.repeated_view().filter(|_| listed.is_none());
-        let series = asked.or(listed);
+        let series = asked.or(listed).or_else(|| is_sheet.then(|| arguments.picture.look.views_of_sheet()));
         let (has_views, passes) = (series.is_some(), arguments.picture.distinct_passes());
         let is_single = has_views && has_one_name && arguments.series.is_single()?;
         if arguments.shard.is_none() {
             let has_none = patterns.is_empty() && arguments.series.write_bop.is_none();
-            patterns.extend(has_none.then(|| if has_views { "{stem}-{view}.png" } else { naming::STILL }.into()));
-            naming::check_patterns(&patterns, &passes, has_views && !is_single, arguments.json)?;
+            patterns.extend(
+                has_none.then(|| if has_views && !is_sheet { "{stem}-{view}.png" } else { naming::STILL }.into()),
+            );
+            let is_whole =
+                |pattern: &PathBuf| is_sheet && !naming::is_animated(pattern) && !naming::holds(pattern, naming::VIEW);
+            naming::check_patterns(&patterns, &passes, (has_views && !is_single, &is_whole), arguments.json)?;
+            if is_sheet && !patterns.iter().any(is_whole) {
+                return Err(Failure::usage(
+                    "a sheet is one picture: give it an output with no {view}, like `-o sheet.png`",
+                ));
+            }
         }
         if passes.contains(&Pass::Flow) && arguments.shard.is_some() {
             return Err(Failure::usage(naming::NO_FLOW));
@@ -78,7 +89,9 @@ impl<'a> Plan<'a> {
         warnings.extend(repeated);
         warnings.iter().filter(|_| !is_worker()).for_each(console::warn);
         let contested_stems = naming::contested_stems(if arguments.skip_existing { &arguments.inputs } else { &[] });
-        let (animations, stills) = patterns.into_iter().partition(|pattern| naming::is_animated(pattern));
+        let (animations, stills) = patterns
+            .into_iter()
+            .partition(|pattern| naming::is_animated(pattern) || (is_sheet && !naming::holds(pattern, naming::VIEW)));
         let series = series.unwrap_or_default();
         Ok(Self { arguments, stills, animations, passes, series, has_views, contested_stems, warnings })
     }
@@ -93,7 +106,7 @@ impl<'a> Plan<'a> {
         let of_bop =
             write_bop.iter().flat_map(|folder| Bop::new(1.0).tables().map(|(file, _)| names.in_bop(folder, file)));
         // These come first, as the others may lie in the folder that is made for them.
-        of_bop.chain(names.outputs(self.animations.iter().chain(tables), &[])).collect()
+        of_bop.chain(names.outputs(self.animations.iter().chain(tables), &self.passes)).collect()
     }
 
     /// The files that this run must not replace, and whether it is [`VETTED`]. A search of the inputs that is sure to

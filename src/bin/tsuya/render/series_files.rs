@@ -1,7 +1,7 @@
 //! The files that are about all the views of an input.
 
 use serde_json::json;
-use tsuya::{Scene, Views};
+use tsuya::{Image, Scene, Views};
 
 use super::Job;
 use crate::console::Failure;
@@ -22,13 +22,19 @@ impl Job<'_> {
         output.write(text.as_bytes())
     }
 
-    /// Returns those that were written. Frames are skipped only where every animation is there already.
-    pub(super) fn write_animations(&self) -> Result<Vec<Output>, Failure> {
+    /// And sheets. Returns those that were written. Frames are skipped only where every animation is there already.
+    pub(super) fn write_animations(&mut self) -> Result<Vec<Output>, Failure> {
         let outputs = self.pictures(&self.plan.animations, 0);
         if self.are_kept(&outputs) {
             return Ok(Vec::new());
         }
-        for output in &outputs {
+        let (animations, sheets): (Vec<_>, Vec<_>) =
+            outputs.iter().cloned().partition(|own| naming::is_animated(&own.path));
+        if !sheets.is_empty() {
+            let sheet = Image::sheet(&std::mem::take(&mut self.cells))?;
+            self.report.warnings.extend(crate::outputs::write_all(&sheet, &sheets, &self.plan.arguments.files)?);
+        }
+        for output in &animations {
             let bytes = if naming::has_extension(&output.path, "gif") {
                 self.animation.to_gif()
             } else {

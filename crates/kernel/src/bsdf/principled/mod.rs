@@ -172,6 +172,12 @@ impl<'a, L: Lanes> Bsdf<'a, L> for Principled<'a, L> {
     }
 
     #[inline(always)]
+    fn clarity(&self, _: L) -> [Float<L>; 2] {
+        let (clear, reflected) = (self.thin + self.solid, saturate(self.matte.mul_add(-2.0, 1.0)));
+        [reflected * super::polish(self.gloss.microfacet.roughness), clear / (clear + self.translucent).max(1e-12)]
+    }
+
+    #[inline(always)]
     fn guide(&self, _: L) -> (Vector<L>, Mask<L>) {
         (self.guide_color, self.gloss.microfacet.roughness.lt(POLISHED) & self.matte.lt(0.25))
     }

@@ -3,6 +3,7 @@
 use tsuya_lanes::math::one_minus;
 use tsuya_lanes::*;
 
+use super::relay;
 use super::scatter::Vertex;
 use super::{PathState, branch};
 use crate::Purpose;
@@ -86,7 +87,12 @@ impl<'a, 'b, L: Lanes, B: Bsdf<'b, L>> Vertex<'a, L, B> {
         if let Some(field) = job.guiding {
             // Only a sample's first branch gives the denoiser its guides.
             let owes_guides = is_polished & state.lacks_guides() & Mask::splat(lanes, job.settings.denoises());
-            let may_split = receiver.mask & !owes_guides & Mask::splat(lanes, job.purpose == Purpose::Picture);
+            let mut may_split = receiver.mask & !owes_guides;
+            if relay::is_on(job) {
+                // Nor do the others have a sum for the backdrop.
+                may_split &= !(self.transmits & state.clarity.gt(0.0));
+            }
+            may_split &= Mask::splat(lanes, job.purpose == Purpose::Picture);
             let advice @ &Advice { doublings, .. } =
                 &*held.insert(Advice::new(lanes, field, (&receiver.point, class), (state, weight), may_split));
             (self.advice, level) = (Some(advice), advice.level);

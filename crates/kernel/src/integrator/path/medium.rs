@@ -176,6 +176,7 @@ pub fn scatter<L: Lanes>(
         pdf: is_lit.select(pdf, float(lanes, DELTA)),
         receiver: receiver.normal,
         travelled: float(lanes, 0.0),
+        clarity: float(lanes, 0.0),
         ..*state
     };
     if job.photons.is_some() {

@@ -8,6 +8,7 @@ mod cross;
 mod interface;
 mod locate;
 mod medium;
+mod relay;
 mod roulette;
 mod scatter;
 mod shade;
@@ -71,19 +72,28 @@ pub fn route<L: Lanes>(job: &Job, state: &PathState<L>, handles: Uint<L>) -> (Ui
 /// Adds the sky's light to paths that have scattered and then left the scene.
 #[inline(always)]
 pub fn escape<L: Lanes>(job: &Job, sink: &mut impl Sink<L>, state: &PathState<L>, direction: Vector<L>, mask: Mask<L>) {
-    let seen = light::sky(&job.world.tables.lights, direction, state.pdf, mask);
-    let (unseen, lanes) = (light::unseen_sky(job, direction, state.pdf, caustic::is_caustic(state)), mask.lanes());
+    let (lanes, mut open) = (mask.lanes(), float(mask.lanes(), 1.0));
+    if sink.is_observed() {
+        sink.observe(state.slots, mask, Event::Miss(direction));
+    }
+    if relay::is_on(job) && (mask & state.clarity.ne(0.0)).any() {
+        open = relay::escape(lanes, job, sink, (state, &direction), mask);
+    }
+    let seen = light::sky(job, direction, state.pdf, mask) * open;
+    let unseen = light::suns(job, direction, state.pdf, caustic::is_caustic(state))
+        .along(Vector::splat(lanes, job.ambient), open);
     let whole = state.throughput * (seen + unseen);
     let light = clamped(job, whole, state.depth() - 1);
     sink.add_light(state.slots, light, mask);
     if sink.is_observed() {
         let kept = light.max_element() / whole.max_element().max(f32::MIN_POSITIVE);
-        sink.observe(state.slots, mask, Event::Miss(direction));
         sink.observe(state.slots, mask, Event::Light(Emitter::Background, state.throughput * seen * kept));
         sink.observe(state.slots, mask, Event::Light(Emitter::Ambient, state.throughput * unseen * kept));
     }
     if job.settings.denoises() && (mask & state.lacks_guides()).any() {
-        guide(lanes, sink, state.slots, (Vector::zero(lanes), light), mask & state.lacks_guides());
+        let mirrored =
+            (state.throughput * relay::color(job, state) * math::one_minus(open)).only(state.clarity.lt(0.0));
+        guide(lanes, sink, state.slots, (Vector::zero(lanes), light + mirrored), mask & state.lacks_guides());
     }
 }
 

@@ -3,12 +3,13 @@
 use std::f32::consts::PI;
 
 use tsuya_compile::material::{Detail, Kind};
+use tsuya_lanes::math::one_minus;
 use tsuya_lanes::*;
 
 use super::advice::Advice;
 use super::interface::Interface;
 use super::state::{DELTA, DIRECT};
-use super::{PathState, clamped, sampler};
+use super::{PathState, clamped, relay, sampler};
 use crate::bsdf::{Bsdf, BsdfEval, ShadingPoint, WithBsdf, ior, subsurface};
 use crate::inputs::Inputs;
 use crate::integrator::crossing::shadow_ray;
@@ -137,6 +138,12 @@ impl<'b, L: Lanes, B: Bsdf<'b, L>> Vertex<'_, L, B> {
         if B::TRANSMITS && through.any() {
             light = through.select(light * self.passage(), light);
         }
+        if B::GLOSSY && source.0 == Source::Environment && relay::is_on(job) {
+            let clarity = self.clarity(through).abs();
+            if clarity.gt(0.0).any() {
+                light = light * one_minus(clarity * relay::cover(lanes, job, sample.direction));
+            }
+        }
         let (ray, arrives) =
             inputs.surface.shadow_ray((sample.direction, sample.reach), through, job.settings.terminator_fix);
         let tested = receiver.mask & arrives;
@@ -161,7 +168,7 @@ impl<'b, L: Lanes, B: Bsdf<'b, L>> Vertex<'_, L, B> {
         sink.add_if_visible(Sum::Color, state.slots, &shadow, tested);
     }
 
-    /// Mirrors and clear glass are guided by what they show. Returns the paths that have now given their guides.
+    /// Mirrors and clear glass are guided by what they show, and by half of their own normal. Returns the paths that have now given their guides.
     #[inline(always)]
     fn guide_denoiser(&self, sink: &mut impl Sink<L>, glow: &Vector<L>) -> Mask<L> {
         let (state, lanes) = (self.state, self.state.slots.lanes());
@@ -170,8 +177,14 @@ impl<'b, L: Lanes, B: Bsdf<'b, L>> Vertex<'_, L, B> {
             return Mask::splat(lanes, false);
         }
         let (albedo, shows_more) = self.bsdf.guide(lanes);
-        guide(lanes, sink, state.slots, (self.point.frame.z, state.throughput * albedo + *glow), wanted & !shows_more);
-        soften(lanes, sink, state.slots, wanted & shows_more);
+        let is_first = state.depth().eq(1);
+        let normal = self.point.frame.z * (is_first & !shows_more).select(float(lanes, 1.0), float(lanes, 0.5));
+        guide(lanes, sink, state.slots, (normal, state.throughput * albedo + *glow), wanted & !shows_more);
+        let is_frosted = (self.transmits & state.clarity.gt(0.0)).if_possible(relay::is_on(self.job));
+        soften(lanes, sink, state.slots, wanted & (shows_more | (is_frosted & self.bsdf.clarity(lanes)[1].gt(0.0))));
+        if (wanted & shows_more).any() {
+            sink.add(Sum::Normal, state.slots, (normal, float(lanes, 0.0)), wanted & shows_more & is_first);
+        }
         !shows_more
     }
 
@@ -211,6 +224,9 @@ impl<'b, L: Lanes, B: Bsdf<'b, L>> Vertex<'_, L, B> {
             travelled: float(lanes, 0.0),
             ..*state
         };
+        if relay::is_on(job) {
+            onward.clarity = self.clarity(through);
+        }
         self.play_roulette(&mut onward, contrast);
         let is_delta = !sample.pdf.gt(0.0);
         if job.photons.is_some() {

@@ -5,12 +5,12 @@ use tsuya_lanes::*;
 
 use super::scatter::Scatter;
 use super::state::DIRECT;
-use super::{PathState, branch, caustic, clamped, medium};
+use super::{PathState, branch, caustic, clamped, medium, relay};
 use crate::Job;
 use crate::bsdf::with_bsdf;
 use crate::inputs::Inputs;
 use crate::integrator::sink::guide;
-use crate::integrator::{Emitter, Event, Sink, backdrop};
+use crate::integrator::{Emitter, Event, Sink, backdrop, footprint};
 use crate::light::{emission, lamp, mis_weight};
 use crate::ray::Traced;
 use crate::surface::Surface;
@@ -20,7 +20,7 @@ use crate::surface::Surface;
 pub fn shade<L: Lanes>(
     (job, kind): (&Job, Kind),
     sink: &mut impl Sink<L>,
-    (traced, handles, mask): (&Traced<L>, Uint<L>, Mask<L>),
+    (traced, handles, mut mask): (&Traced<L>, Uint<L>, Mask<L>),
     state: &PathState<L>,
     surface: &mut Surface<L>,
 ) {
@@ -29,6 +29,18 @@ pub fn shade<L: Lanes>(
         return medium::scatter(lanes, job, sink, (&traced.ray, handles, mask), state);
     }
     surface.set(lanes, tables, traced, handles, mask);
+    if kind == Kind::Diffuse && relay::is_on(job) {
+        let on_floor = mask & traced.hit.id.eq(Uint::uniform(lanes, job.world.floor())) & state.clarity.ne(0.0);
+        if on_floor.any() {
+            mask &= !relay::meet_floor(lanes, job, sink, (state, surface, traced.hit.distance), on_floor);
+        }
+        if !mask.any() {
+            return;
+        }
+    }
+    if footprint::matters(job) && !job.purpose.is_photons() && (mask & state.depth().eq(1)).any() {
+        footprint::apply(lanes, job, surface, sink.place(state.slots).sample, mask & state.depth().eq(1));
+    }
     let (inputs, mut glow) = (Inputs::new(tables, surface, handles, mask), Vector::zero(lanes));
     let mut emits = inputs.flagged(Handle::EMITS);
     if job.guiding.is_some() {

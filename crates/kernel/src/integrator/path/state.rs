@@ -83,7 +83,7 @@ macro_rules! path_state {
 }
 
 path_state! {
-    |Tables { materials, lights, .. }|
+    |tables @ Tables { materials, lights, .. }|
     /// The device's number for its sample.
     slots: Uint[1] if true;
     /// Its [`depth`](PathState::depth), its walk, and some flags.
@@ -103,6 +103,8 @@ path_state! {
     wavelength: Float[1] if materials.any_switch(Detail::DISPERSES);
     /// Of the last skin that it went in by, packed.
     albedo: Uint[1] if materials.bodies.any(BodyRow::SUBSURFACE);
+    /// How much of the backdrop it [sees](super::relay) in place of the sky. It is below 0 once a mirror has reflected it.
+    clarity: Float[1] if tables.relays_backdrop();
     /// The light that its pixel is expected to have, or 0 until it first scatters. Only guided paths keep it.
     level: Float[1] if false;
 }
@@ -123,6 +125,7 @@ impl<L: Lanes> PathState<L> {
             status: uint(lanes, 1),
             throughput: Vector::one(lanes),
             pdf: float(lanes, DIRECT),
+            clarity: float(lanes, 1.0),
             bodies: Stack::of(Uint::uniform(lanes, tables.materials.bodies.camera)),
             ..Self::zero(lanes)
         }
