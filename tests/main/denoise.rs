@@ -50,6 +50,7 @@ fn pooled_samples_give_the_tent_filter_with_less_error() {
     let pooled = |samples| render(&scene, &tent(samples).with_denoiser(Denoiser::Builtin));
     let converged = render(&scene, &tent(2048).with_seed(1));
     assert!(error(&pooled(8), &converged) < 0.7 * error(&render(&scene, &tent(8)), &converged));
+    assert!(error(&pooled(128), &converged) < error(&render(&scene, &tent(128)), &converged));
     assert!(error(&pooled(1024), &converged) < 2e-5);
 }
 

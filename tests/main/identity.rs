@@ -117,6 +117,6 @@ fn a_model_goes_on_with_a_warning_when_the_default_look_has_changed() {
     rewrite_header(&folder, "a.ckpt", |header| assert_eq!(header["camera"][0], 4.5));
     // What the user changes is still refused.
     folder.fails(&format!("{command} 3 --clamp 3"), 1, &["`clamp`"]);
-    folder.fails(&format!("{command} 3 --quality final"), 1, &["another look"]);
+    folder.fails(&format!("{command} 3 --quality final"), 1, &["`max_depth`"]);
     folder.fails(&format!("{command} 3 --zoom 1.5"), 1, &["another camera"]);
 }

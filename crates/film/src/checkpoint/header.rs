@@ -66,7 +66,10 @@ impl Header {
                 [self, other].map(|header| header.settings.get(name).map_or("none".to_owned(), Value::to_string));
             differs(&format!("`{name}`"), own, other)
         };
-        let is_users = |name: &&String| !self.subject.neither_overrides(&other.subject, name);
+        // Where only the looks' options differ, as with another quality, their settings are what tells them apart.
+        let is_other_scene = matches!(self.subject.likeness(&other.subject), Likeness::Different(_));
+        let trusts_look = is_other_scene || self.subject.look == other.subject.look;
+        let is_users = |name: &&String| !(trusts_look && self.subject.neither_overrides(&other.subject, name));
         differs("the size", size(layout), size(other_layout))
             .or_else(|| {
                 (self.noise.is_some() != other.noise.is_some())

@@ -16,7 +16,8 @@ pub struct Parts {
     /// The share that is backdrop, and the share that is backdrop in the floor's shadow.
     pub clear: f32,
     pub shadow: f32,
-    /// Of the foreground's brightness among the samples. A glint is in their mean but not in their squares, and makes it large too.
+    /// Of the foreground's brightness among the samples, less what their albedos explain. A glint is in their mean but not
+    /// in their squares, and makes it large too.
     pub variance: f32,
 }
 
@@ -80,6 +81,9 @@ impl<'a> Pixels<'a> {
     pub fn values(&self, at: usize) -> [f32; PARTS] {
         let (albedo, behind) = (three(&self.guides[3..], at), three(&self.backdrop, at));
         let (front, shadow) = (three(&self.color, at) - behind, self.shadow.map_or(0.0, |plane| plane[at]));
+        let (light, tone) = (mean(front), mean(albedo));
+        let moments = three(&self.guides[6..], at) - Vec3::new(light * light, light * tone, tone * tone);
+        let variance = (moments.x - moments.y * moments.y / moments.z.max(1e-4)).abs();
         [
             front.x,
             front.y,
@@ -92,7 +96,7 @@ impl<'a> Pixels<'a> {
             behind.z,
             self.backdrop[3][at],
             shadow,
-            (self.guides[6][at] - mean(front) * mean(front)).abs(),
+            variance,
         ]
     }
 
