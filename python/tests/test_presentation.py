@@ -31,8 +31,8 @@ def test_a_scene_with_its_own_light_is_cut_and_fades():
 
 
 def test_a_sheet_holds_its_frames_row_by_row():
-    frames = [ts.render(ts.Box(), size=8, view=view) for view in ("front", "top", "iso", (30, 20))]
+    frames = [ts.render(ts.Box((0, 0, 0), (2, 1, 1)), size=8, view=view) for view in ("front", "top", "iso", (30, 20))]
     rows = [np.hstack([frame.rgba8 for frame in row]) for row in (frames[:2], frames[2:])]
     assert np.array_equal(ts.sheet(frames).rgba8, np.vstack(rows))
     with pytest.raises(ts.InvalidError, match="one size"):
-        ts.sheet([frames[0], ts.render(ts.Box(), size=9)])
+        ts.sheet([frames[0], ts.render(ts.Box((0, 0, 0), (2, 1, 1)), size=9)])

@@ -12,7 +12,7 @@ from ._errors import Error, InvalidError, RenderWarning
 from ._frame import Frame, sheet
 from ._functions import check, explain, render
 from ._labels import Label, Labels
-from ._lights import AmbientLight, Background, Daylight, DirectionalLight, Floor, Light, PointLight, SpotLight
+from ._lights import AmbientLight, Background, Daylight, DepthCue, DirectionalLight, Floor, Light, PointLight, SpotLight
 from ._materials import (
     Boundary,
     Conductor,
@@ -51,6 +51,7 @@ __all__ = [
     "Conductor",
     "Cylinder",
     "Daylight",
+    "DepthCue",
     "Diffuse",
     "DirectionalLight",
     "Disk",

@@ -115,11 +115,22 @@ def as_studio(name: str, value: Any) -> bool | str:
     return value if isinstance(value, str) else _values.switch(name, value)
 
 
-def as_depth_cue(name: str, value: Any) -> dict[str, Any]:
-    if not isinstance(value, Mapping) or set(value) - {"center"} != {"length"}:
-        raise invalid(name, "takes the keys `center` and `length`")
-    center = _values.vector("center", value.get("center", (0, 0, 0)))
-    return {"center": center, "length": _values.number("length", value["length"])}
+@dataclass(eq=False, repr=False)
+class DepthCue(Part[tuple[Any, float]]):
+    """Under `phong`, what lies behind `center` fades into the background, and is gone at `length` behind it."""
+
+    _: KW_ONLY
+    center: Vector = (0, 0, 0)
+    length: Number
+
+    def _build(self, keys: dict[str, Any]) -> tuple[Any, float]:
+        return keys["center"], keys["length"]
+
+
+def as_depth_cue(name: str, value: Any) -> DepthCue:
+    if not isinstance(value, DepthCue | Mapping):
+        raise invalid(name, f"takes a `tsuya.DepthCue`, not {type(value).__name__}")
+    return value if isinstance(value, DepthCue) else DepthCue(**value)
 
 
 def as_gradient(name: str, value: Any) -> Any:
@@ -149,7 +160,7 @@ class Background(Part[_native.Background]):
     nearest: Switch = False
     backdrop: Color | None = None
     floor: Annotated[Floor | Mapping[str, float], as_floor] | None = None
-    depth_cue: Annotated[Mapping[str, Any], as_depth_cue] | None = None
+    depth_cue: Annotated[DepthCue | Mapping[str, Any], as_depth_cue] | None = None
     transparent: Switch = False
 
     def _build(self, keys: dict[str, Any]) -> _native.Background:
@@ -157,5 +168,4 @@ class Background(Part[_native.Background]):
             raise invalid("Background", "takes one of `color`, `gradient`, `image`, `studio` and `daylight`")
         if not (self.studio or keys["image"]) and (keys["intensity"], self.rotation) != ((1, 1, 1), 0):
             raise invalid("intensity", "and `rotation` are for an `image` or the `studio`")
-        studio, cue = "soft" if self.studio is True else self.studio or None, keys["depth_cue"]
-        return _native.Background(keys | {"studio": studio, "depth_cue": cue and (cue["center"], cue["length"])})
+        return _native.Background(keys | {"studio": "soft" if self.studio is True else self.studio or None})
