@@ -68,6 +68,9 @@ impl Backend for (tsuya_gpu::Gpu, String) {
 /// `None` if there is no adapter of the kind that is wanted.
 #[cfg(feature = "gpu")]
 fn start_gpu(tables: &Arc<Tables>, level: SimdLevel, takes_software: bool) -> Option<Result<Box<dyn Backend>, String>> {
+    if tables.splats.is_some() {
+        return takes_software.then(|| Err("the GPU draws no Gaussian splats".to_owned()));
+    }
     let adapter = tsuya_gpu::adapters().into_iter().find(|adapter| takes_software || !adapter.is_software())?;
     let gpu =
         tsuya_gpu::Gpu::new(&adapter, tables.clone(), &tsuya_cpu::albedos(&tables.materials.albedo_tables.list, level));

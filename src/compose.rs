@@ -26,6 +26,7 @@ impl Scene {
     /// ```
     pub fn insert_objects_of(&mut self, other: &Self, rows: [[f64; 4]; 3]) -> Vec<ObjectId> {
         let (placement, scene, other) = (self.placement_of(other, rows), self.edit(), &other.inner);
+        scene.annotations.add(&other.annotations, placement.as_affine3a());
         let insert = |parts: &[Object]| {
             let id = scene.next_id();
             scene.names.extend(other.names.get(&parts[0].id).map(|name| (id, name.clone())));

@@ -26,7 +26,8 @@
 //! |---|---|
 //! | Limit the time or the noise, and keep a checkpoint | [`Budget`] |
 //! | Give an upload a deadline and a limit on memory | [`Limits`], [`Error::reason`] |
-//! | Render a turntable, a data set or an animation | [`Series`], [`Views`], [`Animation`] |
+//! | Render a turntable, a data set or an animation | [`Series`], [`Views`], [`Movie`] |
+//! | Draw a protein, a crystal or a field, with a legend | [`Figure`] |
 //! | Label objects, and find optical flow | [`Label`], [`Bop`], [`Coco`], [`Snapshot`] |
 //! | Find why a picture is blank | [`Check`] |
 //! | Find how a pixel got its colour | [`Renderer::explain`] |
@@ -36,7 +37,6 @@
 #![warn(missing_docs)]
 
 mod adapter;
-mod animation;
 mod backend;
 mod body;
 mod budget;
@@ -51,6 +51,7 @@ mod edit;
 mod error;
 mod explain;
 mod faint;
+mod figure;
 mod files;
 mod film;
 mod ignored;
@@ -66,6 +67,7 @@ mod medium;
 mod memory;
 mod mesh;
 mod motion;
+mod movie;
 mod opencv;
 mod pace;
 mod posing;
@@ -84,7 +86,6 @@ mod texture;
 mod views;
 
 pub use adapter::Adapter;
-pub use animation::Animation;
 pub use backend::Device;
 pub use budget::{Budget, Event};
 pub use camera::Camera;
@@ -95,6 +96,7 @@ pub use compare::{Comparison, Pixels};
 pub use edit::{LightId, ObjectId};
 pub use error::{Error, ErrorKind};
 pub use explain::{Explanation, Stroke};
+pub use figure::Figure;
 pub use files::{FileKind, check_writable, named_files, write_file};
 pub use film::Film;
 pub use image::Image;
@@ -106,6 +108,7 @@ pub use material::Material;
 pub use medium::{Field, Grid, Medium};
 pub use mesh::Mesh;
 pub use motion::Motion;
+pub use movie::Movie;
 pub use renderer::Renderer;
 pub use scene::Scene;
 pub use series::Series;
@@ -114,13 +117,17 @@ pub use shape::Shape;
 pub use text::printable;
 pub use texture::{Input, Texture};
 pub use tsuya_cpu::SimdLevel;
+pub use tsuya_figure::{Coloring, Style};
 pub use tsuya_film::{Format, Pass};
 pub use tsuya_formats::Reason;
 pub use tsuya_formats::cameras::CameraFormat;
-pub use tsuya_formats::model::{Coloring, Style};
 pub use tsuya_look::{Axis, Finish, Lighting, Quality};
 pub use tsuya_scene::{
     Channel, Denoiser, Filter, Fresnel, Mapping, Method, Projection, Scatter, Studio, ToneMapping, Transfer,
     Visibility, Wrap,
 };
 pub use views::Views;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct Guide;

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::{Axis, Clip, Coloring, Error, ErrorKind, Finish, Lighting, Method, Quality, Studio, Style};
+use crate::{Axis, Clip, Coloring, Error, ErrorKind, Figure, Finish, Lighting, Method, Quality, Studio, Style};
 
 /// Supplies whatever a model's file lacks: a camera, light, a backdrop and a material.
 ///
@@ -36,6 +36,12 @@ impl Look {
     /// Sets the size in pixels that the model is framed for.
     pub fn with_size(mut self, width: u32, height: u32) -> Self {
         self.0.look.size = Some([width, height]);
+        self
+    }
+
+    /// Sets the pixels to the inch that its PNG and JPEG files give.
+    pub fn with_dpi(mut self, dpi: f32) -> Self {
+        self.0.look.dpi = Some(dpi);
         self
     }
 
@@ -258,7 +264,19 @@ impl Look {
 
     /// Sets what gives atoms their colours.
     pub fn with_coloring(mut self, coloring: Coloring) -> Self {
-        self.0.model.coloring = Some(coloring);
+        _ = self.0.model.figure.set("color_by", &coloring.to_string());
+        self
+    }
+
+    /// Adds the keys of a figure to those that it has.
+    pub fn with_figure(mut self, Figure(figure): Figure) -> Self {
+        self.0.model.figure.extend(&figure);
+        self
+    }
+
+    /// Takes a molecule's positions from this file, which is XTC, DCD, or frames in another format for molecules.
+    pub fn with_trajectory(mut self, file: impl Into<PathBuf>) -> Self {
+        self.0.model.trajectory = Some(file.into());
         self
     }
 

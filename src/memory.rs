@@ -13,6 +13,7 @@ const OIDN_PLANES: usize = 9;
 const ENCODER_PLANES: usize = 4;
 /// What a primitive takes at the height of the build: its place in the scene, its row, and its part of the BVH.
 const TRIANGLE_BYTES: usize = 120;
+const SPLAT_BYTES: usize = 150;
 const OTHER_BYTES: usize = 64;
 
 /// The least that building a scene takes.
@@ -20,7 +21,11 @@ pub fn to_build(scene: &Scene) -> usize {
     let mut seen = HashSet::new();
     let shapes = scene.objects.iter().map(|object| &object.shape);
     let distinct = shapes.filter(|shape| shape.address().is_none_or(|address| seen.insert(address)));
-    let each = |shape: &Shape| if matches!(shape, Shape::Mesh(_)) { TRIANGLE_BYTES } else { OTHER_BYTES };
+    let each = |shape: &Shape| match shape {
+        Shape::Mesh(_) => TRIANGLE_BYTES,
+        Shape::Splats(splats) => SPLAT_BYTES + splats.width() * size_of::<glam::Vec3>(),
+        _ => OTHER_BYTES,
+    };
     distinct.map(|shape| shape.primitive_count() * each(shape)).sum::<usize>()
         + scene.objects.len() * size_of::<Object>()
 }

@@ -1,9 +1,13 @@
 //! Playing a model's animation.
 
+use tsuya_formats::model::Moment;
 use tsuya_scene::check;
 
 use crate::provenance::Origin;
 use crate::{Camera, Error, Scene};
+
+/// Each of a thousand frames may have one of its own.
+const MAX_WARNINGS: usize = 100;
 
 impl Scene {
     /// Poses a loaded model at this many seconds of its animation, without reading its files again.
@@ -27,28 +31,43 @@ impl Scene {
     /// ```
     pub fn set_time(&mut self, seconds: f32) -> Result<(), Error> {
         check::number("time", seconds).map_err(Error::invalid)?;
-        if let Some(animated) = &mut self.animated {
-            let last = self.inner.next_id() - 1;
-            let posed = self.edits.beneath_poses(&mut self.inner, |scene| animated.set_time(seconds, scene));
-            let posed = posed.map_err(Error::input)?;
-            // Nodes that were hidden until now belong to the model.
-            let now = self.inner.next_id() - 1;
-            self.inner
-                .groups
-                .last_mut()
-                .filter(|group| group.ids[1] == last)
-                .into_iter()
-                .for_each(|group| group.ids[1] = now);
-            self.camera = posed.camera.map_or_else(|| self.camera.clone(), Camera);
-            let unseen: Vec<String> = posed.warnings.into_iter().filter(|own| !self.warnings.contains(own)).collect();
-            self.warnings.extend(unseen);
-        }
+        let has_moved = self.pose(Moment::Time(seconds))?;
         match &mut self.origin.look {
             Some(look) if look.given.is_none() => look.set_time(seconds),
-            _ if self.animated.is_some() => self.origin = Origin::default(),
+            _ if has_moved => self.origin = Origin::default(),
             _ => {}
         }
         Ok(())
+    }
+
+    /// Moves a loaded molecule to another of its frames, from 1, and reads only that one. The camera and the range of colours
+    /// stay; [`Series::frames`](crate::Series::frames) chooses them to suit many. A scene with no frames stays as it is.
+    pub fn set_frame(&mut self, frame: u32) -> Result<(), Error> {
+        match (self.pose(Moment::Frame(frame))?, &mut self.origin.look) {
+            (true, Some(look)) if look.given.is_none() => look.set_frame(frame),
+            (true, _) => self.origin = Origin::default(),
+            (false, _) => {}
+        }
+        Ok(())
+    }
+
+    /// Returns whether it has moments of that kind.
+    fn pose(&mut self, moment: Moment) -> Result<bool, Error> {
+        let (Some(animated), last) = (&mut self.animated, self.inner.next_id() - 1) else { return Ok(false) };
+        let posed = self.edits.beneath_poses(&mut self.inner, |scene| animated.pose(moment, scene));
+        let Some(posed) = posed.map_err(Error::input)? else { return Ok(false) };
+        // Nodes that were hidden until now belong to the model.
+        let now = self.inner.next_id() - 1;
+        self.inner
+            .groups
+            .last_mut()
+            .filter(|group| group.ids[1] == last)
+            .into_iter()
+            .for_each(|group| group.ids[1] = now);
+        self.camera = posed.camera.map_or_else(|| self.camera.clone(), Camera);
+        let unseen: Vec<String> = posed.warnings.into_iter().filter(|own| !self.warnings.contains(own)).collect();
+        self.warnings.extend(unseen.into_iter().take(MAX_WARNINGS.saturating_sub(self.warnings.len())));
+        Ok(true)
     }
 }
 

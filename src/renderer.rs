@@ -5,13 +5,13 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use glam::{DVec3, Mat3};
 use rayon::ThreadPoolBuilder;
-use tsuya_compile::Tables;
 use tsuya_compile::material::Handle;
+use tsuya_compile::{Tables, View};
 use tsuya_film::{Development, Goal, Layer, Layout, Oidn};
 use tsuya_formats::printable;
 use tsuya_scene::group::Numbering;
 use tsuya_scene::parallel::{self, Pool};
-use tsuya_scene::{Named, Validated, closure};
+use tsuya_scene::{Annotations, Named, Validated, closure};
 
 use crate::backend::{Backends, Picture};
 use crate::faint::Faint;
@@ -20,7 +20,7 @@ use crate::pace::Pace;
 use crate::provenance::{Identity, Provenance};
 use crate::{
     Camera, Denoiser, Device, Error, ErrorKind, Film, Image, Pass, Reason, Scene, Settings, SimdLevel, ToneMapping,
-    Visibility, memory,
+    Visibility, figure, memory,
 };
 
 /// A scene compiled for rendering, with its own threads.
@@ -30,6 +30,7 @@ pub struct Renderer {
     upright: Mat3,
     pub(crate) anchor: DVec3,
     numbering: Numbering,
+    annotations: Annotations,
     pub(crate) provenance: Provenance,
     validated: Validated,
     faint: Faint,
@@ -97,6 +98,7 @@ impl Renderer {
             upright: scene.upright,
             anchor: scene.inner.anchor,
             numbering: scene.inner.numbering(),
+            annotations: scene.inner.annotations.clone(),
             provenance,
             validated,
             faint: Faint::of(&scene.inner),
@@ -116,6 +118,7 @@ impl Renderer {
         (self.faint, self.leaks) = (Faint::of(&scene.inner), closure::warnings(&scene.inner));
         (self.upright, self.validated, self.number) = (scene.upright, validated, next_number());
         (self.anchor, self.numbering) = (scene.inner.anchor, scene.inner.numbering());
+        self.annotations.clone_from(&scene.inner.annotations);
         Ok(())
     }
 
@@ -279,6 +282,11 @@ impl Renderer {
             upright: self.upright.to_cols_array(),
             anchor: settings.passes.contains(&Pass::Position).then(|| self.anchor.into()),
             numbering: if settings.passes.contains(&Pass::Object) { self.numbering.clone() } else { Vec::new() },
+            overlay: figure::overlay(
+                &self.annotations,
+                &View::new(&camera.0, inner.width, inner.height),
+                camera.0.from.distance(camera.0.at),
+            ),
         };
         let header = identity.header(settings, camera, &self.backends, development);
         Ok(Film {

@@ -31,7 +31,7 @@ impl Scene {
         Ok(self)
     }
 
-    fn idle_flags(&self, Request { model, look, camera, .. }: &Request, has_floor: bool) -> Vec<&'static str> {
+    fn idle_flags(&self, Request { model, look, camera, .. }: &Request, has_floor: bool) -> Vec<String> {
         let is_traced = self.settings.method() == Method::Path;
         let flags = [
             ("--quality", look.quality != Quality::default()),
@@ -52,10 +52,13 @@ impl Scene {
             ("--variant", model.variant.is_some()),
             ("--frame", model.frame.is_some()),
             ("--style", model.style.is_some()),
-            ("--color-by", model.coloring.is_some()),
+            ("--trajectory", model.trajectory.is_some()),
             ("--water", model.water),
             ("--atom-types", model.atom_types.is_some()),
         ];
-        flags.into_iter().filter_map(|(flag, is_idle)| is_idle.then_some(flag)).collect()
+        let mut flags = Vec::from_iter(flags.into_iter().filter(|own| own.1).map(|own| own.0.to_owned()));
+        flags.extend(model.figure.entries().map(|(key, _)| key.flag()));
+        flags.dedup();
+        flags
     }
 }

@@ -25,6 +25,8 @@ pub struct Scene {
     pub(crate) upright: Mat3,
     pub(crate) camera_names: Vec<String>,
     pub(crate) animated: Option<Box<Animated>>,
+    /// Those of a molecule that it was loaded to show in turn.
+    pub(crate) frames: Vec<u32>,
     pub(crate) edits: Edits,
 }
 
@@ -44,6 +46,7 @@ impl Scene {
             upright: Mat3::IDENTITY,
             camera_names: Vec::new(),
             animated: None,
+            frames: Vec::new(),
             edits: Edits::default(),
         }
     }
@@ -89,8 +92,19 @@ impl Scene {
     }
 
     fn loaded(loaded: Result<Loaded, tsuya_formats::Error>, look: &Look) -> Result<Self, Error> {
-        let Loaded { scene, camera, settings, warnings, notes, files, upright, camera_names, animated, is_model } =
-            loaded.map_err(Error::input)?;
+        let Loaded {
+            scene,
+            camera,
+            settings,
+            warnings,
+            notes,
+            files,
+            upright,
+            camera_names,
+            animated,
+            frames,
+            is_model,
+        } = loaded.map_err(Error::input)?;
         let limits = crate::Limits(look.0.model.limits);
         let look = is_model.then(|| Staging::new(&look.0, &camera, &settings));
         let origin = Origin { files: files.clone(), look };
@@ -106,6 +120,7 @@ impl Scene {
             upright,
             camera_names,
             animated,
+            frames,
             edits: Edits::default(),
         })
     }

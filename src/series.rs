@@ -2,23 +2,24 @@
 
 use std::path::{Path, PathBuf};
 
+use tsuya_formats::model::Span;
 use tsuya_scene::check;
 
-use crate::animation::check_fps;
+use crate::movie::check_fps;
 use crate::{Axis, Camera, Error, ErrorKind, FileKind, Look, Scene, Views, printable};
 
 /// Which views of a file to render. It loads a model so that all of them suit it: framed from every side, over the whole
 /// of an animation, and with no floor if a camera looks from below. By default it is the scene's own single view.
 ///
 /// ```no_run
-/// # use tsuya::{Animation, Look, Renderer, Series};
+/// # use tsuya::{Look, Movie, Renderer, Series};
 /// let (mut scene, views) = Series::animation(0.0, 1.2, 25.0).load("fox.glb", &Look::default())?;
-/// let (mut renderer, mut animation) = (Renderer::new(&scene, scene.settings())?, Animation::new(25.0));
+/// let (mut renderer, mut movie) = (Renderer::new(&scene, scene.settings())?, Movie::new("fox.gif", 25.0)?);
 /// for (view, camera) in views.cameras().iter().enumerate() {
 ///     views.pose(view, &mut scene, &mut renderer)?;
-///     animation.push(&renderer.render(camera)?)?;
+///     movie.push(&renderer.render(camera)?)?;
 /// }
-/// tsuya::write_file("fox.gif", &animation.to_gif()?)?;
+/// movie.finish()?;
 /// # Ok::<(), tsuya::Error>(())
 /// ```
 #[derive(Clone, Debug, Default)]
@@ -42,6 +43,7 @@ enum Kind {
     },
     Angles(Vec<[f32; 2]>),
     Cameras(PathBuf),
+    Frames(Span),
     Animation {
         from: f32,
         to: f32,
@@ -84,13 +86,19 @@ impl Series {
         Self(Kind::Animation { from, to, fps })
     }
 
+    /// Every `step`th of a molecule's frames, from the `first` up to the `last` or else to its end. They count from 1. One camera
+    /// and one range of colours suit them all.
+    pub fn frames(first: u32, last: Option<u32>, step: u32) -> Self {
+        Self(Kind::Frames(Span { first, last, step }))
+    }
+
     /// How many views it has, unless it takes reading a file to know.
     pub fn count(&self) -> Option<usize> {
         match self.0 {
             Kind::Still => Some(1),
             Kind::Orbit { count } | Kind::Sphere { count, .. } | Kind::Hemisphere { count, .. } => Some(count as usize),
             Kind::Angles(ref angles) => Some(angles.len()),
-            Kind::Cameras(_) => None,
+            Kind::Cameras(_) | Kind::Frames(_) => None,
             Kind::Animation { from, to, fps } => Some((((to - from) * fps).round() as usize).max(1)),
         }
     }
@@ -125,6 +133,7 @@ impl Series {
             Kind::Hemisphere { count, seed } => viewed(&around, &|camera| Views::hemisphere(camera, count, seed)),
             Kind::Angles(ref angles) => from_angles(path, read, look, angles),
             Kind::Cameras(ref cameras) => from_cameras(load, look, cameras),
+            Kind::Frames(span) => of_frames(path, load, look, span),
             Kind::Animation { from, to, fps } => {
                 check::number("from", from).and(check::number("to", to)).map_err(Error::invalid)?;
                 check::require(from < to, "to", "is not after `from`", "give two rising times")
@@ -181,5 +190,22 @@ fn animated(path: &Path, load: Loader, look: &Look, times: Vec<f32>) -> Result<(
     };
     let mut views: Views = times.iter().map(camera).collect::<Result<_, _>>()?;
     views.times = times;
+    Ok((views, scene))
+}
+
+fn of_frames(path: &Path, load: Loader, look: &Look, span: Span) -> Result<(Views, Scene), Error> {
+    let is_valid = span.first >= 1 && span.step >= 1 && span.last.is_none_or(|last| last >= span.first);
+    check::require(is_valid, "frames", "hold none", "count from 1, upward, in steps of 1 or more")
+        .map_err(Error::invalid)?;
+    let mut look = look.clone();
+    look.0.model.frames = Some(span);
+    let scene = load(&look)?;
+    if scene.frames.is_empty() {
+        let message = format!("{} is not a molecule, so it has no frames to show in turn", path.display());
+        return Err(Error::new(ErrorKind::Input, printable(message)).because(crate::Reason::Invalid));
+    }
+    check::within("views", scene.frames.len(), 1..=Series::MAX_VIEWS as usize).map_err(Error::invalid)?;
+    let mut views: Views = scene.frames.iter().map(|_| scene.camera().clone()).collect();
+    views.frames.clone_from(&scene.frames);
     Ok((views, scene))
 }

@@ -18,6 +18,11 @@ pub struct Settings {
 }
 
 impl Settings {
+    /// The pixels along a side that is written like `1024` or `85mm`, or in `cm`, `in` or `pt`, at so many pixels to the inch.
+    pub fn pixels(length: &str, dpi: f32) -> Result<u32, Error> {
+        tsuya_scene::pixels(length, dpi).map_err(|mend| Error::new(crate::ErrorKind::Invalid, mend))
+    }
+
     /// The most pixels on a side of an image.
     pub const MAX_SIDE: u32 = tsuya_scene::Settings::MAX_SIDE;
     /// The most samples in a pixel.

@@ -69,7 +69,7 @@ impl Shape {
     /// Many spheres as one object, from their centres and radii.
     pub fn particles(spheres: impl IntoIterator<Item = ([f32; 3], f32)>) -> Self {
         let spheres = spheres.into_iter().map(|(center, radius)| Vec3::from(center).extend(radius)).collect();
-        Self::of(Inner::Particles(Arc::new(Particles { spheres, colors: Vec::new() })))
+        Self::of(Inner::Particles(Arc::new(Particles { spheres, ..Default::default() })))
     }
 
     /// Particles with the radius that the points of a file get: they about touch if they lie on a surface.

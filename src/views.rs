@@ -12,13 +12,20 @@ use crate::{Camera, CameraFormat, Error, ErrorKind, Renderer, Scene};
 pub struct Views {
     cameras: Vec<Camera>,
     pub(crate) times: Vec<f32>,
+    pub(crate) frames: Vec<u32>,
     size: Option<[u32; 2]>,
     warnings: Vec<String>,
 }
 
 impl FromIterator<Camera> for Views {
     fn from_iter<T: IntoIterator<Item = Camera>>(cameras: T) -> Self {
-        Self { cameras: cameras.into_iter().collect(), times: Vec::new(), size: None, warnings: Vec::new() }
+        Self {
+            cameras: cameras.into_iter().collect(),
+            times: Vec::new(),
+            frames: Vec::new(),
+            size: None,
+            warnings: Vec::new(),
+        }
     }
 }
 
@@ -79,6 +86,7 @@ impl Views {
         Ok(Self {
             cameras: read.cameras.into_iter().map(Camera).collect(),
             times: Vec::new(),
+            frames: Vec::new(),
             size: read.size,
             warnings: read.warnings,
         })
@@ -113,10 +121,18 @@ impl Views {
         self.times.get(view).copied()
     }
 
-    /// Brings a scene and its renderer to that time. Outside an animation, it does nothing.
+    /// Among a molecule's [frames](crate::Series::frames), the number of the one for the view with this index.
+    pub fn frame(&self, view: usize) -> Option<u32> {
+        self.frames.get(view).copied()
+    }
+
+    /// Brings a scene and its renderer to that time or frame. With neither, it does nothing.
     pub fn pose(&self, view: usize, scene: &mut Scene, renderer: &mut Renderer) -> Result<(), Error> {
-        let Some(time) = self.time(view) else { return Ok(()) };
-        scene.set_time(time)?;
+        match (self.time(view), self.frame(view)) {
+            (Some(time), _) => scene.set_time(time)?,
+            (_, Some(frame)) => scene.set_frame(frame)?,
+            _ => return Ok(()),
+        }
         renderer.update(scene)
     }
 

@@ -51,6 +51,8 @@ def read_film(path: Path) -> Array:
 class Maker:
     def __init__(self, seed: int, folder: Path) -> None:
         self.random, self.folder, self.files = np.random.default_rng(seed), folder, 0
+        # Two in five are mostly small lumps of glass or wax in a studio, which are the hardest.
+        self.is_hard = seed % 5 < 2
 
     def chance(self, share: float) -> bool:
         return bool(self.random.random() < share)
@@ -91,8 +93,11 @@ class Maker:
 
     def material(self) -> Table:
         random, grey = self.random, [np.full(3, self.random.random() ** 2), np.full(3, self.random.random())]
-        kind = random.choice(["plastic", "metal", "glass", "pane", "wax", "matte"], p=[0.3, 0.2, 0.24, 0.1, 0.08, 0.08])
-        color: Any = self.picture() if self.chance(0.5) else self.color()
+        kind = random.choice(
+            ["plastic", "metal", "glass", "pane", "wax", "matte"],
+            p=[0.2, 0.14, 0.4, 0.04, 0.2, 0.02] if self.is_hard else [0.27, 0.17, 0.24, 0.14, 0.1, 0.08],
+        )
+        color: Any = self.picture() if self.chance(0.4) else self.color(random.choice([0.02, 0.02, 0.6]))
         roughness: Any = self.picture(grey) if self.chance(0.15) else random.choice([0, 0.08, 0.2, 0.35, 0.5, 0.8])
         own: Table = {"type": "principled", "color": color, "roughness": roughness}
         if kind == "metal":
@@ -101,7 +106,7 @@ class Maker:
         elif kind in ("glass", "pane"):
             own |= {"transmission": 1, "thin": bool(kind == "pane"), "roughness": 0 if self.chance(0.7) else roughness}
             own["color"] = 1 if self.chance(0.5) else color if self.chance(0.2) else self.color(0.3) ** 0.4
-            if kind == "pane" and self.chance(0.4):
+            if kind == "pane" and self.chance(0.55):
                 own = {"type": "principled", "color": color, "alpha": random.uniform(0.2, 0.8)}
         elif kind == "wax":
             own = {
@@ -118,6 +123,12 @@ class Maker:
                 if self.chance(0.7)
                 else {"emission": self.picture(), "emission_strength": self.spread(0.3, 8)}
             )
+        if kind in ("glass", "plastic") and self.chance(0.4 if self.is_hard else 0.2):
+            own |= {
+                "iridescence": 1,
+                "iridescence_ior": random.uniform(1.3, 2),
+                "iridescence_thickness": random.uniform(200, 800),
+            }
         if self.chance(0.25):
             own["bump"] = self.picture(grey) | {"strength": self.spread(0.002, 0.03)}
         return own
@@ -146,7 +157,10 @@ class Maker:
     def shapes(self) -> list[Table]:
         """They stand on the origin, and are about 1 across. Each of them gets its own material."""
         random, along = self.random, np.linspace(0, 1, 40)
-        kind = random.choice(["lump", "vessel", "stems", "box", "ball", "beads"], p=[0.27, 0.3, 0.13, 0.12, 0.08, 0.1])
+        kind = random.choice(
+            ["lump", "vessel", "stems", "box", "ball", "beads"],
+            p=[0.62, 0.2, 0.03, 0.03, 0.04, 0.08] if self.is_hard else [0.27, 0.3, 0.13, 0.12, 0.08, 0.1],
+        )
         if kind == "lump":
             return [
                 self.turned(
@@ -201,10 +215,18 @@ class Maker:
         azimuth, elevation = random.uniform(0, 2 * np.pi), random.uniform(0.05, 0.7)
         eye = 5 * np.array([np.sin(azimuth), np.tan(elevation), np.cos(azimuth)])
         target = objects[0].get("instances", objects)[0]["translate"] * [1, 0, 1] + random.normal([0, 0.45, 0], 0.25)
-        camera = {"from": eye, "at": target, "fov": self.spread(3.5, 20), "aperture": 0.15 * self.chance(0.06)}
+        camera = {
+            "from": eye,
+            "at": target,
+            "fov": self.spread(9 if self.is_hard else 3.5, 36),
+            "aperture": 0.15 * self.chance(0.06),
+        }
         render: Table = {"denoise": "builtin", "max_depth": 24}
         lights: list[Table] = []
-        setting = random.choice(["studio", "sky", "ground", "room", "cast"], p=[0.56, 0.14, 0.1, 0.13, 0.07])
+        setting = random.choice(
+            ["studio", "sky", "ground", "room", "cast"],
+            p=[0.92, 0.08, 0, 0, 0] if self.is_hard else [0.56, 0.14, 0.1, 0.13, 0.07],
+        )
         if setting in ("ground", "room"):
             objects.append(
                 {

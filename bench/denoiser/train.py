@@ -1,6 +1,7 @@
 """Train the denoiser's network on what examples.py made: train.py FOLDER STEPS WEIGHTS.bin
 
-If there are weights already, it goes on from those, in smaller steps.
+The file's name, `draft.bin` or `fine.bin`, says which network it is. If there are weights already, it goes on from
+those, in smaller steps.
 """
 
 import sys
@@ -13,13 +14,15 @@ from torch import Tensor
 from torch.nn import functional
 
 BATCH, CROP = 6, 64
+# By their places among an example's films: counts of samples that are alike, from two seeds.
+PAIRS = {"draft": [(0, 4), (1, 4), (1, 4), (1, 5), (1, 5)], "fine": [(2, 5), (2, 6), (2, 6), (2, 6), (2, 6), (3, 6)]}
 COLORS = (0, 4, 12)
 
 
 def on_screen(light: Tensor) -> Tensor:
     """About what tone mapping and the sRGB curve make of it."""
-    light = light.clamp(min=0) + 0.002
-    return (light / (1 + light * light).sqrt()).sqrt()
+    light = light.clamp(0, 1000) + 0.004
+    return (light / (1 + light**4) ** 0.25) ** 0.45
 
 
 def varied(films: Tensor, random: np.random.Generator) -> Tensor:
@@ -39,8 +42,8 @@ def varied(films: Tensor, random: np.random.Generator) -> Tensor:
 def smoothness(picture: Tensor) -> Tensor:
     """Near 1 where it changes by only a few 8-bit steps over five pixels, once its own noise is blurred away."""
     blurred = functional.avg_pool2d(network.padded(network.mean(picture)), 3, 1)
-    contrast = functional.max_pool2d(blurred, 5, 1, 2) + functional.max_pool2d(-blurred, 5, 1, 2)
-    return 1 / (1 + (contrast / 0.035) ** 4)
+    contrast = sum(functional.max_pool2d(own, 5, 1, 2) for own in (blurred, -blurred))
+    return 1 / (1 + (contrast / 0.025) ** 4)
 
 
 def loss(logits: list[Tensor], films: Tensor, wanted: Tensor, page: Tensor) -> Tensor:
@@ -48,12 +51,12 @@ def loss(logits: list[Tensor], films: Tensor, wanted: Tensor, page: Tensor) -> T
     picture = on_screen(network.denoised(films, logits, page))
     error = picture - on_screen(wanted)
     # Blotches and a shift in brightness are small errors that the eye sees well, and so is what changes with the seed.
-    terms = (error.square(), 2 * functional.avg_pool2d(error, 8).square())
+    terms = (error.square(), functional.avg_pool2d(error, 8).square())
     own = sum(term.mean((1, 2, 3)) for term in terms)
-    shimmer = (picture[::2] - picture[1::2]).square() * (0.1 + 2.5 * smoothness(on_screen(wanted[::2])))
+    shimmer = (picture[::2] - picture[1::2]).square() * 3.3 * smoothness(on_screen(wanted[::2]))
     # The root lets easy pictures count beside hard ones.
     return (
-        (own + shimmer.mean((1, 2, 3)).repeat_interleave(2) + 1e-6).sqrt() + 0.5 * error.abs().mean((1, 2, 3))
+        (own + shimmer.mean((1, 2, 3)).repeat_interleave(2) + 1e-6).sqrt() + 0.15 * error.abs().mean((1, 2, 3))
     ).mean()
 
 
@@ -61,16 +64,15 @@ def train(folder: Path, steps: int, weights: Path) -> None:
     examples = [dict(np.load(path)) for path in sorted(folder.glob("*.npz"))]
     random = np.random.default_rng(0)
     torch.manual_seed(0)
-    net = network.Network().to(memory_format=torch.channels_last)
+    torch.set_flush_denormal(True)
+    net = network.Network(network.WIDTHS[weights.stem]).to(memory_format=torch.channels_last)
     if weights.exists():
         net.load(weights)
     optimizer = torch.optim.AdamW(net.parameters(), weight_decay=0.02, betas=(0.9, 0.98), fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(
-        optimizer, 2e-3 if weights.exists() else 4e-3, steps, pct_start=0.05, cycle_momentum=False
+        optimizer, 1e-3 if weights.exists() else 4e-3, steps, pct_start=0.05, cycle_momentum=False
     )
-    judge, describe, total = torch.compile(loss), torch.compile(network.features), 0.0
-    # By their places among an example's films: counts of samples that are alike, from two seeds.
-    pairs = [(0, 4), (1, 4), (1, 5), (1, 5), (2, 6), (2, 6), (2, 6), (3, 6)]
+    pairs, total = PAIRS[weights.stem], 0.0
     for step in range(steps):
         chosen = [
             (examples[random.integers(len(examples))], pairs[random.integers(len(pairs))]) for _ in range(BATCH // 2)
@@ -79,8 +81,10 @@ def train(folder: Path, steps: int, weights: Path) -> None:
         films, wanted = (torch.cat([own[part] for own in triples]) for part in ([0, 1], [2, 2]))
         samples = torch.tensor([float(own["samples"][film]) for own, pair in chosen for film in pair]).view(-1, 1, 1, 1)
         page = torch.tensor([float(own["transparent"]) for own, pair in chosen for _ in pair]).view(-1, 1, 1, 1)
-        logits = net(describe(films, samples, page).contiguous(memory_format=torch.channels_last))
-        own = judge([level.contiguous() for level in logits], films, network.shown(wanted, page), page)
+        features = network.features(films, samples, page).contiguous(memory_format=torch.channels_last)
+        with torch.autocast("cpu", torch.bfloat16):
+            logits = net(features)
+        own = loss([level.float().contiguous() for level in logits], films, network.shown(wanted, page), page)
         optimizer.zero_grad()
         own.backward()
         if torch.nn.utils.clip_grad_norm_(net.parameters(), 0.1).isfinite():

@@ -1,4 +1,4 @@
-"""The manual's examples run as they stand."""
+"""The examples of python.md run as they stand."""
 
 import json
 import re
@@ -37,6 +37,12 @@ def test_the_data_set(capsys):
     for folder in Path("views/a.obj"), Path("views/b.stl"):
         frames = json.loads((folder / "transforms.json").read_text())["frames"]
         assert len(frames) == 8 and all((folder / frame["file_path"]).exists() for frame in frames)
+
+
+def test_the_figures():
+    Path("run.xyz").write_text("".join(f"1\n\nAr {x} 0 0\n" for x in range(3)))
+    run_example("# Figures from arrays")
+    assert all(Path(name).stat().st_size > 200 for name in ("water.png", "orbital.png", "run.gif"))
 
 
 def test_the_cluttered_scene():

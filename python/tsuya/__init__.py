@@ -9,8 +9,9 @@ degrees, and colours are linear. Keywords are the command's flags and the scene 
 
 from ._camera import Camera, read_cameras, write_cameras
 from ._errors import Error, InvalidError, RenderWarning
+from ._figures import Atoms, Volume
 from ._frame import Frame, sheet
-from ._functions import check, explain, render
+from ._functions import check, explain, render, render_frames
 from ._labels import Label, Labels
 from ._lights import AmbientLight, Background, Daylight, DepthCue, DirectionalLight, Floor, Light, PointLight, SpotLight
 from ._materials import (
@@ -35,12 +36,13 @@ from ._reports import Check, Explanation
 from ._scene import Scene
 from ._shapes import Box, Cylinder, Disk, Mesh, Particles, Plane, Points, Quad, Shape, Sphere
 from ._textures import Texture
-from ._writers import Bop, Coco
+from ._writers import Bop, Coco, Movie
 
 __version__ = VERSION
 
 __all__ = [
     "AmbientLight",
+    "Atoms",
     "Background",
     "Bop",
     "Boundary",
@@ -72,6 +74,7 @@ __all__ = [
     "Metal",
     "Mix",
     "Model",
+    "Movie",
     "Object",
     "Options",
     "Particles",
@@ -88,11 +91,13 @@ __all__ = [
     "SpotLight",
     "Subsurface",
     "Texture",
+    "Volume",
     "check",
     "explain",
     "load",
     "read_cameras",
     "render",
+    "render_frames",
     "sheet",
     "write_cameras",
 ]

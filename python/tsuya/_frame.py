@@ -110,13 +110,13 @@ class Frame:
         shown[..., 3] = self.linear[..., 3] = 1
         self.rgba8, self._image = self._array(image_of(shown, {}).rgba8(), np.uint8), None
 
+    def _shown(self) -> _native.Image:
+        return self._image or image_of(premultiplied(self.rgba8), {})
+
     def encode(self, format: str, *, lossless: bool = False) -> bytes:
         """The bytes of a "png", "jpg", "webp", "exr", "npy" or "ppm" file. `lossless` is for WebP."""
         extension = _values.word("format", format).lower().removeprefix(".")
-        if extension in FLOAT_FORMATS:
-            image = image_of(self.linear, self.passes)
-        else:
-            image = self._image or image_of(premultiplied(self.rgba8), {})
+        image = image_of(self.linear, self.passes) if extension in FLOAT_FORMATS else self._shown()
         return image.encode(extension, _values.switch("lossless", lossless))
 
     def save(self, path: PathLike, *, lossless: bool = False) -> None:

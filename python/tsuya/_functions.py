@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from . import _camera, _native
+from . import _camera, _native, _values
 from ._camera import Camera
 from ._engine import Engine, Shot, Stage
-from ._errors import warn
+from ._errors import invalid, warn
 from ._frame import Frame
-from ._model import Model, is_file, opened
+from ._model import File, Model, is_file, opened
 from ._options import Look, Options, Reading, Request, name_or_number
 from ._reports import Check, Explanation
 from ._scene import Scene
@@ -29,7 +30,7 @@ def shot(subject: object, camera: Camera | str | int | None, request: Request) -
     is_own = isinstance(camera, str | int) and is_file(subject)
     eye = None if camera is None or is_own else _camera.camera("camera", camera)
     if is_file(subject):
-        keys = request.look() | request.of(Reading) | {"camera": name_or_number("camera", camera) if is_own else None}
+        keys = request.look() | request.reading() | {"camera": name_or_number("camera", camera) if is_own else None}
         loaded = _native.Scene.load(*opened(subject), keys | request.limits())
         warn(loaded.warnings())
         if eye is not None and loaded.is_model():
@@ -56,12 +57,37 @@ def shot(subject: object, camera: Camera | str | int | None, request: Request) -
 def render(subject: object, camera: Camera | str | int | None = None, **options: Unpack[Options]) -> Frame:
     """Renders one thing, with a camera, light and a backdrop wherever it lacks its own.
 
-    `subject` is a path or the bytes of a file, a model, a shape, a scene, or anything with `vertices` and `faces`.
-    `camera` may also be the name of one in the file, or its number from 1. `Options` has the keywords.
+    `subject` is a path or the bytes of a file, a model, a shape, a scene, `Atoms`, a `Volume`, or anything with
+    `vertices` and `faces`. `camera` may also be the name of one in the file, or its number from 1.
+    `Options` has the keywords.
     """
     if isinstance(subject, Scene):
         return subject.render(None if camera is None else _camera.camera("camera", camera), **options)
     return Engine().render(shot(subject, camera, Request(options)))
+
+
+def render_frames(
+    file: File, frames: int | Sequence[int | None] | None = None, **options: Unpack[Options]
+) -> Iterator[Frame]:
+    """Renders a trajectory's frames one at a time, with one camera and one range of colours.
+
+    `frames` is (first, last) or (first, last, step), and they count from 1. A last of `None` is the file's last.
+    """
+    given = [frames, frames] if isinstance(frames, int) else list(frames or ())
+    if len(given) > 3:
+        raise invalid("frames", "takes (first, last) or (first, last, step)")
+    first, last, step = [None if own is None else _values.whole("frames", own, low=1) for own in [*given, *[None] * 3]][
+        :3
+    ]
+    request, engine, known = Request(options), Engine(), list[str]()
+    keys = request.look() | request.reading() | request.limits()
+    scene, numbers = _native.Scene.load_frames(*opened(file), keys, (first or 1, last, step or 1))
+    for number in numbers:
+        request = Request(options)
+        scene = scene.at_frame(number, request.limits())
+        warn(scene.warnings()[len(known) :])
+        known = scene.warnings()
+        yield engine.render(shot_of_file(scene, None, request))
 
 
 def check(subject: object, camera: Camera | str | int | None = None, **options: Unpack[Options]) -> Check:

@@ -9,24 +9,29 @@ import numpy as np
 
 from . import _native, _values
 from ._errors import invalid, warn
-from ._options import LoadOptions, Reading, Request
+from ._figures import Atoms, InMemory, Volume, is_ase
+from ._options import LoadOptions, Request
 from ._shapes import IDENTITY, Geometry
 from ._values import Matrix, PathLike
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-File: TypeAlias = PathLike | bytes | bytearray | memoryview | BinaryIO
+File: TypeAlias = PathLike | bytes | bytearray | memoryview | BinaryIO | Atoms | Volume
 
 
 def is_file(subject: Any) -> bool:
-    return isinstance(subject, str | os.PathLike | bytes | bytearray | memoryview) or hasattr(subject, "read")
+    is_plain = isinstance(subject, str | os.PathLike | bytes | bytearray | memoryview | InMemory)
+    return is_plain or hasattr(subject, "read") or is_ase(subject)
 
 
 def opened(file: Any, name: str | None = None) -> tuple[str, bytes | None]:
     """A path, or a name and bytes."""
     if isinstance(file, str | os.PathLike):
         return _values.path("file", file), None
+    if isinstance(file, InMemory) or is_ase(file):
+        own = file if isinstance(file, InMemory) else Atoms(file)
+        return own._name if name is None else _values.path("name", name), own._data
     data = file.read() if hasattr(file, "read") else file
     if not isinstance(data, bytes | bytearray | memoryview):
         raise invalid("file", f"takes a path, bytes or a binary file, not {type(data).__name__}")
@@ -37,11 +42,12 @@ class Source:
     """A file in the default look. A pickle has only its path or its bytes, and it is read again when it is needed."""
 
     def __init__(self, name: str, data: bytes | None, request: Request) -> None:
-        keys = request.of(Reading)
+        keys = request.reading()
         self.loaded: _native.Scene | None = _native.Scene.load(name, data, keys | request.limits())
         self.name, self.data, self.max_memory = name, data, request.given.get("max_memory")
         self.path = name if data is not None else os.path.abspath(name)
-        self.keys = keys | {"root": keys.get("root") and os.path.abspath(keys["root"]), "max_memory": self.max_memory}
+        self.keys = keys | {key: os.path.abspath(keys[key]) for key in ("root", "trajectory") if key in keys}
+        self.keys["max_memory"] = self.max_memory
         warn(self.loaded.warnings())
 
     @property
@@ -85,7 +91,7 @@ class Model(Geometry):
 
 
 def load(file: File, *, name: str | None = None, lights: float = 1.0, **options: Unpack[LoadOptions]) -> Model:
-    """Reads a model, a molecule or a scene file, from a path, from bytes or from a binary file.
+    """Reads a model, a molecule or a scene file, from a path, bytes, a binary file, `Atoms` or a `Volume`.
 
     Bytes are known by their content, and `name` is what messages call them. They read no other file unless `root` gives
     a folder. `lights` multiplies the file's own lights, which start as bright as the default look has them; 0 leaves

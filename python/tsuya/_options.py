@@ -14,6 +14,7 @@ from ._part import converter
 from ._textures import image
 from ._values import Color, Floats, Memory, Number, Path, PathLike, Seconds, Size, Switch, Whole, Word
 
+PRINT_DPI = 300
 SIDES = {
     "front": (0, 0),
     "back": (180, 0),
@@ -64,7 +65,27 @@ def photo(name: str, value: Any) -> Floats:
     return _values.linear(source[..., :3] if source.shape[2] > 2 else source[..., [0, 0, 0]])
 
 
+def flag(name: str, value: Any) -> str:
+    """As the command takes it. Several values have commas between them."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, Sequence) or np.ndim(value) > 0:
+        return ",".join(flag(name, own) for own in value)
+    return f"{_values.number(name, value):.9g}"
+
+
+def texts(name: str, value: Any) -> list[str]:
+    is_many = isinstance(value, Iterable) and not isinstance(value, str)
+    return [_values.word(name, own) for own in (value if is_many else [value])]
+
+
+def side(name: str, value: Any) -> int | str:
+    return value if isinstance(value, str) else _values.whole(name, value)
+
+
 Name: TypeAlias = Annotated[str | int, name_or_number]
+Flag: TypeAlias = Annotated[str | float | Sequence[str | float], flag]
+Texts: TypeAlias = Annotated[str | Iterable[str], texts]
 
 
 class Limits(TypedDict, total=False):
@@ -73,7 +94,28 @@ class Limits(TypedDict, total=False):
     threads: Whole
 
 
-class Reading(TypedDict, total=False):
+class Figure(TypedDict, total=False):
+    draw: Texts
+    paint: Texts
+    label: Texts
+    focus: Word
+    color_by: Word
+    colormap: Word
+    range: Flag
+    legend: Switch
+    scale_bar: Switch
+    axes: Switch
+    assembly: Flag
+    supercell: Flag
+    cell: Switch
+    polyhedra: Word
+    along: Flag
+    align: Word
+    iso: Flag
+    volume: Word
+
+
+class Reading(Figure, total=False):
     root: Path
     time: Number
     shutter: Number
@@ -85,7 +127,7 @@ class Reading(TypedDict, total=False):
     smooth: Switch
     flat: Switch
     style: Word
-    color_by: Word
+    trajectory: Path
     water: Switch
     atom_types: Annotated[str | Sequence[str], lambda name, value: ",".join(words(name, value))]
 
@@ -117,8 +159,8 @@ class Look(Framing, Studio, total=False):
 
 class Settings(TypedDict, total=False):
     size: Size
-    width: Whole
-    height: Whole
+    width: Annotated[int | str, side]
+    height: Annotated[int | str, side]
     method: Word
     samples: Whole
     easy_samples: Whole
@@ -158,7 +200,8 @@ class LoadOptions(Reading, Limits, total=False):
 class Options(LoadOptions, Look, Settings, total=False):
     """The keywords of a render: the command's flags with `_` for `-`, and the keys of `[image]` and `[render]`.
 
-    `size` is (width, height), or one number for a square. `over` is a picture to draw over, as an array or a path.
+    `size` is (width, height), or one number for a square; `width` and `height` may also be lengths like "85mm".
+    `draw`, `paint` and `label` take a list where their flags repeat. `over` is a picture to draw over, or its path.
     `progress` is whether to draw a bar, or a function that gets the share that is done. `None` leaves a keyword out.
     """
 
@@ -180,9 +223,10 @@ class Request:
         self.start = time.monotonic()
         self.given = given = checked(options, kind)
         if "width" in given or "height" in given:
-            if "size" in given or "width" not in given or "height" not in given:
-                raise invalid("width", "and `height` go together, in place of `size`")
-            given["size"] = _values.size("size", (given.pop("width"), given.pop("height")))
+            if "size" in given:
+                raise invalid("width", "and `height` go in place of `size`")
+            sides = [self.pixels(name, given.pop(name)) for name in ("width", "height") if name in given]
+            given["size"] = _values.size("size", (sides[0], sides[-1]))
         if "over" in given:
             height, width, _ = given["over"].shape
             if given.setdefault("size", (width, height)) != (width, height) or "backdrop" in given:
@@ -194,6 +238,21 @@ class Request:
             given.setdefault("outlines", True)
         if given.get("occlusion") or given.get("outlines"):
             given.setdefault("method", "phong")
+
+    def pixels(self, name: str, length: int | str) -> int:
+        if isinstance(length, int):
+            return length
+        is_printed = not length.strip().removesuffix("px").isdigit()
+        return _native.pixels(name, length, self.given.setdefault("dpi", PRINT_DPI) if is_printed else 1)
+
+    def reading(self) -> dict[str, Any]:
+        """The keys of a figure are pairs of texts."""
+        figure = [
+            (name, own if isinstance(own, str) else str(own).lower())
+            for name, value in self.of(Figure).items()
+            for own in (value if isinstance(value, list) else [value])
+        ]
+        return self.of(Reading) | {"figure": figure}
 
     def of(self, kind: type) -> dict[str, Any]:
         return {name: value for name, value in self.given.items() if name in kind.__annotations__}
@@ -209,7 +268,8 @@ class Request:
         return keys
 
     def look(self) -> dict[str, Any]:
-        keys = self.of(Look) | {name: self.given.get(name) for name in ("size", "method", "outlines", "wireframe")}
+        shared = ("size", "dpi", "method", "outlines", "wireframe")
+        keys = self.of(Look) | {name: self.given.get(name) for name in shared}
         keys["depth_cue"] = not keys.pop("no_depth_cue", False)
         if keys.get("backdrop") == "transparent":
             keys |= {"backdrop": None, "transparent": True}

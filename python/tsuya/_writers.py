@@ -1,11 +1,11 @@
-"""Data sets in the formats of BOP and COCO."""
+"""Files of many frames: movies, and data sets in the formats of BOP and COCO."""
 
 import json
 import os
 from typing import TypeVar
 
 from . import _native, _values
-from ._errors import error
+from ._errors import error, invalid
 from ._frame import Frame
 from ._values import PathLike
 
@@ -21,8 +21,6 @@ def write(path: str, data: bytes) -> None:
 
 
 class Writer:
-    """Once any object has a `category`, those with none are left out. Otherwise each name is a category."""
-
     def close(self) -> None:
         raise NotImplementedError
 
@@ -33,8 +31,32 @@ class Writer:
         self.close()
 
 
+class Movie(Writer):
+    """Writes a GIF, an APNG, or through the program `ffmpeg` an MP4. Use it in a `with`."""
+
+    def __init__(self, file: PathLike, *, fps: float = 25) -> None:
+        self._native = _native.Movie(os.path.abspath(_values.path("file", file)), _values.number("fps", fps))
+
+    def add(self, frame: Frame) -> None:
+        """Adds a frame, which must have the size of the first."""
+        if not isinstance(frame, Frame):
+            raise invalid("frame", f"takes a `tsuya.Frame`, not {type(frame).__name__}")
+        self._native.push(frame._shown())
+
+    def close(self) -> None:
+        """Writes the file. Until then, an earlier one stays as it was."""
+        self._native.finish()
+
+    def __exit__(self, *failure: object) -> None:
+        if failure[0] is None:
+            self.close()
+
+
 class Bop(Writer):
-    """Writes one scene's folder of a BOP data set. A unit of the scene is so many `millimeters`. Use it in a `with`."""
+    """Writes one scene's folder of a BOP data set. A unit of the scene is so many `millimeters`. Use it in a `with`.
+
+    Once any object has a `category`, those with none are left out. Otherwise each name is a category.
+    """
 
     def __init__(self, folder: PathLike, *, millimeters: float = 1000) -> None:
         self._folder = os.path.abspath(_values.path("folder", folder))
@@ -54,7 +76,7 @@ class Bop(Writer):
 
 
 class Coco(Writer):
-    """Writes a COCO file of instances, and their pictures. Use it in a `with`."""
+    """Writes a COCO file of instances, and their pictures, with the categories that `Bop` has. Use it in a `with`."""
 
     def __init__(self, file: PathLike) -> None:
         self._file, self._native = os.path.abspath(_values.path("file", file)), _native.Coco()

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
+use glam::Vec3;
 use tsuya_scene::{Light, Shape, Sky};
 
 use super::probe;
@@ -14,6 +15,7 @@ pub type Counts = BTreeMap<&'static str, usize>;
 #[derive(Clone, Debug)]
 pub struct Census {
     pub objects: usize,
+    pub atoms: u64,
     pub primitives: Counts,
     pub materials: usize,
     pub lights: Counts,
@@ -30,10 +32,18 @@ impl Census {
             primitives: tally(objects.iter().map(|object| primitives(&object.shape))),
             materials: objects.iter().map(|object| Arc::as_ptr(&object.material)).collect::<HashSet<_>>().len(),
             lights: lights(&scene.inner),
-            bounds: scene.bounds_f64(),
+            atoms: scene.inner.annotations.atoms,
+            bounds: if scene.inner.annotations.atoms > 0 { as_in_file(scene) } else { scene.bounds_f64() },
             cameras: scene.camera_names.clone(),
         }
     }
+}
+
+/// A molecule has been turned to show its best side, but its users think in its own coordinates.
+fn as_in_file(Scene { inner, upright, .. }: &Scene) -> Option<[[f64; 3]; 2]> {
+    let ([x, y, z], anchor) = ([0, 1, 2].map(|axis| upright.col(axis)), upright.as_dmat3().inverse() * inner.anchor);
+    let [a, b, c, d, e, f] = inner.reach([-x, -y, -z, x, y, z]);
+    a.is_finite().then(|| [-Vec3::new(a, b, c), Vec3::new(d, e, f)].map(|corner| (anchor + corner.as_dvec3()).into()))
 }
 
 fn tally(items: impl Iterator<Item = (&'static str, usize)>) -> Counts {
@@ -47,6 +57,7 @@ fn primitives(shape: &Shape) -> (&'static str, usize) {
         Shape::Mesh(_) => ("triangles", shape.primitive_count()),
         Shape::Particles(_) | Shape::Sphere { .. } => ("spheres", shape.primitive_count()),
         Shape::Rods(_) | Shape::Cylinder { .. } => ("cylinders", shape.primitive_count()),
+        Shape::Splats(_) => ("splats", shape.primitive_count()),
         _ => ("flat_faces", shape.primitive_count()),
     }
 }

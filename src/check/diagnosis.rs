@@ -56,7 +56,11 @@ pub fn diagnose(
     renderer.set_settings(&settings)?;
     let glimpse = Glimpse::of(&renderer, camera)?;
     let mut case = Case { scene, inner: &scene.inner, settings, camera, renderer };
-    let picture = if glimpse.shows_objects() { case.lighting(&glimpse)? } else { case.emptiness(&glimpse)? };
+    let picture = match glimpse.shows_objects() {
+        true if scene.inner.has_only_splats() => None,
+        true => case.lighting(&glimpse)?,
+        false => case.emptiness(&glimpse)?,
+    };
     let picture = if picture.is_some() { picture } else { case.media_depth(&glimpse)? };
     let leaks = closure::warnings(&scene.inner).into_iter().map(|message| Problem { kind: ProblemKind::Leak, message });
     let lost = scene.warnings().iter().filter(|warning| warning.contains(tsuya_formats::model::LOST_TEXTURE)).count();

@@ -76,10 +76,10 @@ impl Check {
 
     /// One JSON object with all the counts, as `tsuya check --json` prints it. `input` is what to call the scene.
     pub fn to_json(&self, input: &str) -> String {
-        let Census { objects, primitives, materials, lights, bounds, cameras } = &self.census;
+        let Census { objects, atoms, primitives, materials, lights, bounds, cameras } = &self.census;
         let problem = |problem: &Problem| json!({ "kind": problem.kind.to_string(), "message": problem.message });
         json!({
-            "input": input, "objects": objects, "primitives": primitives, "materials": materials, "lights": lights,
+            "input": input, "objects": objects, "atoms": atoms, "primitives": primitives, "materials": materials, "lights": lights,
             "bounds": bounds, "cameras": cameras, "size": self.settings.size(), "bytes": self.bytes(),
             "warnings": self.warnings, "notes": self.notes,
             "problems": self.problems.iter().map(problem).collect::<Vec<_>>(),
@@ -99,7 +99,7 @@ impl Check {
         lines.into_iter().map(|line| printable(line) + "\n").collect()
     }
 
-    fn rows(&self) -> [(&'static str, String); 9] {
+    fn rows(&self) -> [(&'static str, String); 10] {
         let Self { census, camera: Camera(camera), settings, .. } = self;
         let numbered = (1..).zip(&census.cameras).map(|(number, name): (u32, _)| format!("{number} {name}"));
         let own: Vec<String> = numbered.map(|name| name.trim().to_owned()).collect();
@@ -110,6 +110,7 @@ impl Check {
             (settings.size(), self.bytes.map(|bytes| bytes.div_ceil(1_000_000)));
         [
             ("objects", census.objects.to_string()),
+            ("atoms", if census.atoms > 0 { census.atoms.to_string() } else { String::new() }),
             ("primitives", listed(&census.primitives)),
             ("materials", census.materials.to_string()),
             ("bounds", census.bounds.map_or("none".to_owned(), corners)),

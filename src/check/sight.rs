@@ -16,7 +16,7 @@ fn sample(shape: &Shape) -> Shape {
         }
         _ => return shape.clone(),
     };
-    Shape::Particles(tsuya_scene::Particles { spheres, colors: Vec::new() }.into())
+    Shape::Particles(tsuya_scene::Particles { spheres, ..Default::default() }.into())
 }
 
 impl Scene {

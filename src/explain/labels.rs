@@ -56,6 +56,7 @@ impl Labels {
         match source {
             Source::Background => "the background",
             Source::Medium => "a glowing medium",
+            Source::Splats => "Gaussian splats",
             Source::Ambient => "ambient light",
             Source::Sun(index) => self.suns.get(index).map_or("a light", String::as_str),
             Source::Point(index) => self.points.get(index).map_or("a light", String::as_str),

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use tsuya_formats::Request;
-use tsuya_formats::model::Options;
+use tsuya_formats::model::{Options, Span};
 use tsuya_look::{Lighting, Quality};
 use tsuya_scene::{Camera, Method, Settings};
 
@@ -48,6 +48,14 @@ impl Staging {
         }
     }
 
+    /// The same for a molecule's frames.
+    pub fn set_frame(&mut self, frame: u32) {
+        let last = self.options.insert("frame".to_owned(), frame.to_string());
+        if !self.options.contains_key("frames") {
+            self.options.entry("framed_at".to_owned()).or_insert(last.unwrap_or_else(|| "1".to_owned()));
+        }
+    }
+
     /// The names of the settings, and `camera`, that are not the look's own.
     pub fn overrides(&self, camera: &Camera, settings: &Settings) -> Vec<String> {
         let (own, used) = (named(&self.settings), named(settings));
@@ -69,7 +77,9 @@ fn options(Request { model, look, camera, framed_times }: &Request) -> BTreeMap<
         frame,
         smooth,
         style,
-        coloring,
+        figure,
+        trajectory,
+        frames,
         water,
         atom_types,
         normalize,
@@ -88,7 +98,14 @@ fn options(Request { model, look, camera, framed_times }: &Request) -> BTreeMap<
         ("frame", text(frame)),
         ("smooth", text(smooth)),
         ("style", text(style)),
-        ("coloring", text(coloring)),
+        (
+            "trajectory",
+            trajectory.as_ref().map(|path| path.file_name().unwrap_or_default().to_string_lossy().into_owned()),
+        ),
+        (
+            "frames",
+            frames.map(|Span { first, last, step }| format!("{first}:{}:{step}", text(&last).unwrap_or_default())),
+        ),
         ("water", flag(*water)),
         ("atom_types", text(atom_types)),
         ("normalize", flag(*normalize)),
@@ -120,5 +137,14 @@ fn options(Request { model, look, camera, framed_times }: &Request) -> BTreeMap<
         ("all_around", flag(look.all_around)),
         ("motion", flag(!framed_times.is_empty())),
     ];
-    options.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?))).collect()
+    let mut options =
+        BTreeMap::from_iter(options.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?))));
+    for (key, value) in figure.entries() {
+        let name = if key.name == "color_by" { "coloring" } else { key.name };
+        options
+            .entry(name.to_owned())
+            .and_modify(|known| *known += &format!("; {value}"))
+            .or_insert_with(|| value.to_owned());
+    }
+    options
 }

@@ -3,8 +3,6 @@
 use std::process::Stdio;
 use std::time::Duration;
 
-use serde_json::json;
-
 use crate::support::*;
 
 /// Denoised, on a floor, with passes: every kind of plane that a film has.
@@ -83,7 +81,7 @@ fn a_signal_writes_the_picture_and_the_checkpoint() {
         std::process::Command::new("sh").args(["-c", &format!("kill -{signal} {}", child.id())]).status().unwrap();
         let output = child.wait_with_output().unwrap();
         let report: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
-        assert_eq!((output.status.code(), &report["finished"]), (Some(130), &json!(false)));
+        assert_eq!((output.status.code(), &report["finished"]), (Some(130), &false.into()));
         assert_eq!(image::open(folder.path(picture)).unwrap().into_rgb8().get_pixel(0, 0).0, [188; 3]);
         folder.fails("merge a.ckpt -o a.png", 1, &["a.ckpt is unfinished"]);
         let resumed = folder.json("render scene.toml --size 64x64 --samples 1 --checkpoint a.ckpt");

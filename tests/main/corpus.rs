@@ -28,7 +28,15 @@ pub fn corpus() -> PathBuf {
 #[ignore = "needs the corpus"]
 fn every_model_and_molecule_renders() {
     let extensions = ["gltf", "glb", "obj", "stl", "ply", "3mf", "pdb", "cif", "xyz", "sdf"];
-    let models = ["gltf", "mesh", "molecule"].map(|folder| files(&corpus().join(folder), &extensions)).concat();
+    let extensions = [
+        &extensions[..],
+        &["poscar", "mol2", "gro", "lammpstrj", "cube", "mrc"],
+        &["fbx", "usdz", "dae", "zae", "off"],
+    ]
+    .concat();
+    let models = ["gltf", "mesh", "molecule", "science", "exchange", "showpieces"]
+        .map(|folder| files(&corpus().join(folder), &extensions))
+        .concat();
     assert!(!models.is_empty());
     for model in models {
         println!("{}", model.display());

@@ -13,7 +13,6 @@ fn run(folder: &Folder, script: &str) -> String {
     String::from_utf8(output.stdout).unwrap()
 }
 
-#[cfg(unix)]
 #[test]
 fn the_printed_script_keeps_names_as_text() {
     let (folder, flags) = (Folder::new(), "--size 40x40 --samples 3 --exposure -1");
@@ -39,7 +38,6 @@ fn the_printed_script_keeps_names_as_text() {
     assert!(!folder.path("x").exists());
 }
 
-#[cfg(unix)]
 #[test]
 fn with_more_shards_than_tasks_each_task_renders_several() {
     let (folder, flags) = (Folder::with_scene(SMALL_SCENE), "scene.toml --size 64x48");
@@ -68,7 +66,6 @@ fn data_set() -> Folder {
 
 const SET: &str = "--size 12 --method phong --orbit 2 --write-cameras {stem}.json";
 
-#[cfg(unix)]
 #[test]
 fn a_list_gets_the_names_of_one_run_and_goes_on_and_reports_what_is_missing() {
     let folder = data_set();

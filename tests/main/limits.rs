@@ -3,6 +3,7 @@
 use crate::support::{BRICK, Folder, SMALL_SCENE};
 
 /// The file takes no room on the disk beyond `head`.
+#[cfg(unix)]
 fn write_sparse(folder: &Folder, name: &str, head: &[u8], size: u64) {
     folder.write(name, head);
     std::fs::File::options().write(true).open(folder.path(name)).unwrap().set_len(size).unwrap();

@@ -63,10 +63,15 @@ fn each_flag_changes_the_picture() {
 #[test]
 fn the_scene_file_of_a_look_gives_the_same_picture() {
     let folder = Folder::new();
-    folder.write("it's \"a\" brick.obj", BRICK);
+    let model = if cfg!(windows) { "it's a brick.obj" } else { "it's \"a\" brick.obj" };
+    folder.write(model, BRICK);
     std::fs::create_dir(folder.path("scenes")).unwrap();
-    for (name, flags) in [("a", "--material gold --view 10,50"), ("b", "--outlines --up z --backdrop transparent")] {
-        let run = |arguments: String| folder.command(&arguments).arg("it's \"a\" brick.obj").output().unwrap();
+    for (name, flags) in [
+        ("a", "--material gold --view 10,50"),
+        ("b", "--outlines --up z --backdrop transparent"),
+        ("c", "--quality draft"),
+    ] {
+        let run = |arguments: String| folder.command(&arguments).arg(model).output().unwrap();
         assert!(run(format!("new --size 32x24 {flags} -o scenes/{name}.toml --from")).status.success());
         let direct = run(format!("render --size 32x24 {flags} -o -")).stdout;
         assert_eq!(direct, folder.run(&format!("render scenes/{name}.toml -o -"), 0).stdout);

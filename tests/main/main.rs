@@ -15,7 +15,9 @@ mod data_sets;
 mod daylight;
 mod denoise;
 mod edits;
+mod exchange;
 mod explain;
+#[cfg(unix)]
 mod farm;
 mod figures;
 mod film;
@@ -64,6 +66,7 @@ mod released;
 mod released_api;
 mod repeatable;
 mod reruns;
+mod science;
 mod serving;
 #[cfg(unix)]
 mod signals;
@@ -76,3 +79,5 @@ mod textures;
 mod uploads;
 #[cfg(feature = "view")]
 mod view;
+#[cfg(windows)]
+mod windows;

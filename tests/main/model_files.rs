@@ -140,12 +140,12 @@ fn a_model_reads_only_from_its_folder_or_the_root() {
         folder.write("model/a.mtl", format!("newmtl paint\nmap_Kd {path}\n"));
         Shown::new(&folder, "model/a.obj", keys)
     };
-    let mut outside = vec!["../maps/red.png".to_owned(), folder.path("maps/red.png").display().to_string()];
+    let outside = ["../maps/red.png".to_owned(), folder.path("maps/red.png").display().to_string()];
     #[cfg(unix)]
-    {
+    let outside = {
         std::os::unix::fs::symlink(folder.path("maps"), folder.path("model/link")).unwrap();
-        outside.push("link/red.png".to_owned());
-    }
+        outside.into_iter().chain(["link/red.png".to_owned()])
+    };
     for path in outside {
         with(&path, "").warns("--root");
         assert_ne!(with(&path, "").albedo(0.5, 0.5), [1.0, 0.0, 0.0]);

@@ -49,6 +49,7 @@ fn what_a_broken_input_names_is_spared_by_the_others() {
         folder.write("wood.obj", BRICK);
         assert_spared(&folder, &format!("render {broken} wood.obj --size 8"));
         assert_spared(&folder, &format!("render wood.obj {broken} --size 8"));
+        #[cfg(unix)]
         assert_spared(&folder, &format!("farm {broken} -o wood.png --shards 2 --print"));
     }
 }
@@ -110,6 +111,7 @@ fn an_unknown_placeholder_gets_a_warning() {
     assert_eq!(report["outputs"][0], "scene-{name}.png");
     for command in [
         "merge {pass}.ckpt -o {x}.png",
+        #[cfg(unix)]
         "farm scene.toml --shards 2 --print -o {x}.png",
         "explain scene.toml 0 0 --svg {x}.svg",
         "compare {x}.png {x}.png --map a{x}.png",

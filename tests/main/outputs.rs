@@ -125,6 +125,7 @@ fn a_texture_is_spared_by_an_earlier_input_by_a_farm_and_where_it_is_left_out() 
     gltf.write("corners.bin", bytemuck::cast_slice(&[0.0_f32, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0, 0.0]));
     for (folder, command) in [
         (batch, "render wood.obj chair.obj"),
+        #[cfg(unix)]
         (with_wood("wood.obj", "map_Kd wood.png"), "farm wood.obj --shards 2 --print"),
         (with_wood("wood.obj", "map_Ka wood.png"), "render wood.obj"),
         (gltf, "render wood.gltf"),
@@ -187,6 +188,8 @@ fn standard_output_takes_other_formats() {
         assert!(piped == folder.read(&format!("a.{format}")));
         assert!(piped == folder.run(&format!("merge a.ckpt {flags}"), 0).stdout);
     }
-    let script = folder.run("farm scene.toml --shards 2 --print -o a.webp --lossless", 0).stdout;
-    assert!(String::from_utf8(script).unwrap().contains("--lossless"));
+    if cfg!(unix) {
+        let script = folder.run("farm scene.toml --shards 2 --print -o a.webp --lossless", 0).stdout;
+        assert!(String::from_utf8(script).unwrap().contains("--lossless"));
+    }
 }

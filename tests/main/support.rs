@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::fs;
+use std::io::{Cursor, Write};
 use std::path::{Path, PathBuf};
 use std::process::Output;
 
@@ -322,7 +323,7 @@ impl Shown {
 
 /// A PNG of one row.
 pub fn png_file(pixels: &[[u8; 3]]) -> Vec<u8> {
-    let mut file = std::io::Cursor::new(Vec::new());
+    let mut file = Cursor::new(Vec::new());
     let image = image::RgbImage::from_raw(pixels.len() as u32, 1, pixels.concat()).unwrap();
     image.write_to(&mut file, image::ImageFormat::Png).unwrap();
     file.into_inner()
@@ -347,4 +348,26 @@ pub fn assert_framed(folder: &Folder, arguments: &str, [width, height]: [usize; 
     assert!(left > 0 && top > 0 && right < width - 1 && bottom < height - 1, "{sides:?} is clipped");
     assert!((left + right).abs_diff(width) <= 5 && (top + bottom).abs_diff(height) <= 5, "{sides:?} is off centre");
     assert!(5 * (right - left) > 3 * width || 5 * (bottom - top) > 3 * height, "{sides:?} is small");
+}
+
+pub fn zip(entries: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, bytes) in entries {
+        zip.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+        zip.write_all(bytes).unwrap();
+    }
+    zip.finish().unwrap().into_inner()
+}
+
+pub fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut packed = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    packed.write_all(bytes).unwrap();
+    packed.finish().unwrap()
+}
+
+/// A folder with one file.
+pub fn with(file: &str, contents: impl AsRef<[u8]>) -> Folder {
+    let folder = Folder::new();
+    folder.write(file, contents);
+    folder
 }

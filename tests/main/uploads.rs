@@ -1,6 +1,6 @@
 //! Inputs whose names don't tell their formats: uploads, standard input, bytes and ZIP files.
 
-use std::io::{Cursor, Write};
+use std::io::Write;
 use std::process::Stdio;
 
 use tsuya::{FileKind, Look, Reason, Scene, Series};
@@ -9,21 +9,6 @@ use crate::support::*;
 
 const TRIANGLE: [f32; 9] = [0.0, 0.0, 0.0, 2.0, 0.0, 0.0, 0.0, 1.0, 0.0];
 const PAINTED: &str = "mtllib a.mtl\nv -1 -1 0\nv 1 -1 0\nv 1 1 0\nv -1 1 0\nvt 0 0\nusemtl a\nf 1/1 2/1 3/1 4/1\n";
-
-fn zip(entries: &[(&str, &[u8])]) -> Vec<u8> {
-    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    for (name, bytes) in entries {
-        zip.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
-        zip.write_all(bytes).unwrap();
-    }
-    zip.finish().unwrap().into_inner()
-}
-
-fn gzip(bytes: &[u8]) -> Vec<u8> {
-    let mut packed = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
-    packed.write_all(bytes).unwrap();
-    packed.finish().unwrap()
-}
 
 fn gltf(uri: &str) -> String {
     format!(
@@ -220,7 +205,7 @@ fn a_zip_file_that_is_not_one_model_is_refused_with_the_reason() {
         (zip(&[("a.obj", brick), ("b/c.stl", brick)]), Reason::Unsupported, "2 models, `a.obj`, `b/c.stl`"),
         (zip(&[("b.obj", brick), (&deep, brick)]), Reason::Unsupported, "folder/a.obj`"),
         (bzip2, Reason::Unsupported, "pack it with Deflate"),
-        (zip(&[("a.fbx", b"Kaydara"), ("b.zip", &whole)]), Reason::Unsupported, "only `a.fbx`, `b.zip`"),
+        (zip(&[("a.txt", b"Kaydara"), ("b.zip", &whole)]), Reason::Unsupported, "only `a.txt`, `b.zip`"),
         (zip(&[("a.obj", brick), ("b.toml", SMALL_SCENE.as_bytes())]), Reason::Unsupported, "the scene `b.toml`"),
         (zip(&[("a.obj", b"f 1 2 3")]), Reason::Damaged, "a.obj:1:"),
         (whole[..whole.len() / 2].to_vec(), Reason::Damaged, "cut off"),

@@ -93,6 +93,8 @@ impl Stream {
         }
         self.sizes.store(at, uint(simd, 0));
         self.next.store(at, roots);
+        // A ray that is not finite would enter every box, even the empty ones, which lead back to the root.
+        let live = live & (ray.origin.abs() + ray.direction.abs()).mean().lt(f32::MAX);
         let is_leaf = has(roots, LEAF);
         for (list, mask) in [(&mut self.at_node, live & !is_leaf), (&mut self.at_leaf, live & is_leaf)] {
             list.rays.pack(list.len, lane_numbers(simd) + at as u32, mask);

@@ -234,6 +234,20 @@ fn thousands_of_overlapping_or_equal_shapes_overflow_no_stack() {
 }
 
 #[test]
+fn rays_that_are_not_finite_hit_nothing() {
+    let random = &mut Rng::with_seed(0);
+    let shared =
+        Solid::Particles(Arc::new(Particles { spheres: vec![Vec3::ZERO.extend(0.2); 3], ..Default::default() }));
+    let primitives = compile_placed((0..40).map(|_| (shared.clone(), Affine3A::from_translation(point(random)))));
+    for share in [50, 2] {
+        let scale = |index: usize| if index.is_multiple_of(share) { f32::NAN } else { 1.0 };
+        let lines: Vec<_> =
+            (0..300).map(|index| (point(random) * scale(index), point(random) * scale(index + 1), FAR)).collect();
+        assert_agreement(&primitives, &[lines, beams(random, Vec3::splat(3.0))].concat());
+    }
+}
+
+#[test]
 fn instances_that_are_stretched_mirrored_and_piled_up() {
     for (seed, count, spread) in [(0, 3, 1.0), (1, 200, 1.0), (2, 1500, 0.01)] {
         let random = &mut Rng::with_seed(seed);
@@ -242,7 +256,7 @@ fn instances_that_are_stretched_mirrored_and_piled_up() {
         let spheres = (0..30).map(|_| point(random).extend(0.2)).collect();
         let shared = [
             Solid::Mesh(Arc::new(Mesh { positions, triangles, ..Mesh::default() })),
-            Solid::Particles(Arc::new(Particles { spheres, colors: Vec::new() })),
+            Solid::Particles(Arc::new(Particles { spheres, ..Default::default() })),
         ];
         let primitives = compile_placed((0..count).map(|index| {
             let solid = shared.get(index % 3).cloned().unwrap_or_else(|| solid(random, Vec3::ZERO, 1.0, point));
@@ -278,7 +292,7 @@ fn a_thousand_edits_keep_the_hits_right_and_the_bvhs_small() {
     let (random, mut scene) = (&mut Rng::with_seed(0), Scene::default());
     let cloud = |random: &mut Rng| {
         let spheres = (0..random.usize(1..700)).map(|_| (point(random) * 0.6).extend(0.02)).collect();
-        Solid::Particles(Arc::new(Particles { spheres, colors: Vec::new() }))
+        Solid::Particles(Arc::new(Particles { spheres, ..Default::default() }))
     };
     let shared = [cloud(random), cloud(random)];
     let any_solid = |random: &mut Rng| match random.usize(..12) {
@@ -319,7 +333,7 @@ fn shapes_that_drift_are_refitted_until_they_scatter() {
         let positions = centers.iter().flat_map(|center| corners.map(|corner| center + corner)).collect();
         let triangles = (0..centers.len() as u32).map(|face| [0, 1, 2].map(|corner| 3 * face + corner)).collect();
         let mesh = Solid::Mesh(Arc::new(Mesh { positions, triangles, ..Mesh::default() }));
-        for solid in [Solid::Particles(Arc::new(Particles { spheres, colors: Vec::new() })), mesh] {
+        for solid in [Solid::Particles(Arc::new(Particles { spheres, ..Default::default() })), mesh] {
             scene.add(solid, Material::default(), Affine3A::IDENTITY);
         }
         scene

@@ -17,6 +17,7 @@ mod overlays;
 pub mod primitive;
 mod shells;
 mod size;
+pub mod splats;
 #[cfg(test)]
 mod tests;
 pub mod texture;
@@ -30,6 +31,7 @@ use glam::{Affine3A, Vec3};
 use light::Lights;
 use material::{Detail, Handle, Kind, Materials, Slot};
 use primitive::{Changes, Primitives};
+use splats::SplatTable;
 use texture::Textures;
 use tsuya_scene::{Material, Object, Scene, Shape};
 
@@ -37,20 +39,23 @@ pub struct Tables {
     pub primitives: Primitives,
     pub materials: Materials,
     pub lights: Lights,
+    /// Only the CPU draws them.
+    pub splats: Option<SplatTable>,
 }
 
 impl Tables {
     /// `scene` must be valid.
     pub fn new(scene: &Scene) -> Self {
-        let mut primitives = Primitives::default();
-        let (materials, _) = place(scene, &mut primitives, Textures::new());
+        let (mut primitives, mut splats) = Default::default();
+        let (materials, _) = place(scene, (&mut primitives, &mut splats), Textures::new());
         let lights = Lights::new(scene, &primitives, &materials, None);
-        Self { primitives, materials, lights }
+        Self { primitives, materials, lights, splats }
     }
 
     /// Makes them what [`Tables::new`] gives for `scene`, which must be valid, and keeps all costly work that still holds.
     pub fn update(&mut self, scene: &Scene) -> Changes {
-        let (materials, changes) = place(scene, &mut self.primitives, self.materials.textures.successor());
+        let (materials, changes) =
+            place(scene, (&mut self.primitives, &mut self.splats), self.materials.textures.successor());
         self.lights = Lights::new(scene, &self.primitives, &materials, Some(&mut self.lights));
         self.materials = materials;
         changes
@@ -65,14 +70,19 @@ impl Tables {
             || ((materials.has_glass() || has_mirrors) && lights.backdrop.is_some() && !lights.transparent)
     }
 
-    /// Whether it has unlit materials, and their light can be told from a backdrop in the floor's shadow.
+    /// Whether it has unlit materials or splats, and their light can be told from a backdrop in the floor's shadow.
     pub fn can_spare_unlit(&self) -> bool {
         let Lights { floor, backdrop, transparent, .. } = &self.lights;
-        self.materials.any_switch(Detail::UNLIT) && (floor.is_none() || backdrop.is_some() || *transparent)
+        (self.materials.any_switch(Detail::UNLIT) || self.splats.is_some())
+            && (floor.is_none() || backdrop.is_some() || *transparent)
     }
 }
 
-fn place(scene: &Scene, primitives: &mut Primitives, textures: Textures) -> (Materials, Changes) {
+fn place(
+    scene: &Scene,
+    (primitives, splats): (&mut Primitives, &mut Option<SplatTable>),
+    textures: Textures,
+) -> (Materials, Changes) {
     let floor = scene.background.floor.map(|floor| Object {
         shape: Shape::Plane { point: Vec3::Y * floor.height, normal: Vec3::Y },
         material: Material::default().into(),
@@ -88,5 +98,6 @@ fn place(scene: &Scene, primitives: &mut Primitives, textures: Textures) -> (Mat
     let lifted = overlays::lifted(&objects, &handles, &materials);
     lifted.iter().for_each(|(index, object)| objects[*index] = object);
     let changes = primitives.update(&objects, &handles, &materials);
+    *splats = SplatTable::new(&objects, splats.take());
     (materials, changes)
 }

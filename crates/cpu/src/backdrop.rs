@@ -17,6 +17,7 @@ pub fn is_plain(job: &Job) -> bool {
         && job.view.motion.is_none()
         && job.world.tables.materials.bodies.camera == 0
         && job.outside.is_none()
+        && job.world.tables.splats.is_none()
 }
 
 /// Of one film.

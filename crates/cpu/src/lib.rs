@@ -16,6 +16,7 @@ mod prepass;
 mod queue;
 mod range_finder;
 mod shadow;
+mod splats;
 #[cfg(test)]
 mod tests;
 mod update;

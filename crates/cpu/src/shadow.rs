@@ -49,6 +49,9 @@ impl Gathered {
     #[inline(never)]
     #[simd]
     pub fn flush<S: Simd>(&mut self, simd: S, context: &Context) {
+        if let Some(table) = &context.tables().splats {
+            crate::splats::shade(simd, table, &self.rays, &mut self.light);
+        }
         if crossing::attenuates(context.tables()) {
             self.attenuate(simd, context);
         } else {

@@ -83,7 +83,7 @@ fn passes_leave_the_ray_casters_colour_as_it_is() {
 fn tiles_of_a_plain_backdrop_have_the_bits_that_tracing_gives() {
     let (level, size) = (SimdLevel::available().next().unwrap(), [100, 70]);
     let spheres = (0..900).map(|at| Vec3::new((at as f32).sin(), (at as f32).cos(), 0.0).extend(0.05)).collect();
-    let ring = Shape::Particles(Arc::new(Particles { spheres, colors: Vec::new() }));
+    let ring = Shape::Particles(Arc::new(Particles { spheres, ..Default::default() }));
     let mut bare = 0;
     for case in 0..32 {
         let [transparent, casts, is_flat, is_near, is_soft] = [1, 2, 4, 8, 16].map(|bit| case & bit != 0);

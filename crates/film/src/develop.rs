@@ -6,7 +6,7 @@ use tsuya_scene::group::{self, Numbering};
 use tsuya_scene::{Denoiser, ToneMapping, Transfer};
 
 use crate::denoise::Denoising;
-use crate::{Encoding, Film, Image, Oidn, Pass, denoise};
+use crate::{Encoding, Film, Image, Oidn, Overlay, Pass, denoise};
 
 /// All that is needed beside the film, so that shards can be merged without their scene.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -45,6 +45,8 @@ pub struct Development {
     /// The scene's, if the film has the `object` pass, in which it keeps ids.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub numbering: Numbering,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub overlay: Option<Box<Overlay>>,
 }
 
 impl Development {
@@ -65,6 +67,7 @@ impl Development {
         image.fade_shadow(self.shadow_fade);
         image.finish(self.exposure, self.spares_backdrop, self.backdrop);
         self.restate(&mut image);
+        self.overlay.iter().for_each(|overlay| overlay.draw(&mut image));
         Ok(image)
     }
 

@@ -1,6 +1,6 @@
 //! Internal to tsuya. The pixels of a render in progress, and the image files made from them.
 
-pub mod animation;
+mod animation;
 mod by_name;
 pub mod checkpoint;
 mod denoise;
@@ -10,7 +10,9 @@ mod film;
 mod goal;
 mod image;
 mod layer;
+pub mod movie;
 pub mod output;
+mod overlay;
 mod pass;
 pub mod pass_file;
 mod quantize;
@@ -25,4 +27,5 @@ pub use film::{Counts, Film, Layout, Plane, TILE_PIXELS, TILE_SIDE, Tile, TooLar
 pub use goal::{Goal, Progress};
 pub use image::Image;
 pub use layer::Layer;
+pub use overlay::Overlay;
 pub use pass::{CENTER_PASSES, Pass};

@@ -20,8 +20,16 @@ pub fn write_with(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<(
     let mut buffered = io::BufWriter::with_capacity(1 << 18, staged.as_file());
     fill(&mut buffered).and_then(|()| buffered.flush())?;
     drop(buffered);
-    staged.as_file().sync_all()?;
+    sync(staged.as_file())?;
     staged.persist(target).map(drop).map_err(|failure| failure.error)
+}
+
+/// On macOS `sync_all` is `F_FULLFSYNC`, which network shares refuse. They do take a plain `fsync`.
+fn sync(file: &fs::File) -> io::Result<()> {
+    let outcome = file.sync_all();
+    #[cfg(target_vendor = "apple")]
+    let outcome = outcome.or_else(|_| rustix::fs::fsync(file).map_err(io::Error::from));
+    outcome
 }
 
 /// A temporary file beside the target, and the target. `None` for a pipe or device, which must not be replaced.

@@ -89,6 +89,7 @@ fn sample(shape: &Shape, number: usize) -> DVec3 {
         Shape::Mesh(mesh) => mesh.positions.get(index(mesh.positions.len())).copied(),
         Shape::Particles(own) => own.spheres.get(index(own.spheres.len())).map(|sphere| sphere.truncate()),
         Shape::Rods(rods) => rods.ends.as_flattened().get(index(2 * rods.ends.len())).copied(),
+        Shape::Splats(own) => own.gaussians.get(index(own.gaussians.len())).map(|own| own.center),
         _ => Some(shape.extent() * if number.is_multiple_of(2) { 1.0 } else { -1.0 }),
     };
     point.map_or(DVec3::NAN, Vec3::as_dvec3)
@@ -113,6 +114,7 @@ fn moved(mut shape: Shape, anchor: DVec3) -> Shape {
         Shape::Particles(particles) => (Arc::make_mut(particles).spheres.iter_mut())
             .for_each(|sphere| *sphere = (sphere.as_dvec4() - anchor.extend(0.0)).as_vec4()),
         Shape::Rods(rods) => Arc::make_mut(rods).ends.as_flattened_mut().iter_mut().for_each(shift),
+        Shape::Splats(own) => Arc::make_mut(own).gaussians.iter_mut().for_each(|own| shift(&mut own.center)),
         _ => {}
     }
     shape

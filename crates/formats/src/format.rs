@@ -14,10 +14,28 @@ pub enum Format {
     Stl,
     Ply,
     ThreeMf,
+    Fbx,
+    Usd,
+    Collada,
+    Off,
+    Splat,
+    Spz,
+    Las,
+    E57,
     Pdb,
     Cif,
     Xyz,
     Sdf,
+    Mol2,
+    Gro,
+    Lammps,
+    Poscar,
+    Xtc,
+    Dcd,
+    Cube,
+    Mrc,
+    Nifti,
+    Npy,
     Zip,
     Pbrt,
     SceneFile,
@@ -36,14 +54,38 @@ impl Format {
             "stl" => Self::Stl,
             "ply" => Self::Ply,
             "3mf" => Self::ThreeMf,
+            "fbx" => Self::Fbx,
+            "usd" | "usda" | "usdc" => Self::Usd,
+            "dae" => Self::Collada,
+            "off" | "coff" | "noff" => Self::Off,
+            "splat" => Self::Splat,
+            "spz" => Self::Spz,
+            "las" | "laz" => Self::Las,
+            "e57" => Self::E57,
             "pdb" | "ent" => Self::Pdb,
             other if model::is_assembly(other) => Self::Pdb,
             "cif" | "mmcif" => Self::Cif,
             "xyz" | "extxyz" => Self::Xyz,
             "sdf" | "sd" | "mol" => Self::Sdf,
-            "zip" => Self::Zip,
+            "mol2" => Self::Mol2,
+            "gro" => Self::Gro,
+            "lammpstrj" | "lammpsdump" | "dump" => Self::Lammps,
+            "poscar" | "contcar" | "vasp" => Self::Poscar,
+            "xtc" => Self::Xtc,
+            "dcd" => Self::Dcd,
+            "cube" | "cub" => Self::Cube,
+            "mrc" | "ccp4" | "map" | "rec" => Self::Mrc,
+            "nii" => Self::Nifti,
+            "npy" => Self::Npy,
+            "zip" | "usdz" | "zae" | "kmz" => Self::Zip,
             "pbrt" => Self::Pbrt,
             "toml" => Self::SceneFile,
+            "" if ["POSCAR", "CONTCAR"].iter().any(|start| {
+                path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(start.as_bytes()))
+            }) =>
+            {
+                Self::Poscar
+            }
             _ => return None,
         })
     }
@@ -58,7 +100,24 @@ impl Format {
             Self::Stl,
             Self::Gltf,
             Self::Zip,
+            Self::Npy,
+            Self::Las,
+            Self::E57,
+            Self::Spz,
+            Self::Usd,
+            Self::Fbx,
+            Self::Collada,
+            Self::Dcd,
+            Self::Xtc,
+            Self::Nifti,
+            Self::Mrc,
             Self::Ply,
+            Self::Off,
+            Self::Lammps,
+            Self::Mol2,
+            Self::Gro,
+            Self::Poscar,
+            Self::Cube,
             Self::Xyz,
             Self::Sdf,
             Self::Cif,
@@ -71,13 +130,29 @@ impl Format {
         found.or(named).or_else(|| head.is_point_list().then_some(Self::Xyz))
     }
 
+    /// Whether the first `bytes` of `size` have its marks, as against only its name.
+    pub fn is_borne_out(self, bytes: &[u8], size: u64) -> bool {
+        let bytes = &bytes[..bytes.len().min(HEAD_BYTES)];
+        Head::new(bytes, size, &encoding_rs::UTF_8.decode(bytes).0).is(self)
+    }
+
     /// As against a scene, which has its own camera and lights.
     pub fn is_model(self) -> bool {
         !matches!(self, Self::Pbrt | Self::SceneFile)
     }
 
     pub fn is_molecule(self) -> bool {
-        matches!(self, Self::Pdb | Self::Cif | Self::Xyz | Self::Sdf)
+        use Format::{Cif, Dcd, Gro, Lammps, Mol2, Pdb, Poscar, Sdf, Xtc, Xyz};
+        matches!(self, Pdb | Cif | Xyz | Sdf | Mol2 | Gro | Lammps | Poscar | Xtc | Dcd)
+    }
+
+    pub fn is_field(self) -> bool {
+        matches!(self, Self::Cube | Self::Mrc | Self::Nifti | Self::Npy)
+    }
+
+    /// Whether files of other kinds have its extensions too, or often lie beside a model.
+    pub fn is_often_a_bystander(self) -> bool {
+        self.is_field() || matches!(self, Self::Lammps | Self::Xtc | Self::Dcd)
     }
 }
 
@@ -101,7 +176,7 @@ fn keyword(line: &str) -> &str {
 impl<'a> Head<'a> {
     fn new(bytes: &'a [u8], size: u64, text: &'a str) -> Self {
         let text = text.split('\0').next().unwrap_or(text);
-        let mut lines: Vec<_> = model::Text { path: Path::new(""), all: text }.lines().collect();
+        let mut lines: Vec<_> = model::Text::new(Path::new(""), text).lines().collect();
         lines.truncate(lines.len().saturating_sub(usize::from(size > bytes.len() as u64 && lines.len() > 1)));
         Self { bytes, size, lines, text }
     }
@@ -130,6 +205,19 @@ impl<'a> Head<'a> {
             Format::Zip | Format::ThreeMf => self.bytes.starts_with(b"PK\x03\x04"),
             Format::Stl => model::is_binary_stl(self.bytes, self.size) || self.opens_with("solid") && self.has("facet"),
             Format::Ply => self.opens_with("ply") && self.has("format"),
+            Format::Fbx => model::is_fbx(self.bytes),
+            Format::Usd => model::is_usd(self.bytes, self.text),
+            Format::Collada => model::is_collada(self.text),
+            Format::Off => self
+                .statements()
+                .next()
+                .and_then(model::off_heading)
+                .is_some_and(|(_, rest)| Words(rest).take(3).all(is_number)),
+            // It has no marks at all.
+            Format::Splat => false,
+            Format::Spz => self.bytes.starts_with(b"NGSP"),
+            Format::Las => self.bytes.starts_with(b"LASF"),
+            Format::E57 => self.bytes.starts_with(b"ASTM-E57"),
             Format::Obj => self.is_obj(),
             Format::Xyz => self.is_xyz(),
             Format::Sdf => self.lines.iter().take(8).any(|line| {
@@ -140,6 +228,16 @@ impl<'a> Head<'a> {
                     && self.statements().any(|line| line.starts_with('_'))
             }
             Format::Pdb => !self.is(Format::Cif) && self.is_pdb(),
+            Format::Mol2 => self.has("@<TRIPOS>MOLECULE"),
+            Format::Lammps => self.opens_with("ITEM:"),
+            Format::Gro => self.is_gro(),
+            Format::Poscar => self.is_poscar(),
+            Format::Cube => model::is_cube(&self.lines),
+            Format::Xtc => model::is_xtc(self.bytes),
+            Format::Dcd => model::is_dcd(self.bytes),
+            Format::Mrc => model::is_mrc(self.bytes),
+            Format::Nifti => model::is_nifti(self.bytes),
+            Format::Npy => self.bytes.starts_with(crate::grid::NPY_MAGIC),
             Format::Pbrt => self.statements().any(|line| match line.split_once('"') {
                 Some((keyword, _)) => ["Camera", "Film", "Shape", "Include"].contains(&keyword.trim_ascii()),
                 None => line == "WorldBegin",
@@ -169,6 +267,24 @@ impl<'a> Head<'a> {
             && !is_point
             && Words(atom).count() > 3
             && Words(atom).filter(|word| is_number(word)).count() >= 3
+    }
+
+    /// A title, a count, and an atom in its columns.
+    fn is_gro(&self) -> bool {
+        let [_, count, atom, ..] = self.lines[..] else { return false };
+        let is_whole = |word: &str| word.parse::<u32>().is_ok();
+        is_whole(count.trim())
+            && is_whole(columns(atom, 1, 5))
+            && is_whole(columns(atom, 16, 20))
+            && !is_number(columns(atom, 11, 15))
+            && columns(atom, 21, 28).contains('.')
+    }
+
+    /// A title, a factor and three edges, and soon the word for its coordinates.
+    fn is_poscar(&self) -> bool {
+        let is_mode = |line: &&str| ["direct", "cartesian"].iter().any(|word| keyword(line).eq_ignore_ascii_case(word));
+        self.lines.get(1..5).is_some_and(|lines| lines.iter().all(|line| is_number(keyword(line))))
+            && self.lines.iter().take(9).any(is_mode)
     }
 
     /// A large structure's remarks fill the head.

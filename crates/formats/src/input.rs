@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use crate::format::{Format, HEAD_BYTES};
 use crate::model::{self, Archive, Home, Options, claims};
-use crate::{Error, Limits, Reason, scene_file};
+use crate::{Error, Limits, Reason, foreign, scene_file};
 
 pub struct Input {
     /// For messages, and for the names that start from its folder. Within a ZIP file, it goes on from that one's path.
@@ -18,6 +18,8 @@ pub struct Input {
     pub home: Home,
     /// The file on disk that holds it.
     pub file: Option<PathBuf>,
+    /// Whether it has no `bytes`, and its frames are read from there as they are needed.
+    pub is_on_disk: bool,
 }
 
 /// The first bytes of a regular file, and its size.
@@ -30,6 +32,15 @@ pub fn head(path: &Path) -> io::Result<(Vec<u8>, u64)> {
 fn unknown(path: &Path) -> Error {
     Error::in_file(path, format!("is neither a scene file (.toml or .pbrt) nor a model ({})", model::FORMATS))
         .because(Reason::Unsupported)
+}
+
+/// A format that we know of is named, even under the extension of another.
+fn refuse_foreign(path: &Path, head: &[u8], size: u64, format: Option<Format>) -> Result<(), Error> {
+    let verdict = foreign::verdict(path, head, format.is_none_or(|own| own == Format::Zip));
+    match verdict.filter(|_| format.is_none_or(|own| own == Format::Zip || !own.is_borne_out(head, size))) {
+        Some(verdict) => Err(Error::in_file(path, verdict).because(Reason::Unsupported)),
+        None => Ok(()),
+    }
 }
 
 fn limit(format: Option<Format>) -> u64 {
@@ -45,8 +56,20 @@ impl Input {
         }
         let (head, size) = head(path).map_err(|error| crate::unreadable(path, error))?;
         let format = Format::of(path, &head, size);
+        refuse_foreign(path, &head, size, format)?;
         if format.is_none() && !model::is_gzip(&head) {
             return Err(unknown(path));
+        } else if let Some(format) = format.filter(|&format| model::is_read_in_parts(format, &head, size)) {
+            let (path, home) = (path.to_owned(), Home::Folder);
+            return Ok(Self {
+                file: Some(path.clone()),
+                path,
+                format,
+                bytes: Vec::new(),
+                size,
+                home,
+                is_on_disk: true,
+            });
         }
         claims::check(path, limits).map_err(|clause| Error::unusable(path, clause))?;
         let input = Self::new(path, crate::read_input(path, limit(format))?, Home::Folder, limits)?;
@@ -67,9 +90,11 @@ impl Input {
     fn new(path: &Path, bytes: Vec<u8>, home: Home, limits: &Limits) -> Result<Self, Error> {
         let bytes = model::unpacked(bytes, limits).map_err(|clause| Error::unusable(path, clause))?;
         let size = bytes.len() as u64;
-        let format = Format::of(path, &bytes, size).ok_or_else(|| unknown(path))?;
+        let format = Format::of(path, &bytes, size);
+        refuse_foreign(path, &bytes, size, format)?;
+        let format = format.ok_or_else(|| unknown(path))?;
         crate::check_size(size, limit(Some(format))).map_err(|error| crate::unreadable(path, error))?;
-        let input = Self { path: path.to_owned(), format, bytes, size, home, file: None };
+        let input = Self { path: path.to_owned(), format, bytes, size, home, file: None, is_on_disk: false };
         if !matches!(format, Format::Zip | Format::ThreeMf) {
             return Ok(input);
         }

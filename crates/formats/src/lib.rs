@@ -5,6 +5,7 @@
 mod anchor;
 pub mod cameras;
 mod flaws;
+mod foreign;
 mod format;
 pub mod grid;
 mod input;
@@ -61,6 +62,8 @@ pub struct Loaded {
     pub camera_names: Vec<String>,
     /// For a model that has an animation.
     pub animated: Option<Box<look::Animated>>,
+    /// Those of the span that was asked for.
+    pub frames: Vec<u32>,
     /// As against a scene, which is not shown in a look.
     pub is_model: bool,
 }
@@ -121,4 +124,24 @@ fn check_size(size: u64, limit: u64) -> io::Result<()> {
 fn read(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     check_size(size(path)?, limit)?;
     fs::read(path)
+}
+
+/// Runs a decoder that may panic on damaged data. Such a panic becomes an error and is not printed, while any other still
+/// reaches the hook that was set before.
+fn guarded<T>(decode: impl FnOnce() -> Result<T, String>) -> Result<T, String> {
+    use std::panic;
+    thread_local!(static IS_GUARDED: std::cell::Cell<bool> = const { std::cell::Cell::new(false) });
+    static HOOK: std::sync::Once = std::sync::Once::new();
+    HOOK.call_once(|| {
+        let earlier = panic::take_hook();
+        panic::set_hook(Box::new(move |info| {
+            if !IS_GUARDED.get() {
+                earlier(info);
+            }
+        }));
+    });
+    let was_guarded = IS_GUARDED.replace(true);
+    let outcome = panic::catch_unwind(panic::AssertUnwindSafe(decode));
+    IS_GUARDED.set(was_guarded);
+    outcome.unwrap_or_else(|_| Err("its data is damaged".to_owned()))
 }

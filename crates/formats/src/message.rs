@@ -6,6 +6,8 @@ use std::path::Path;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 
+pub(crate) use tsuya_scene::words::{listed, quoted, suggest};
+
 use crate::{Clause, Reason};
 
 /// A file that can't be used. Its text is safe to print on a terminal.
@@ -47,36 +49,6 @@ pub fn printable(text: impl Display) -> String {
     crate::legacy::spelt(&text.to_string()).chars().map(spell).collect()
 }
 
-/// A user's word for a message, cut short if it is not really a word.
-pub(crate) fn quoted(word: &str) -> String {
-    word.char_indices().nth(60).map_or_else(|| format!("`{word}`"), |(end, _)| format!("`{}…`", &word[..end]))
-}
-
-/// The first few of some words for a message, unless there are none.
-pub(crate) fn listed<'a>(mut words: impl Iterator<Item = &'a str>) -> Option<String> {
-    let first: Vec<String> = words.by_ref().take(12).map(quoted).collect();
-    (!first.is_empty()).then(|| match words.count() {
-        0 => first.join(", "),
-        more => format!("{} and {more} more", first.join(", ")),
-    })
-}
-
-/// How to mend a word that is none of `known`.
-pub(crate) fn suggest(word: &str, known: &[&str]) -> String {
-    let lower: String = word.chars().take(100).flat_map(char::to_lowercase).collect();
-    let likeness = |name: &&str| {
-        let name = name.to_lowercase();
-        let contains = lower.len().min(name.len()) >= 3 && (lower.contains(&name) || name.contains(&lower));
-        strsim::normalized_damerau_levenshtein(&lower, &name).max(if contains { 0.6 } else { 0.0 })
-    };
-    let nearest = known.iter().rev().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
-    if let Some(nearest) = nearest.filter(|nearest| likeness(nearest) >= 0.5) {
-        return format!("did you mean {}?", quoted(nearest));
-    }
-    let names: Vec<String> = known.iter().take(30).map(|name| quoted(name)).collect();
-    format!("use one of {}", names.join(", "))
-}
-
 /// A file that is text, at least as far as messages point into it.
 #[derive(Clone, Copy)]
 pub(crate) struct Source<'a> {
@@ -87,10 +59,15 @@ pub(crate) struct Source<'a> {
 impl Source<'_> {
     /// Shows the line on which `span` starts.
     pub fn error(&self, span: Range<usize>, problem: impl Display, mend: impl Display) -> Error {
+        self.error_after(0, span, problem, mend)
+    }
+
+    /// The same in a part of a file that so many `lines` come before.
+    pub fn error_after(&self, lines: usize, span: Range<usize>, problem: impl Display, mend: impl Display) -> Error {
         /// Bytes shown on either side of the start.
         const CONTEXT: usize = 100;
         let start = span.start.min(self.bytes.len());
-        let (line, column, line_start) = self.locate(start);
+        let (line, column, line_start) = self.locate(lines, start);
         let rest = self.bytes[start..].iter().take(CONTEXT).take_while(|byte| !matches!(byte, b'\n' | b'\r')).count();
         let end = span.end.clamp(start, start + rest);
         let show = |range: Range<usize>| printable(String::from_utf8_lossy(&self.bytes[range]).replace('\t', "    "));
@@ -107,15 +84,19 @@ impl Source<'_> {
 
     /// One line that starts with the place.
     pub fn warning(&self, at: usize, remark: impl Display) -> String {
-        let (line, column, _) = self.locate(at);
+        self.warning_after(0, at, remark)
+    }
+
+    pub fn warning_after(&self, lines: usize, at: usize, remark: impl Display) -> String {
+        let (line, column, _) = self.locate(lines, at);
         printable(format!("{}:{line}:{column}: {remark}", self.path.display()))
     }
 
     /// The line and column, from 1, and where the line starts.
-    fn locate(&self, at: usize) -> (usize, usize, usize) {
+    fn locate(&self, lines: usize, at: usize) -> (usize, usize, usize) {
         let before = &self.bytes[..at];
         let line_start = before.iter().rposition(|&byte| byte == b'\n').map_or(0, |newline| newline + 1);
-        let line = before.iter().filter(|&&byte| byte == b'\n').count() + 1;
+        let line = lines + before.iter().filter(|&&byte| byte == b'\n').count() + 1;
         (line, String::from_utf8_lossy(&before[line_start..]).chars().count() + 1, line_start)
     }
 }

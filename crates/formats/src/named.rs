@@ -35,7 +35,9 @@ enum Role {
 
 /// Those that exist. One that is outside the input's confines is listed, but not opened.
 pub fn files(path: &Path, request: &Request) -> Vec<PathBuf> {
-    let mut found = BTreeSet::from_iter([path.to_owned()].into_iter().chain(request.look.environment.clone()));
+    let mut found = BTreeSet::from_iter(
+        [path.to_owned()].into_iter().chain(request.look.environment.clone()).chain(request.model.trajectory.clone()),
+    );
     let mut waiting = vec![(path.to_owned(), Role::Input, request.model.root.clone(), None)];
     let mut seen = HashSet::new();
     while let Some((file, role, mut root, outer)) = waiting.pop() {
@@ -133,6 +135,7 @@ fn names(role: Role, format: Option<Format>, head: &[u8], text: Box<dyn Read>, a
             }
             if keyword == "end_header" { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         }),
+        (_, Some(format @ (Format::Fbx | Format::Collada | Format::Usd))) => in_exchange(format, text, add),
         (_, Some(Format::SceneFile)) => lines(text, &mut |line| in_toml(line, add)),
         _ => {}
     }
@@ -202,6 +205,39 @@ fn in_gltf(head: &[u8], text: impl Read, add: &mut dyn FnMut(&str, Role)) {
         }
         ControlFlow::Continue(())
     });
+}
+
+/// Whatever ends like the name of an image or of a layer of USD. It stands between quotes, tags or bytes that are no text.
+fn in_exchange(format: Format, mut text: impl Read, add: &mut dyn FnMut(&str, Role)) {
+    let mut take = |piece: &str| {
+        let (name, is_layer) = (piece.trim(), Format::of_name(Path::new(piece.trim())) == Some(Format::Usd));
+        if is_layer || crate::picture::has_extension(name) {
+            add(&name.replace("<UDIM>", "1001"), if is_layer { Role::Input } else { Role::Other });
+            add(&crate::legacy::unescape(name).replace("&amp;", "&"), Role::Other);
+        }
+    };
+    let mut bytes = Vec::new();
+    if format == Format::Usd {
+        _ = text.read_to_end(&mut bytes);
+        model::usd_names(Path::new(""), &bytes).into_iter().flatten().for_each(|name| take(&name));
+    }
+    let marks = match format {
+        Format::Collada => "<>",
+        Format::Usd => "@",
+        _ => "\"",
+    };
+    split(
+        io::Cursor::new(bytes).chain(text),
+        |letter| letter.is_ascii_control() || marks.contains(letter),
+        &mut |piece| {
+            if piece.len() <= MAX_NAME && piece.contains('.') {
+                take(piece);
+                // In binary FBX the type of the next value follows at once.
+                take(&piece[..piece.floor_char_boundary(piece.len() - 1)]);
+            }
+            ControlFlow::Continue(())
+        },
+    );
 }
 
 /// Every string but the film's, which names the picture.

@@ -21,6 +21,7 @@ pub mod ray;
 pub mod sampler;
 pub mod shape;
 pub mod spectrum;
+pub mod splat;
 pub mod surface;
 mod texture;
 pub mod transparency;

@@ -103,23 +103,24 @@ impl<'a, L: Lanes> Sampler<'a, L> {
             Dimension::Lens => sister(self.shuffled_sample(self.seed(Dimension::Pixel))),
             _ => self.shuffled_sample(seed),
         };
-        (
-            to_unit(permute(index, rehash(seed, 0x9e37_79b1))),
-            to_unit(permute(second_axis(index), rehash(seed, 0x85eb_ca6b))),
-        )
+        scrambled(index, second_axis(index), seed)
     }
 
-    /// The same pair for the camera, but also well spread among neighbouring pixels, which leaves only noise that a blur
-    /// removes (Georgiev and Fajardo 2016, "Blue-noise dithered sampling").
+    /// A pair that is also well spread among neighbouring pixels, which leaves only noise that a blur removes. All pixels
+    /// share one sequence, in a shuffled Morton order (Ahmed and Wonka 2020, "Screen-space blue-noise diffusion of Monte
+    /// Carlo sampling error via hierarchical ordering of pixels"). It serves once in a path.
     #[inline(always)]
     pub fn dithered_pair(
-        salts: &'a Salts,
+        Salts(salts): &Salts,
         Place { x, y, sample }: Place<L>,
         dimension: Dimension,
     ) -> (Float<L>, Float<L>) {
-        // All pixels shift one sequence by a lattice, which a search found to have the least power at low frequencies.
-        let (u, v) = Self::new(salts, Place { x: uint(x.lanes(), 0), y: uint(x.lanes(), 0), sample }).pair(dimension);
-        (shifted(u, x * 0x84ee_3d5d + y * 0x65a5_a0b1), shifted(v, x * 0xb55a_6485 + y * 0x14a7_bb71))
+        let seed = hash(Uint::uniform(x.lanes(), salts[dimension as usize]));
+        let morton = (spaced(x) | (spaced(y) << 1)).reverse_bits();
+        // Any run of rows of Pascal's matrix is invertible, so neighbours fill each other's gaps at any number of samples.
+        let across = second_axis(permute(morton, seed)).reverse_bits();
+        let down = second_axis(permute(morton, hash(seed))).reverse_bits();
+        scrambled(sample ^ across, second_axis(sample) ^ down, seed)
     }
 
     #[inline(always)]
@@ -139,10 +140,19 @@ impl<'a, L: Lanes> Sampler<'a, L> {
     }
 }
 
-/// Around the unit interval, which `shift` spans with its 32 bits.
+/// From the reversed bits of a point.
 #[inline(always)]
-fn shifted<L: Lanes>(draw: Float<L>, shift: Uint<L>) -> Float<L> {
-    to_float((to_uint(draw * (1 << 24) as f32) + (shift >> 8)) & 0xff_ffff) * (1.0 / (1 << 24) as f32)
+fn scrambled<L: Lanes>(u: Uint<L>, v: Uint<L>, seed: Uint<L>) -> (Float<L>, Float<L>) {
+    (to_unit(permute(u, rehash(seed, 0x9e37_79b1))), to_unit(permute(v, rehash(seed, 0x85eb_ca6b))))
+}
+
+/// The lowest 16 bits, with a zero after each.
+#[inline(always)]
+fn spaced<L: Lanes>(mut bits: Uint<L>) -> Uint<L> {
+    bits = (bits | (bits << 8)) & 0x00ff_00ff;
+    bits = (bits | (bits << 4)) & 0x0f0f_0f0f;
+    bits = (bits | (bits << 2)) & 0x3333_3333;
+    (bits | (bits << 1)) & 0x5555_5555
 }
 
 /// A stream of numbers that are not stratified, for a walk of any length.
@@ -280,6 +290,22 @@ mod tests {
                     points.iter().map(|(u, v)| ((u * columns) as u32, (v * 256.0 / columns) as u32)).collect();
                 assert_eq!(cells.len(), 256, "{columns} columns from sample {first}");
             }
+        });
+    }
+
+    #[test]
+    fn a_block_of_dithered_pixels_fills_all_strata_of_each_axis_with_any_number_of_samples() {
+        at_every_level!(|lanes| for samples in [1, 2, 4, 16] {
+            let (salts, pixel, strata) = (Salts::new(5, 2), lane_numbers(lanes), LANES * samples as usize);
+            let mut filled = HashSet::new();
+            for sample in 0..samples {
+                let place = Place { x: (pixel & 3) + 40, y: (pixel >> 2) + 12, sample: uint(lanes, sample) };
+                let (u, v) = Sampler::dithered_pair(&salts, place, Dimension::Direction);
+                for (axis, draws) in [u, v].into_iter().enumerate() {
+                    filled.extend((0..LANES).map(|lane| (axis, (draws[lane] * strata as f32) as u32)));
+                }
+            }
+            assert_eq!(filled.len(), 2 * strata, "{samples} samples");
         });
     }
 

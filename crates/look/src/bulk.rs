@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{Affine3A, Vec3};
 use tsuya_scene::strays::{Core, GAIN, SAMPLES};
-use tsuya_scene::{Material, Object, Particles, Scene, Shape};
+use tsuya_scene::{Gaussian, Material, Object, Particles, Scene, Shape, Splats};
 
 /// A surface of less than this share of its box's diagonal squared covers hardly a pixel in a thousand.
 const SPARSE: f32 = 1e-3;
@@ -17,12 +17,20 @@ pub struct Bulk {
     pub warning: Option<String>,
 }
 
+fn typical_radius(Splats { gaussians, .. }: &Splats) -> f32 {
+    let mut radii =
+        Vec::from_iter(gaussians.iter().step_by((gaussians.len() / SAMPLES) | 1).filter_map(Gaussian::radius));
+    radii.sort_unstable_by(f32::total_cmp);
+    radii.get(radii.len() * 3 / 4).copied().unwrap_or(0.0)
+}
+
 /// Calls `visit` with the middle and the size of every `step`th primitive, in the world.
 fn for_primitives(objects: &[Object], step: usize, mut visit: impl FnMut(Vec3, f32)) {
     let mut next = 0;
     for Object { shape, transform, .. } in objects {
         let (count, scale) = (shape.primitive_count(), transform.matrix3.determinant().abs().cbrt());
         let placed = |point: Vec3| transform.transform_point3(point);
+        let mut typical = None;
         while next < count {
             match shape {
                 Shape::Mesh(mesh) => {
@@ -40,6 +48,16 @@ fn for_primitives(objects: &[Object], step: usize, mut visit: impl FnMut(Vec3, f
                 Shape::Rods(rods) => {
                     let [from, to] = rods.ends[next].map(placed);
                     [from, to].into_iter().for_each(|end| visit(end, 3.0 * rods.radius * scale * from.distance(to)));
+                }
+                Shape::Splats(splats) => {
+                    // Each counts alike, or the few huge ones of a sky would outweigh the subject.
+                    let own = &splats.gaussians[next];
+                    own.radius().into_iter().for_each(|_| {
+                        visit(
+                            placed(own.center),
+                            *typical.get_or_insert_with(|| 12.0 * (typical_radius(splats) * scale).powi(2)),
+                        )
+                    });
                 }
                 _ => {}
             }

@@ -1,7 +1,7 @@
 //! Stands a model upright and finds the camera that shows all of it as large as can be.
 
 use glam::{Affine3A, Mat3, Vec3};
-use tsuya_scene::{Camera, CameraMotion, Material, Projection, Scene, Shape};
+use tsuya_scene::{Annotations, Camera, CameraMotion, Legend, Material, Particles, Projection, Scene, Shape};
 
 use crate::bulk::{Bulk, faces_away};
 use crate::{Axis, Look};
@@ -79,19 +79,30 @@ impl Axis {
 
 impl Framing {
     pub fn new(subject: &Subject, look: &Look) -> Result<Self, String> {
-        let (upright, aspect) = (subject.turn(look), look.aspect());
+        let (upright, Annotations { legend, focus, is_head_on, .. }) = (subject.turn(look), &subject.scene.annotations);
+        // As a share of the height, what is left free at the right.
+        let margin = if legend.is_some() { Legend::WIDTH * look.aspect().min(1.0) } else { 0.0 };
+        let aspect = look.aspect() - margin;
         let stand_in = look.bounds.map(|[min, max]| {
             let mut scene = Scene::default();
             scene.add(Shape::Box { min, max }, Material::default(), Affine3A::from_mat3(upright.transpose()));
             scene
         });
-        let bulk = subject.camera.is_none().then(|| Bulk::of(subject.scene));
+        let stand_in = stand_in.or_else(|| {
+            let (mut scene, balls) = (Scene::default(), Particles { spheres: focus.clone(), ..Default::default() });
+            scene.add(Shape::Particles(balls.into()), Material::default(), Affine3A::IDENTITY);
+            (!focus.is_empty()).then_some(scene)
+        });
+        let bulk = (subject.camera.is_none() && focus.is_empty()).then(|| Bulk::of(subject.scene));
         let scene = stand_in.as_ref().or(bulk.as_ref().map(|bulk| &bulk.scene)).unwrap_or(subject.scene);
         let mut warnings = Vec::from_iter(bulk.as_ref().and_then(|bulk| bulk.warning.clone()));
         let is_hidden = |&angles: &[f32; 2]| faces_away(subject.scene, upright.transpose() * turn(angles).z_axis);
         let [azimuth, elevation] = THREE_QUARTERS;
         let sides = [THREE_QUARTERS, [azimuth + 180.0, elevation], [azimuth + 180.0, -elevation]];
-        let angles = look.angles.or_else(|| sides.into_iter().find(|angles| look.all_around || !is_hidden(angles)));
+        let angles = look
+            .angles
+            .or(is_head_on.then_some([0.0; 2]))
+            .or_else(|| sides.into_iter().find(|angles| look.all_around || !is_hidden(angles)));
         if subject.camera.is_none() && !look.all_around && look.angles.as_ref().is_some_and(is_hidden) {
             warnings.push("its one-sided faces are turned away, so they don't show: choose another --view".to_owned());
         }
@@ -156,6 +167,7 @@ impl Framing {
             }
         });
         if subject.camera.is_none() {
+            camera.shift.x -= margin / 2.0;
             camera.fov = own_fov.filter(|_| look.zoom.is_none()).unwrap_or(camera.fov);
             if let Some(distance) = look.distance {
                 camera.at = if look.orthographic { camera.at } else { min.midpoint(max) };

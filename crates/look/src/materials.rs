@@ -72,7 +72,7 @@ pub fn uncolor<'a>(shapes: impl Iterator<Item = &'a mut Shape>) {
             let mut new = shape.clone();
             match &mut new {
                 Shape::Mesh(mesh) if !mesh.colors.is_empty() => Arc::make_mut(mesh).colors = Vec::new(),
-                Shape::Particles(particles) => Arc::make_mut(particles).colors = Vec::new(),
+                Shape::Particles(particles) => Arc::make_mut(particles).set_colors(Vec::new()),
                 Shape::Rods(rods) => Arc::make_mut(rods).colors = Vec::new(),
                 _ => {}
             }

@@ -87,6 +87,7 @@ named_enum! {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Look {
     pub size: Option<[u32; 2]>,
+    pub dpi: Option<f32>,
     pub method: Method,
     pub quality: Quality,
     /// In degrees: to the right of the front, and above it.

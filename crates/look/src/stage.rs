@@ -5,8 +5,8 @@ use std::sync::Arc;
 use glam::{Affine3A, DVec3, Mat3};
 use tsuya_scene::color::from_hexadecimal;
 use tsuya_scene::{
-    Background, Camera, Clip, Color, Denoiser, DepthCue, Environment, Filter, Floor, Image, Material, Method, Scene,
-    Settings, Sky, ToneMapping,
+    Annotations, Background, Bsdf, Camera, Clip, Color, Denoiser, DepthCue, Environment, Filter, Floor, Image,
+    Material, Method, Scene, Settings, Sky, ToneMapping,
 };
 
 use crate::framing::{Framing, fitted, placement};
@@ -39,6 +39,11 @@ impl Stage {
     /// The subject's scene must be valid. A failure is a clause about it.
     pub fn new(subject: &Subject, look: &Look) -> Result<Self, String> {
         look.validate().map_err(|invalid| invalid.to_string())?;
+        let Annotations { is_orthographic, is_close_up, is_head_on, .. } = subject.scene.annotations;
+        let is_captured = subject.scene.has_only_splats();
+        let orthographic = look.orthographic || (is_orthographic && look.fov.or(look.distance).is_none());
+        let look =
+            &Look { orthographic, no_floor: look.no_floor || is_close_up || is_head_on || is_captured, ..look.clone() };
         let framing = Framing::new(subject, look)?;
         let anchor = turned(framing.upright, subject.scene.anchor);
         framing.camera.validate().map_err(|_| "it is too small for how far it lies from the origin")?;
@@ -53,7 +58,7 @@ impl Stage {
         Ok(Self {
             upright: framing.upright,
             camera: as_written(&framing.camera, anchor),
-            settings: settings(look, &framing),
+            settings: settings(look, &framing, is_captured),
             background: background(look, &framing, anchor),
             clip: look.clip.map(|cut| stood(cut.within(subject.scene, framing.upright), framing.upright, anchor)),
             uses_environment: look.environment.is_some()
@@ -87,6 +92,7 @@ impl Stage {
             object.transform = placement * object.transform;
             object.material = self.material.as_ref().unwrap_or(&object.material).clone();
         }
+        scene.annotations = scene.annotations.placed(placement);
         scene.lights = placed_lights(&scene.lights, placement, self.light_strength).collect();
     }
 
@@ -118,15 +124,25 @@ fn as_written(camera: &Camera, anchor: DVec3) -> Camera {
     Camera { anchor, from, at, up: camera.up + 0.0, fov, ..camera.clone() }
 }
 
-fn settings(look: &Look, framing: &Framing) -> Settings {
+/// A subject that `is_captured` as splats has its own light, and no noise.
+fn settings(look: &Look, framing: &Framing, is_captured: bool) -> Settings {
     let by_quality = |draft: u16, good: u16, best: u16| match look.quality {
         Quality::Draft => draft,
         Quality::Good => good,
         Quality::Final => best,
     };
     let [width, height] = look.image_size();
-    let base = Settings { width, height, method: look.method, wireframe: look.wireframe, ..Settings::default() };
-    if look.method == Method::Phong {
+    let base = Settings {
+        width,
+        height,
+        dpi: look.dpi,
+        method: look.method,
+        wireframe: look.wireframe,
+        ..Settings::default()
+    };
+    if is_captured {
+        return Settings { filter: Filter::Box, samples: Some(by_quality(1, 1, 4).into()), ..base };
+    } else if look.method == Method::Phong {
         return Settings {
             filter: Filter::Box,
             shadows: !look.no_shadows,
@@ -142,6 +158,8 @@ fn settings(look: &Look, framing: &Framing) -> Settings {
         denoiser: Denoiser::Builtin,
         samples: Some(by_quality(4, 16, 256).into()),
         easy_samples: (look.quality == Quality::Draft).then_some(2),
+        // Learning where to guide paths would take as long as all of a draft's samples.
+        guiding: look.quality != Quality::Draft,
         // Light that enters the edge of a glass wall is reflected many times before it is out.
         max_depth: by_quality(40, 48, 128).into(),
         ..base
@@ -193,7 +211,19 @@ fn warnings(scene: &Scene, look: &Look) -> Vec<String> {
                 && (look.lighting == Lighting::File || (look.environment.is_some() && look.method == Method::Path)),
             "the studio that it asks for is not used, as other light takes its place",
         ),
-        (look.lighting == Lighting::File && is_dark(), "it has no lights of its own, so it is black"),
+        (
+            look.method == Method::Phong
+                && scene.objects.iter().any(|object| matches!(object.material.bsdf, Bsdf::Boundary(_))),
+            "the ray caster shows a volume only as its box: leave out `--method phong`, or use --iso",
+        ),
+        (
+            scene.has_only_splats() && (look.finish().is_some() || look.environment.is_some() || look.studio.is_some()),
+            "splats keep the colours and the light that they were captured with",
+        ),
+        (
+            look.lighting == Lighting::File && is_dark() && !scene.has_only_splats(),
+            "it has no lights of its own, so it is black",
+        ),
     ];
     warnings.into_iter().filter(|&(applies, _)| applies).map(|(_, warning)| warning.to_owned()).collect()
 }

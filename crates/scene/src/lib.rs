@@ -2,6 +2,7 @@
 
 #![forbid(unsafe_code)]
 
+mod annotations;
 mod body;
 mod camera;
 pub mod check;
@@ -24,12 +25,15 @@ mod principled;
 mod reach;
 mod settings;
 mod shape;
+mod splats;
 pub mod strays;
 mod texture;
+pub mod words;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+pub use annotations::{Annotations, Legend};
 pub use body::{Body, Subsurface};
 pub use camera::{Camera, CameraMotion, Projection};
 use check::Checked;
@@ -49,8 +53,9 @@ pub use object::Object;
 pub use pattern::{Figure, Pattern};
 pub use principled::Principled;
 use rustc_hash::{FxHashMap, FxHashSet};
-pub use settings::{Denoiser, Filter, Method, Settings, Visibility};
+pub use settings::{Denoiser, Filter, Method, Settings, Visibility, pixels};
 pub use shape::{Particles, Reservation, Rods, Shape};
+pub use splats::{Gaussian, Splats};
 pub use texture::{Channel, Input, Mapping, Texture, Wrap};
 
 /// Everything that is seen. The camera and the settings stand apart, so that one scene serves many pictures.
@@ -71,6 +76,7 @@ pub struct Scene {
     /// What the camera is in, where a file declares its media. It is in the world's coordinates, and has no end.
     pub camera_medium: Option<Arc<Medium>>,
     pub clip: Option<Clip>,
+    pub annotations: Annotations,
 }
 
 /// The bulk data that has been found valid, by its address, with its extent.
@@ -89,7 +95,7 @@ struct Seen {
 }
 
 impl Scene {
-    /// A tree has 27 bits to say where a leaf starts. Instances of one shape count once.
+    /// A tree has 27 bits to say where a leaf starts. Instances of one shape count once, unless they are splats.
     pub const MAX_PRIMITIVES: usize = 125_000_000;
     /// An `f32` holds every id exactly.
     pub const MAX_OBJECTS: usize = 8_000_000;
@@ -98,6 +104,10 @@ impl Scene {
 
     pub fn next_id(&self) -> u32 {
         self.objects.last().map_or(0, |object| object.id).max(self.retired_ids) + 1
+    }
+
+    pub fn has_only_splats(&self) -> bool {
+        !self.objects.is_empty() && self.objects.iter().all(|object| matches!(object.shape, Shape::Splats(_)))
     }
 
     /// One with no name goes by the kind of its shape.
@@ -156,7 +166,7 @@ impl Seen {
             Some(extent) => extent,
             None => shape.validate().map(|()| shape.extent())?,
         };
-        if known.is_none() {
+        if known.is_none() || matches!(shape, Shape::Splats(_)) {
             self.primitives += shape.primitive_count();
             self.shapes.0.extend(shape.address().zip(shape.reservation().map(|reservation| (extent, reservation))));
         }

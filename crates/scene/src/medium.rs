@@ -23,6 +23,8 @@ pub struct Medium {
     pub flame: Option<Field>,
     /// In kelvin, where the flame is greatest. With it, the medium glows as a black body that is cooler elsewhere.
     pub temperature: Option<f32>,
+    /// With one, the flame is a grid of bytes that picks a colour from it, which multiplies what is scattered.
+    pub palette: Option<Box<[Color; 256]>>,
 }
 
 /// A number at each point of an object's space.

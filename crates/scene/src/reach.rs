@@ -3,7 +3,7 @@
 use glam::{Mat3A, Vec3, Vec3A};
 use rustc_hash::FxHashMap;
 
-use crate::{Object, Scene, Shape};
+use crate::{Gaussian, Object, Scene, Shape};
 
 /// Past this many visits to the points of one shared shape, the corners of its box stand in for them.
 const MAX_VISITS: usize = 20_000_000;
@@ -25,6 +25,14 @@ impl Shape {
                 particles.spheres.iter().for_each(|sphere| visit(sphere.truncate(), sphere.w))
             }
             Self::Rods(rods) => rods.ends.as_flattened().iter().for_each(|&end| visit(end, rods.radius)),
+            Self::Splats(splats) => {
+                let are_all_faint = splats.gaussians.iter().all(|own| own.radius().is_none());
+                let radius = |own: &Gaussian| own.radius().or(are_all_faint.then_some(own.scale.max_element()));
+                splats
+                    .gaussians
+                    .iter()
+                    .for_each(|own| radius(own).into_iter().for_each(|radius| visit(own.center, radius)));
+            }
             Self::Mesh(mesh) => {
                 let mut used = vec![false; mesh.positions.len()];
                 for triangle in mesh.triangles.iter().map(|triangle| triangle.map(|vertex| vertex as usize)) {

@@ -156,6 +156,8 @@ impl Default for Settings {
 impl Settings {
     /// JPEG's limit, and what fits in half of a pixel's 32-bit key.
     pub const MAX_SIDE: u32 = 65_535;
+    /// For a size that is given as a length.
+    pub const PRINT_DPI: f32 = 300.0;
     pub const MAX_PIXELS: u64 = 16_384 * 16_384;
     /// Past this, one more sample hardly moves an `f32` mean.
     pub const MAX_SAMPLES: u32 = 1 << 20;
@@ -208,4 +210,17 @@ impl Settings {
         check::within("samples", self.sample_count(), 1..=Self::MAX_SAMPLES)?;
         check::within("max_depth", self.max_depth, 1..=Self::MAX_DEPTH)
     }
+}
+
+/// A side of an image: a number of pixels, or a length like `85mm` at so many pixels to the inch. A failure is a mend.
+pub fn pixels(length: &str, dpi: f32) -> Result<u32, String> {
+    let length = length.trim().to_ascii_lowercase();
+    let units = [("mm", 25.4), ("cm", 2.54), ("in", 1.0), ("pt", 72.0)];
+    let printed = units.into_iter().find_map(|(unit, per_inch)| {
+        Some((length.strip_suffix(unit)?.trim_end().parse::<f32>().ok()? / per_inch * dpi).round() as u32)
+    });
+    let count = printed.or_else(|| length.trim_end_matches("px").trim_end().parse().ok());
+    count.filter(|count| (1..=Settings::MAX_SIDE).contains(count)).ok_or_else(|| {
+        format!("write it like 1024, 85mm, 8.5cm, 3.3in or 240pt, for 1 to {} pixels", Settings::MAX_SIDE)
+    })
 }

@@ -6,8 +6,9 @@ use std::sync::{Arc, Weak};
 use glam::{Vec3, Vec4};
 
 use crate::check::{self, Checked};
+use crate::color::srgb_to_linear;
 use crate::strays::{Core, GAIN, SAMPLES};
-use crate::{Color, Mesh};
+use crate::{Color, Mesh, Splats};
 
 #[derive(Clone, Debug)]
 pub enum Shape {
@@ -45,6 +46,7 @@ pub enum Shape {
     Particles(Arc<Particles>),
     Rods(Arc<Rods>),
     Mesh(Arc<Mesh>),
+    Splats(Arc<Splats>),
 }
 
 /// Keeps the address of a shape's bulk data from being given to other data, but lets the data be freed.
@@ -57,6 +59,8 @@ pub struct Particles {
     pub spheres: Vec<Vec4>,
     /// One for each sphere, or none. They take the place of the material's colour.
     pub colors: Vec<Color>,
+    /// The same in sRGB, for a huge cloud. It has these or those.
+    pub bytes: Vec<[u8; 3]>,
 }
 
 /// Many capped cylinders that count as one object.
@@ -96,6 +100,7 @@ impl Shape {
             Self::Particles(ref particles) => particles.validate(),
             Self::Rods(ref rods) => rods.validate(),
             Self::Mesh(ref mesh) => mesh.validate(),
+            Self::Splats(ref splats) => splats.validate(),
         }
     }
 
@@ -110,6 +115,7 @@ impl Shape {
             Self::Particles(_) => "particles",
             Self::Rods(_) => "rods",
             Self::Mesh(_) => "mesh",
+            Self::Splats(_) => "splats",
         }
     }
 
@@ -118,6 +124,7 @@ impl Shape {
             Self::Particles(particles) => particles.spheres.len(),
             Self::Rods(rods) => rods.ends.len(),
             Self::Mesh(mesh) => mesh.triangles.len(),
+            Self::Splats(splats) => splats.gaussians.len(),
             Self::Box { .. } => 6,
             _ => 1,
         }
@@ -125,7 +132,7 @@ impl Shape {
 
     pub fn has_colors(&self) -> bool {
         match self {
-            Self::Particles(particles) => !particles.colors.is_empty(),
+            Self::Particles(particles) => !particles.colors.is_empty() || !particles.bytes.is_empty(),
             Self::Rods(rods) => !rods.colors.is_empty(),
             Self::Mesh(mesh) => !mesh.colors.is_empty() || !mesh.face_colors.is_empty(),
             _ => false,
@@ -138,6 +145,7 @@ impl Shape {
             Self::Particles(particles) => Some(Arc::as_ptr(particles).addr()),
             Self::Rods(rods) => Some(Arc::as_ptr(rods).addr()),
             Self::Mesh(mesh) => Some(Arc::as_ptr(mesh).addr()),
+            Self::Splats(splats) => Some(Arc::as_ptr(splats).addr()),
             _ => None,
         }
     }
@@ -147,6 +155,7 @@ impl Shape {
             Self::Particles(particles) => Some(Arc::downgrade(particles) as _),
             Self::Rods(rods) => Some(Arc::downgrade(rods) as _),
             Self::Mesh(mesh) => Some(Arc::downgrade(mesh) as _),
+            Self::Splats(splats) => Some(Arc::downgrade(splats) as _),
             _ => None,
         }
     }
@@ -166,6 +175,11 @@ impl Shape {
                 rods.ends.as_flattened().iter().map(|end| end.abs()).fold(Vec3::ZERO, Vec3::max) + rods.radius
             }
             Self::Mesh(ref mesh) => mesh.positions.iter().map(|position| position.abs()).fold(Vec3::ZERO, Vec3::max),
+            Self::Splats(ref splats) => splats
+                .gaussians
+                .iter()
+                .map(|own| own.center.abs() + 4.0 * own.scale.max_element())
+                .fold(Vec3::ZERO, Vec3::max),
         }
     }
 }
@@ -189,10 +203,25 @@ fn check_colors(colors: &[Color], count: usize) -> Checked {
 impl Particles {
     /// Points that have no size of their own.
     pub fn cloud(points: impl Iterator<Item = Vec3>, colors: Vec<Color>) -> Self {
-        let mut cloud = Self { spheres: points.map(|point| point.extend(0.0)).collect(), colors };
+        let mut cloud = Self { spheres: points.map(|point| point.extend(0.0)).collect(), colors, bytes: Vec::new() };
         let radius = cloud.touching_radius();
         cloud.spheres.iter_mut().for_each(|sphere| sphere.w = radius);
         cloud
+    }
+
+    /// From whichever list has them.
+    pub fn all_colors(&self) -> impl Iterator<Item = Color> {
+        let linear = Vec::from_iter(
+            self.bytes.first().into_iter().flat_map(|_| 0..=255_u8).map(|own| srgb_to_linear(f32::from(own) / 255.0)),
+        );
+        self.colors
+            .iter()
+            .copied()
+            .chain(self.bytes.iter().map(move |own| own.map(|own| linear[usize::from(own)]).into()))
+    }
+
+    pub fn set_colors(&mut self, colors: Vec<Color>) {
+        (self.colors, self.bytes) = (colors, Vec::new());
     }
 
     /// The diagonal of the box around their centres.

@@ -1,6 +1,7 @@
 //! Finished pictures, as bytes that NumPy wraps.
 
 use std::path::PathBuf;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use pyo3::prelude::*;
 use pyo3::types::PyByteArray;
@@ -90,4 +91,31 @@ pub fn write_file(py: Python, path: PathBuf, bytes: &[u8]) -> PyResult<()> {
 pub fn load_pixels(py: Python, path: PathBuf) -> PyResult<([u32; 2], Bound<PyByteArray>)> {
     let pixels = pooled(py, 0, || Pixels::load(path))?;
     Ok((pixels.size(), PyByteArray::new(py, bytemuck::cast_slice(pixels.colors()))))
+}
+
+/// It is empty once it is finished.
+#[pyclass(frozen, module = "tsuya._native")]
+pub struct Movie(Mutex<Option<tsuya::Movie>>);
+
+impl Movie {
+    fn inner(&self) -> MutexGuard<'_, Option<tsuya::Movie>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+#[pymethods]
+impl Movie {
+    #[new]
+    fn new(py: Python, path: PathBuf, fps: f32) -> PyResult<Self> {
+        detached(py, || tsuya::Movie::new(path, fps)).map(|movie| Self(Some(movie).into()))
+    }
+
+    fn push(&self, py: Python, image: &Image) -> PyResult<()> {
+        let pushed = pooled(py, image.threads, || self.inner().as_mut().map(|own| own.push(&image.inner)).transpose());
+        pushed?.ok_or_else(|| invalid("frame", "comes after the movie was closed"))
+    }
+
+    fn finish(&self, py: Python) -> PyResult<()> {
+        pooled(py, 0, || self.inner().take().map_or(Ok(()), tsuya::Movie::finish))
+    }
 }

@@ -17,13 +17,13 @@ mod work;
 #[pyo3::pymodule]
 mod _native {
     #[pymodule_export]
-    use crate::image::{Image, load_pixels, write_file};
+    use crate::image::{Image, Movie, load_pixels, write_file};
     #[pymodule_export]
     use crate::labels::{Bop, Coco, Label, Picture, Snapshot};
     #[pymodule_export]
     use crate::media::{Grid, Medium};
     #[pymodule_export]
-    use crate::options::Settings;
+    use crate::options::{Settings, pixels};
     #[pymodule_export]
     use crate::parts::{Background, Light, Material, Shape, Texture};
     #[pymodule_export]

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use pyo3::prelude::*;
-use tsuya::{Budget, Clip, Limits, Look, Pass};
+use tsuya::{Budget, Clip, Figure, Limits, Look, Pass, Reason};
 
 use crate::keys::{Keys, Maybe, choose, invalid};
-use crate::work::failure;
+use crate::work::{exception, failure};
 
 fn duration(keys: &Keys, key: &str) -> PyResult<Option<Duration>> {
     Ok(keys.get::<f64>(key)?.map(|seconds| Duration::try_from_secs_f64(seconds.min(1e9)).unwrap_or_default()))
@@ -30,6 +30,19 @@ pub fn threads(keys: &Keys) -> PyResult<usize> {
 pub fn clip(keys: &Keys) -> PyResult<Option<Clip>> {
     let clip = keys.get::<String>("clip")?.map(|text| text.parse()).transpose();
     clip.map_err(|error| invalid("clip", format!("can't be used: {error}")))
+}
+
+fn figure(keys: &Keys) -> PyResult<Figure> {
+    let entries: Vec<(String, String)> = keys.get("figure")?.unwrap_or_default();
+    entries.iter().try_fold(Figure::default(), |figure, (key, value)| {
+        figure.with(key, value).map_err(|error| exception(Reason::Invalid, format!("`{key}` can't be used: {error}")))
+    })
+}
+
+/// Along a side that is written like `85mm`.
+#[pyfunction]
+pub fn pixels(key: &str, length: &str, dpi: f32) -> PyResult<u32> {
+    tsuya::Settings::pixels(length, dpi).map_err(|mend| invalid(key, format!("is {length:?}: {mend}")))
 }
 
 pub fn look(keys: &Keys) -> PyResult<Look> {
@@ -71,7 +84,9 @@ pub fn look(keys: &Keys) -> PyResult<Look> {
         .maybe(keys.get("radius")?, Look::with_radius)
         .maybe(keys.get("smooth")?, Look::with_smooth)
         .maybe(keys.choice("style")?, Look::with_style)
-        .maybe(keys.choice("color_by")?, Look::with_coloring)
+        .with_figure(figure(keys)?)
+        .maybe(keys.get::<PathBuf>("trajectory")?, Look::with_trajectory)
+        .maybe(keys.get("dpi")?, Look::with_dpi)
         .maybe(keys.get("water")?, Look::with_water)
         .maybe(atom_types, Look::with_atom_types))
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use pyo3::prelude::*;
-use tsuya::{Check, FileKind, Look, Motion, ObjectId, Views};
+use tsuya::{Check, FileKind, Look, Motion, ObjectId, Series, Views};
 
 use crate::keys::{Keys, choose};
 use crate::options::{Settings, look, threads};
@@ -152,6 +152,29 @@ impl Scene {
             None => tsuya::Scene::load_with(path, &look),
         };
         pooled(py, threads(&keys)?, load).map(Self)
+    }
+
+    /// With the numbers of the frames from the first to the last, in steps.
+    #[staticmethod]
+    fn load_frames(
+        py: Python,
+        path: PathBuf,
+        bytes: Option<&[u8]>,
+        keys: Keys,
+        span: (u32, Option<u32>, u32),
+    ) -> PyResult<(Self, Vec<u32>)> {
+        let (look, series) = (look(&keys)?, Series::frames(span.0, span.1, span.2));
+        let load = || match bytes {
+            Some(bytes) => series.load_bytes(path, bytes, &look),
+            None => series.load(path, &look),
+        };
+        let (scene, views) = pooled(py, threads(&keys)?, load)?;
+        Ok((Self(scene), (0..views.cameras().len()).filter_map(|view| views.frame(view)).collect()))
+    }
+
+    fn at_frame(&self, py: Python, frame: u32, keys: Keys) -> PyResult<Self> {
+        let mut scene = self.0.clone();
+        pooled(py, threads(&keys)?, || scene.set_frame(frame)).map(|()| Self(scene))
     }
 
     /// The scene in a look. Unless it `must_frame`, it may have nothing that a look could frame.

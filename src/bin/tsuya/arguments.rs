@@ -14,6 +14,7 @@ use crate::new::New;
 use crate::render::Render;
 #[cfg(feature = "view")]
 use crate::view::View;
+use crate::words::words;
 
 /// A ray caster and path tracer that needs no GPU or display
 #[derive(Parser)]
@@ -50,15 +51,19 @@ pub enum Command {
     },
 }
 
+pub fn command() -> clap::Command {
+    Command::command().mut_subcommands(crate::flags::help::grouped)
+}
+
 /// Exits on wrong usage. Clap's message quotes what was typed, so it is made from the arguments with their control
 /// characters spelt out.
 pub fn matches() -> ArgMatches {
-    Command::command().try_get_matches().unwrap_or_else(|error| {
-        let spelt = std::env::args_os().map(|word| {
+    command().try_get_matches_from(words()).unwrap_or_else(|error| {
+        let spelt = words().iter().map(|word| {
             let (text, spelt) = (word.to_string_lossy(), printable(word.display()));
             if text == spelt { word.clone() } else { OsString::from(spelt) }
         });
-        let plain = || clap::Error::new(error.kind()).with_cmd(&Command::command());
-        Command::command().try_get_matches_from(spelt).err().unwrap_or_else(plain).exit()
+        let plain = || clap::Error::new(error.kind()).with_cmd(&command());
+        command().try_get_matches_from(spelt).err().unwrap_or_else(plain).exit()
     })
 }

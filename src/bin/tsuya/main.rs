@@ -26,11 +26,12 @@ mod report;
 mod show;
 #[cfg(feature = "view")]
 mod view;
+mod words;
 
 use std::process::ExitCode;
 
 use arguments::Command;
-use clap::{CommandFactory, FromArgMatches};
+use clap::FromArgMatches;
 
 fn main() -> ExitCode {
     let matches = arguments::matches();
@@ -45,7 +46,7 @@ fn main() -> ExitCode {
         Command::Check(arguments) => check::run(&arguments),
         Command::Compare(arguments) => compare::run(&arguments),
         Command::Devices => devices::run(),
-        Command::Generate { kind } => generate::run(&kind, Command::command()),
+        Command::Generate { kind } => generate::run(&kind, arguments::command()),
         Command::Merge(arguments) => merge::run(&arguments),
         Command::Farm(arguments) => farm::run(&arguments, &matches),
     };

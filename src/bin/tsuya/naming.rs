@@ -26,7 +26,7 @@ pub fn has_extension(path: &Path, extension: &str) -> bool {
 }
 
 pub fn is_animated(path: &Path) -> bool {
-    has_extension(path, "gif") || has_extension(path, "apng")
+    ["gif", "apng", "mp4"].iter().any(|extension| has_extension(path, extension))
 }
 
 /// Takes only names that end in an `extension`, so that a slip can't replace a file of another kind.
@@ -144,7 +144,7 @@ pub fn check_patterns(
             }
             () if holds(pattern, PASS) && passes.is_empty() => format!("{name} is for passes: name some with --passes"),
             () if is_animated(pattern) && (!has_views || holds(pattern, VIEW)) => format!(
-                "{name} is one animation of many views: ask for some, as with `--orbit 60`, and leave out {VIEW}"
+                "{name} is one animation of many views: ask for some, as with `--orbit 60` or `--frames all`, and leave out {VIEW}"
             ),
             () if is_animated(pattern) => continue,
             () if pattern.is_dir() && format.is_none() || pattern.to_string_lossy().ends_with('/') => {
@@ -155,7 +155,7 @@ pub fn check_patterns(
             }
             () if has_views && !holds(pattern, VIEW) && !is_sheet(pattern) => {
                 format!(
-                    "every view would be written to {name}: put {VIEW} in it, end it in .gif or .apng, or add --sheet"
+                    "every view would be written to {name}: put {VIEW} in it, end it in .mp4, .gif or .apng, or add --sheet"
                 )
             }
             () => continue,

@@ -105,10 +105,16 @@ impl Output {
     }
 
     pub fn write(&self, bytes: &[u8]) -> Result<(), Failure> {
-        let write = || tsuya::write_file(&self.path, bytes).map_err(Failure::from);
+        if is_stdout(&self.path) {
+            return interrupt::allowed(|| console::write_to_stdout(bytes));
+        }
+        self.write_by(|| tsuya::write_file(&self.path, bytes))
+    }
+
+    pub fn write_by(&self, write: impl FnOnce() -> Result<(), tsuya::Error>) -> Result<(), Failure> {
+        let write = || write().map_err(Failure::from);
         // A pipe needs no temporary file, and may wait for its reader for ever.
         match &self.path {
-            path if is_stdout(path) => interrupt::allowed(|| console::write_to_stdout(bytes)),
             path if path.exists() && !path.is_file() => interrupt::allowed(write),
             _ => interrupt::postponed(|| watchdog::held_off(|| self.with_note(write))),
         }

@@ -9,11 +9,12 @@ use super::{Record, Walk};
 impl Walk<'_> {
     pub(super) fn medium(&mut self, medium: &Option<Arc<Medium>>) -> Option<u128> {
         Some(self.shared(medium.as_ref()?, |walk, medium| {
-            let Medium { absorption, scattering, anisotropy, density, emission, flame, temperature } = medium;
+            let Medium { absorption, scattering, anisotropy, density, emission, flame, temperature, palette } = medium;
             let record = Record::new("medium").numbers("absorption", absorption.to_array());
             let record = record.numbers("scattering", scattering.extend(*anisotropy).to_array());
             let record = record.numbers("emission", emission.extend(temperature.unwrap_or(0.0)).to_array());
-            record.part("density", walk.field(density)).part("flame", walk.field(flame))
+            let palette = palette.as_ref().map(|colors| Record::new("palette").rows("colors", &colors[..]).digest());
+            record.part("palette", palette).part("density", walk.field(density)).part("flame", walk.field(flame))
         }))
     }
 

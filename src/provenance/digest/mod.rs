@@ -30,8 +30,18 @@ struct Walk<'a> {
 }
 
 pub fn of_scene(scene: &Scene, earlier: Option<&Digests>) -> (u128, Digests) {
-    let Scene { anchor: _, background, lights, objects, names: _, retired_ids: _, groups: _, camera_medium, clip } =
-        scene;
+    let Scene {
+        anchor: _,
+        background,
+        lights,
+        objects,
+        names: _,
+        retired_ids: _,
+        groups: _,
+        camera_medium,
+        clip,
+        annotations: _,
+    } = scene;
     let (mut walk, mut sum, mut last_id) = (Walk { earlier, known: Digests::default() }, Xxh3::new(), None);
     sum.update(&walk.background(background).to_le_bytes());
     walk.medium(camera_medium).iter().for_each(|medium| sum.update(&medium.to_le_bytes()));
@@ -156,11 +166,14 @@ impl Walk<'_> {
                 record.numbers("normal", normal.into()).numbers("radius", [radius])
             }
             Shape::Box { min, max } => Record::new("box").numbers("min", min.into()).numbers("max", max.into()),
-            Shape::Particles(ref own) => bulk(self.shared(own, |_, Particles { spheres, colors }| {
-                Record::new("particles").rows("spheres", spheres).rows("colors", colors)
+            Shape::Particles(ref own) => bulk(self.shared(own, |_, Particles { spheres, colors, bytes }| {
+                Record::new("particles").rows("spheres", spheres).rows("colors", colors).rows("bytes", bytes)
             })),
             Shape::Rods(ref own) => bulk(self.shared(own, |_, Rods { ends, radius, colors }| {
                 Record::new("rods").rows("ends", ends).numbers("radius", [*radius]).rows("colors", colors)
+            })),
+            Shape::Splats(ref own) => bulk(self.shared(own, |_, tsuya_scene::Splats { gaussians, harmonics }| {
+                Record::new("splats").rows("gaussians", gaussians).rows("harmonics", harmonics)
             })),
             Shape::Mesh(ref own) => bulk(self.shared(own, |_, own| mesh(own))),
         }

@@ -2,7 +2,7 @@
 
 use image::AnimationDecoder;
 use image::codecs::{gif::GifDecoder, png::PngDecoder};
-use tsuya::{Animation, FileKind, Look, Method, Renderer, Series};
+use tsuya::{FileKind, Look, Method, Movie, Renderer, Series};
 
 use super::*;
 use crate::gltf::sliding;
@@ -62,13 +62,17 @@ fn a_series_that_makes_no_sense_is_refused() {
 }
 
 #[test]
-fn an_animation_holds_its_frames() {
+fn a_movie_holds_its_frames() {
     let frames = [0.0, 1.0].map(|stops| render(&ball(), &sized(12, 8, 1).with_exposure(stops)));
-    let mut animation = Animation::new(10.0);
-    assert_refused(animation.to_gif(), ErrorKind::Invalid, "no frames");
-    frames.iter().for_each(|frame| animation.push(frame).unwrap());
-    assert_refused(animation.push(&render(&ball(), &sized(8, 12, 1))), ErrorKind::Invalid, "12x8");
-    let [apng, gif] = [animation.to_apng(), animation.to_gif()].map(|bytes| std::io::Cursor::new(bytes.unwrap()));
+    let folder = Folder::new();
+    assert_refused(Movie::new(folder.path("none.gif"), 10.0).unwrap().finish(), ErrorKind::Invalid, "no frames");
+    let [apng, gif] = ["a.apng", "a.gif"].map(|name| {
+        let mut movie = Movie::new(folder.path(name), 10.0).unwrap();
+        frames.iter().for_each(|frame| movie.push(frame).unwrap());
+        assert_refused(movie.push(&render(&ball(), &sized(8, 12, 1))), ErrorKind::Invalid, "12x8");
+        movie.finish().unwrap();
+        std::io::Cursor::new(std::fs::read(folder.path(name)).unwrap())
+    });
     let decoded = PngDecoder::new(apng).unwrap().apng().unwrap().into_frames();
     assert!(decoded.map(|frame| frame.unwrap().into_buffer().into_raw()).eq(frames.map(|frame| frame.to_rgba8())));
     assert_eq!(GifDecoder::new(gif).unwrap().into_frames().count(), 2);

@@ -28,14 +28,16 @@ pub struct FieldRow {
     pub texture: u32,
     pub strength: f32,
     pub greatest: f32,
-    padding: u32,
+    /// Where among the ranges its palette starts, if it has one.
+    pub first_color: u32,
 }
 
 pub struct Fields {
     /// The first is blank.
     pub rows: Vec<FieldRow>,
     pub grids: Vec<Arc<Grid>>,
-    /// For each block, the upper sixteen bits of a bound from above, and then those of one from below.
+    /// For each block, the upper sixteen bits of a bound from above, and then those of one from below. The
+    /// colours of palettes are here too, with ten bits for each channel.
     pub ranges: Vec<u32>,
     pub keys: Vec<Key>,
     pub has_textures: bool,
@@ -78,6 +80,12 @@ impl Fields {
         let to_local = key(to_world.as_daffine3().inverse().as_affine3a());
         self.rows.push(FieldRow { to_local, track, greatest: field.greatest(), ..row });
         *self.numbers.entry(addresses).or_insert(self.rows.len() as u32 - 1)
+    }
+
+    pub(super) fn set_palette(&mut self, number: u32, colors: &[Vec3]) {
+        self.rows[number as usize].first_color = self.ranges.len() as u32;
+        let channels = colors.iter().map(|color| (color.saturate() * 1023.0).round().as_uvec3());
+        self.ranges.extend(channels.map(|own| own.x | own.y << 10 | own.z << 20));
     }
 
     fn grid_row(&mut self, grid: &Arc<Grid>) -> FieldRow {

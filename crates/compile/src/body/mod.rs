@@ -56,6 +56,8 @@ impl BodyRow {
     pub const ENDLESS: u32 = 1 << 4;
     /// A shadow ray from within it may reach a light.
     pub const LIT: u32 = 1 << 5;
+    /// Its flame picks the colour of what it scatters from a palette.
+    pub const TINTED: u32 = 1 << 6;
 
     pub(crate) fn clear(ior: f32) -> Self {
         Self { ior, ..Self::zeroed() }
@@ -127,7 +129,10 @@ impl Bodies {
     ) -> BodyRow {
         let [density, flame] = [&medium.density, &medium.flame]
             .map(|field| field.as_ref().map(|field| self.fields.add(field, object, textures)));
+        let palette = flame.zip(medium.palette.as_deref());
+        palette.into_iter().for_each(|(number, colors)| self.fields.set_palette(number, colors));
         BodyRow {
+            switches: row.switches | if palette.is_some() { BodyRow::TINTED } else { 0 },
             extinction: row.extinction + medium.absorption + medium.scattering,
             anisotropy: medium.anisotropy,
             scattering: medium.scattering,

@@ -149,7 +149,7 @@ impl Bvh {
         let [small_rule, large_rule] = PARTING_COSTS.map(|cost| Parting { least_area: area * LARGE, cost });
         if LEAF == 1 || large == 0 || large == items.len() {
             let rule = if large == 0 { small_rule } else { large_rule };
-            return Self { root: build_node::<LEAF>(&mut items, 0, (0, rule)), order: indices(&items) };
+            return Self { root: build_node::<LEAF>(&mut items, 0, (0, rule)), order: indices(items) };
         }
         // A wall that lay among small things would swell every box above it, and a sample of the items would miss it.
         let (walls, rest) = items.split_at_mut(large);
@@ -162,8 +162,19 @@ impl Bvh {
 }
 
 #[inline(never)]
-fn indices(items: &[Item]) -> Vec<u32> {
-    items.par_iter().with_min_len(PARALLEL_SIZE).map(Item::index).collect()
+fn indices(mut items: Vec<Item>) -> Vec<u32> {
+    const STEP: usize = 1 << 20;
+    let mut order = vec![0; items.len()];
+    // The items are freed as it goes, for this is the height of a huge build.
+    for (step, own) in order.chunks_mut(STEP).enumerate().rev() {
+        own.par_iter_mut()
+            .zip(&items[step * STEP..])
+            .with_min_len(PARALLEL_SIZE)
+            .for_each(|(own, item)| *own = item.index());
+        items.truncate(step * STEP);
+        items.shrink_to_fit();
+    }
+    order
 }
 
 fn bounds_of(items: &[Item]) -> Bounds {

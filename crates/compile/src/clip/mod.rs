@@ -67,6 +67,11 @@ fn clip_parts(parts: &[Object], clip: Clip) -> Vec<Object> {
             },
             Shape::Particles(particles) => whole.extend(clip_particles(particles, plane).map(with)),
             Shape::Rods(rods) => whole.extend(clip_rods(rods, plane).map(with)),
+            Shape::Splats(splats) => {
+                let mut kept = (**splats).clone();
+                kept.retain(|own| plane.height(own.center) <= 0.0);
+                whole.push(with(Shape::Splats(Arc::new(kept))));
+            }
             Shape::Plane { .. } => whole.push(part.clone()),
             shape => {
                 let mesh = convex::mesh(shape, convex::FINEST);
@@ -92,11 +97,13 @@ fn those<'a, T: Copy>(items: &'a [T], fates: &'a [Fate], fate: Fate) -> impl Ite
     items.iter().zip(fates).filter(move |(_, own)| **own == fate).map(|(item, _)| *item)
 }
 
-fn clip_particles(Particles { spheres, colors }: &Particles, plane: Plane) -> impl Iterator<Item = Shape> + use<> {
+fn clip_particles(particles: &Particles, plane: Plane) -> impl Iterator<Item = Shape> + use<> {
+    let (spheres, colors) = (&particles.spheres, &Vec::from_iter(particles.all_colors()));
     let fates = Vec::from_iter(spheres.iter().map(|sphere| plane.fate(&[sphere.truncate()], sphere.w)));
     let kept = Particles {
         spheres: those(spheres, &fates, Fate::Kept).collect(),
         colors: those(colors, &fates, Fate::Kept).collect(),
+        bytes: Vec::new(),
     };
     let ball = |sphere: Vec4| Shape::Sphere { center: sphere.truncate(), radius: sphere.w };
     let cut = joined(

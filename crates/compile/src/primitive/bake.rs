@@ -27,7 +27,8 @@ pub(super) trait Bake: Primitive {
 
 pub(super) fn kind(shape: &Shape) -> u32 {
     match shape {
-        Shape::Sphere { .. } | Shape::Particles(_) => Sphere::KIND,
+        // Splats make no rows here.
+        Shape::Sphere { .. } | Shape::Particles(_) | Shape::Splats(_) => Sphere::KIND,
         Shape::Cylinder { .. } | Shape::Rods(_) => Cylinder::KIND,
         Shape::Plane { .. } | Shape::Quad { .. } | Shape::Disk { .. } | Shape::Box { .. } => Flat::KIND,
         Shape::Mesh(_) => Triangle::KIND,
@@ -46,7 +47,7 @@ impl Bake for Sphere {
             Shape::Particles(ref particles) => {
                 let drawn = |sphere: &Vec4| sphere.w >= MIN_LENGTH;
                 if shape.has_colors() {
-                    let colored = particles.spheres.iter().zip(&particles.colors);
+                    let colored = particles.spheres.iter().zip(particles.all_colors());
                     table.tint(colored.filter(|(sphere, _)| drawn(sphere)).map(|(_, color)| color.extend(1.0)));
                 }
                 let kept = particles.spheres.iter().copied().filter(drawn);

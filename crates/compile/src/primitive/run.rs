@@ -37,7 +37,7 @@ impl Source<'_> {
             Shape::Quad { corner, u, v } => (3, [corner, u, v]),
             Shape::Disk { center, normal, radius } => (4, [center, normal, sizes(radius, false)]),
             Shape::Box { min, max } => (5, [min, max, Vec3::ZERO]),
-            Shape::Particles(_) | Shape::Rods(_) | Shape::Mesh(_) => (6, [Vec3::ZERO; 3]),
+            Shape::Particles(_) | Shape::Rods(_) | Shape::Mesh(_) | Shape::Splats(_) => (6, [Vec3::ZERO; 3]),
         };
         let mut numbers: [[u32; 3]; 3] = bytemuck::cast(vectors);
         if let Some(address) = self.shape.address() {

@@ -3,6 +3,7 @@
 use tsuya_bvh::{Rays, WAVE};
 use tsuya_compile::View;
 use tsuya_compile::material::Handle;
+use tsuya_compile::primitive::id;
 use tsuya_film::{CENTER_PASSES, Layer, Pass, Plane, TILE_PIXELS, Tile};
 use tsuya_kernel::camera::Placement;
 use tsuya_kernel::integrator::{Sum, passes};
@@ -13,6 +14,7 @@ use tsuya_lanes::*;
 use super::{Sight, Skip};
 use crate::context::Context;
 use crate::fold::fold_pass;
+use crate::splats::Sorted;
 use crate::wave::{Sums, Wave};
 
 impl Sight {
@@ -36,6 +38,16 @@ impl Sight {
             }
         }
     }
+
+    /// The splats that those `rays` may meet.
+    #[inline(always)]
+    fn splats<'a, S: Simd>(&mut self, simd: S, context: &'a Context, rays: &mut Rays) -> Option<Sorted<'a>> {
+        if context.tables().splats.is_some() {
+            self.rewind(simd, rays);
+            (0..rays.len).for_each(|index| self.travelled.set(index, 0.0));
+        }
+        Sorted::new(simd, &context.job, rays)
+    }
 }
 
 /// The passes that come from one pinhole ray through each pixel's centre, and are never filtered. Returns whether
@@ -56,18 +68,28 @@ pub fn render_centers<S: Simd>(
     let [distance, z, id, object, position, surface_normal, camera_normal, uv] =
         CENTER_PASSES.map(|pass| tile.layout.plane_of_pass(pass));
     let (hits, planes) = (tile.layout.plane_of_layer(Layer::Hits), tile.planes());
+    let mut splats = sight.splats(simd, context, rays);
     for at in blocks(rays.len) {
-        let (traced, slots) = (&rays.traced(simd, at), (&sight.slots, at));
-        let depths = passes::depths(job, traced, sight.travelled.load(simd, at));
+        let (mut traced, slots, mut splat_ids) = (rays.traced(simd, at), (&sight.slots, at), uint(simd, 0));
+        let mut seen = traced;
+        if let Some(sorted) = &mut splats {
+            let middle = sorted.blend(simd, (&traced.ray, traced.hit.distance), rays.live(simd, at)).1;
+            // Splats have a distance, but no surface.
+            let (hides, none) = (middle.id.ne(0), uint(simd, id::NONE));
+            (seen.hit.distance, seen.hit.id, splat_ids) =
+                (middle.distance, hides.select(uint(simd, 0), seen.hit.id), middle.id);
+            (traced.hit.id, traced.instance) = hides.select((none, uint(simd, 0)), (traced.hit.id, traced.instance));
+        }
+        let (traced, depths) = (&traced, passes::depths(job, &seen, sight.travelled.load(simd, at)));
         scatter((planes, distance), slots, &depths[..1]);
         scatter((planes, z), slots, &depths[1..]);
         if id.or(object).is_some() {
-            let ids = [passes::id(job, traced)];
+            let ids = [passes::id(job, traced) + to_float(splat_ids)];
             scatter((planes, id), slots, &ids);
             scatter((planes, object), slots, &ids);
         }
         if position.is_some() {
-            scatter((planes, position), slots, &passes::position(traced));
+            scatter((planes, position), slots, &passes::position(&seen));
         }
         if surface_normal.or(camera_normal).is_some() {
             let [in_world, in_camera] = passes::normals(simd, job, traced);
@@ -112,9 +134,15 @@ pub fn render_means<S: Simd>(
     }
     sight.look_for_passes(simd, context, (&context.job.view, passes::placement(&context.job)), wave, rays);
     sums.clear(wave, true);
+    let mut splats = sight.splats(simd, context, rays);
     for at in blocks(rays.len) {
         let (slots, live) = (sight.slots.load(simd, at), rays.live(simd, at));
-        let (normal, albedo) = passes::filtered(simd, context.tables(), &rays.traced(simd, at));
+        let traced = rays.traced(simd, at);
+        let (mut normal, mut albedo) = passes::filtered(simd, context.tables(), &traced);
+        if let Some(sorted) = &mut splats {
+            let blend = sorted.blend(simd, (&traced.ray, traced.hit.distance), live).0;
+            (normal, albedo) = (normal * blend.clear, blend.light().along(albedo, blend.clear));
+        }
         for (sum, value) in [(Sum::Normal, normal), (Sum::Albedo, albedo)] {
             sums.add(Sums::rows_of(sum, slots), (value, float(simd, 0.0)), live);
         }

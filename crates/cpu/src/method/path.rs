@@ -13,6 +13,7 @@ use super::Sight;
 use crate::layers::Layers;
 use crate::output::Output;
 use crate::queue::{Misses, Paths, SORTED, Sorted};
+use crate::splats;
 
 /// `paths` takes turns with the output's survivors.
 #[simd]
@@ -53,7 +54,7 @@ pub fn follow<'a, S: Simd>(
     let mut from_camera = !context.job.purpose.is_photons();
     loop {
         output.survivors.rays.len = 0;
-        if path::crosses(context.tables()) {
+        if path::crosses(context.tables()) || context.tables().splats.is_some() {
             cross(simd, output, (paths, from_camera), layers);
         }
         sort_and_shade(simd, output, (paths, from_camera), &kinds, sorted);
@@ -123,12 +124,20 @@ pub fn locate<S: Simd>(
 #[simd]
 fn cross<S: Simd>(simd: S, output: &mut Output, (paths, from_camera): (&mut Paths, bool), layers: &mut Layers) {
     let (Paths { rays, states, materials }, context, needs) = (paths, output.context, output.needs);
+    let has_splats = context.tables().splats.is_some();
+    let mut sorted =
+        (from_camera && output.wave.spread.is_none()).then(|| splats::Sorted::new(simd, &context.job, rays)).flatten();
     layers.follow(
         simd,
         context,
         (rays, from_camera),
         #[inline(always)]
         |at, crossing| {
+            if has_splats {
+                let mut state = states.load(simd, at, needs);
+                splats::pass(simd, output, &mut sorted, crossing, (state.slots, &mut state.throughput));
+                states.store(at, state, needs);
+            }
             let mut carried = (states.load(simd, at, needs), materials.load(simd, at));
             let onward = path::cross(&context.job, output, crossing, &mut carried);
             materials.store(at, carried.1);

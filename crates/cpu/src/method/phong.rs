@@ -12,6 +12,7 @@ use tsuya_lanes::*;
 
 use super::Sight;
 use crate::output::Output;
+use crate::splats;
 
 /// A thread's working memory for ray casting.
 #[derive(Zeroable)]
@@ -46,7 +47,7 @@ pub fn render<S: Simd>(
     if let Some(observer) = &context.observer {
         observer.start(simd, wave, rays, &sight.slots);
     }
-    let mut surface = Surface::blank(simd);
+    let (mut surface, mut sorted) = (Surface::blank(simd), splats::Sorted::new(simd, job, rays));
     sight.layers.follow(
         simd,
         context,
@@ -58,10 +59,14 @@ pub fn render<S: Simd>(
                 throughput = casting.throughput.load(simd, at);
                 // What nearer layers left waiting must come before the background, or the order would depend on the
                 // wave's size.
-                if (crossing.mask & !crossing.traced.hit.found()).any() {
+                if (crossing.mask & !crossing.traced.hit.found()).any() || sorted.is_some() {
                     output.gathered.flush(simd, context);
                 }
-            } else if job.settings.outlines {
+            }
+            if sorted.is_some() {
+                splats::pass(simd, output, &mut sorted, &crossing, (sight.slots.load(simd, at), &mut throughput));
+            }
+            if crossing.layer[0] == 0 && job.settings.outlines {
                 crossing.mask &= !casting.inked(simd, output, at);
             }
             let onward =

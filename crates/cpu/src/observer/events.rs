@@ -38,7 +38,8 @@ impl Log {
                 let hit = Hit { object, kind: Kind::Medium, point, normal: Vec3::ZERO, front: true, look: None };
                 self.begin(watched, direction.lane(lane), Some(hit));
             }
-            Event::Glow(light) => self.glows.push((watched.sample, light.lane(lane))),
+            Event::Glow(light) => self.glows.push((watched.sample, Source::Medium, light.lane(lane))),
+            Event::Splats(light) => self.glows.push((watched.sample, Source::Splats, light.lane(lane))),
             Event::Light(emitter, light) if light.lane(lane).element_sum() != 0.0 => {
                 let gift = Gift::new(self.source(tables, watched, emitter), light.lane(lane));
                 self.step(watched).gifts.push(gift);
@@ -94,9 +95,8 @@ impl Log {
     }
 
     fn begin(&mut self, watched: Watched, direction: Vec3, hit: Option<Hit>) {
-        let glows = self.glows.extract_if(.., |(sample, _)| *sample == watched.sample).map(|(_, light)| light);
-        let gift = |light| Gift::new(Source::Medium, light);
-        let gifts = glows.filter(|&light| light != Vec3::ZERO).map(gift).collect();
+        let glows = self.glows.extract_if(.., |glow| glow.0 == watched.sample).filter(|glow| glow.2 != Vec3::ZERO);
+        let gifts = glows.map(|(_, source, light)| Gift::new(source, light)).collect();
         self.paths[watched.sample].steps.push(Step { direction, hit, gifts, ..Step::default() });
     }
 

@@ -38,7 +38,7 @@ struct Log {
     /// The places in the shadow queue of gifts that wait there, each with its sample, step and index.
     waiting: Vec<(usize, [usize; 3])>,
     /// The light of media, each with its sample, until the step that it belongs to begins.
-    glows: Vec<(usize, Vec3)>,
+    glows: Vec<(usize, record::Source, Vec3)>,
 }
 
 /// A lane that holds one of the pixel's samples.
@@ -102,8 +102,8 @@ impl Observer {
     pub fn end(&self, sums: &Sums) {
         let Log { record, paths, glows, samples, .. } = &mut *self.log();
         // The depth limit has ended these paths before a step began.
-        for (_, light) in glows.drain(..) {
-            *record.by_source.entry(record::Source::Medium).or_default() += light.as_dvec3();
+        for (_, source, light) in glows.drain(..) {
+            *record.by_source.entry(source).or_default() += light.as_dvec3();
         }
         let branches = paths.split_off(SAMPLES.min(paths.len()));
         for (sample, mut path) in paths.drain(..).take(*samples).enumerate() {

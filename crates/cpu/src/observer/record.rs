@@ -15,6 +15,7 @@ pub enum Source {
     Object(u32),
     /// Any medium that glows.
     Medium,
+    Splats,
 }
 
 /// Light that was offered to a sample.

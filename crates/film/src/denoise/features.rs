@@ -6,6 +6,8 @@ use crate::{Image, Layer};
 
 pub const FEATURES: usize = 16;
 pub const PARTS: usize = 12;
+/// Among the parts: the albedo, the backdrop and its share.
+pub const GUIDES: std::ops::Range<usize> = 3..10;
 
 /// What is filtered, all with the same weights.
 #[derive(Clone, Copy)]

@@ -3,6 +3,8 @@
 //!
 //! Each result is a weighted mean of the pixels around it. So the network can invent nothing, and what is even stays even.
 
+use std::ops::Range;
+
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x16};
 use fearless_simd_macros::simd;
@@ -13,20 +15,30 @@ use super::planes::{LANES, Planes, load, repeat_edges, store, stride};
 // The lines of a level's logits. The first 9 are for its own pixels, and the next 4 for the coarser level's.
 /// How much a pixel counts in the coarser level.
 const PART: usize = 13;
-/// Only the finest has these: 9 for a first pass, and then how far the albedo is trusted.
+/// Only the finest has these: 9 for a first pass, how far the guides are trusted, and 8 for the neighbours' say in those.
 const FIRST_PASS: usize = 14;
 const TRUST: usize = 23;
 
-/// The result has one more channel: how far to trust the albedo, from 0 to 1.
-pub fn run(level: Level, noisy: Planes, verdicts: &[Verdict]) -> Planes {
-    let (size, channels) = (noisy.size, noisy.channels);
-    let first = Planes::new(size, channels + 1, &|y, row| {
-        let (logits, taps) = (verdicts[0].logits(level, y), around(noisy.rows_around(y)));
-        dispatch!(level, simd => mix(simd, size[0], taps, &logits[FIRST_PASS * stride(size[0])..], row));
-        dispatch!(level, simd => sigmoid(simd, size[0], (&logits, PART), row));
+/// Returns all channels filtered, and then the `guides` among them with only the noise of antialiasing taken out. Each
+/// has one more channel, which for the guides is how far to trust them, from 0 to 1.
+pub fn run(level: Level, noisy: Planes, guides: Range<usize>, verdicts: &[Verdict]) -> [Planes; 2] {
+    let (size @ [width, _], stride) = (noisy.size, stride(noisy.size[0]));
+    let first = Planes::new(size, noisy.channels + 1, &|y, row| {
+        let (logits, taps) = (verdicts[0].logits(level, y, PART..TRUST), around(noisy.rows_around(y)));
+        dispatch!(level, simd => mix(simd, width, taps, &logits[FIRST_PASS * stride..], row));
+        dispatch!(level, simd => sigmoid(simd, width, (&logits, PART), row));
+    });
+    let guides = Planes::new(size, guides.len() + 1, &|y, row| {
+        let mut logits = verdicts[0].logits(level, y, TRUST..TRUST + 9);
+        dispatch!(level, simd => sigmoid(simd, width, (&logits, TRUST), row));
+        // The pixel's own logit is zero, and takes that line.
+        logits[TRUST * stride..][..stride].fill(0.0);
+        let mut taps = around(noisy.rows_around(y).map(|row| &row[guides.start * stride..]));
+        taps[..5].rotate_right(1);
+        dispatch!(level, simd => mix(simd, width, taps, &logits[TRUST * stride..], row));
     });
     drop(noisy);
-    filtered(level, first, verdicts)
+    [filtered(level, first, verdicts), guides]
 }
 
 /// A tap is some lines, and where in each its first pixel is.
@@ -41,7 +53,7 @@ fn filtered(level: Level, planes: Planes, verdicts: &[Verdict]) -> Planes {
     let (size @ [width, height], channels) = (planes.size, planes.channels);
     let coarse = verdicts.get(1).map(|verdict| filtered(level, halved(level, &planes, verdict), &verdicts[1..]));
     Planes::new(size, channels, &|y, row| {
-        let (logits, own) = (verdicts[0].logits(level, y), around(planes.rows_around(y)));
+        let (logits, own) = (verdicts[0].logits(level, y, 0..PART), around(planes.rows_around(y)));
         let Some(coarse) = &coarse else { return dispatch!(level, simd => mix(simd, width, own, &logits, row)) };
         let rows = [y.saturating_sub(1), (y + 1).min(height - 1)].map(|y| {
             let mut doubled = vec![0.0; row.len()];
@@ -53,9 +65,6 @@ fn filtered(level: Level, planes: Planes, verdicts: &[Verdict]) -> Planes {
             own.get(tap).copied().unwrap_or_else(|| (&rows[(tap - 9) / 2], (tap - 9) % 2 * 2))
         });
         dispatch!(level, simd => mix(simd, width, taps, &logits, row));
-        if logits.len() > TRUST * stride(width) {
-            dispatch!(level, simd => sigmoid(simd, width, (&logits, TRUST), row));
-        }
     })
 }
 
@@ -80,7 +89,7 @@ fn halved(level: Level, planes: &Planes, verdict: &Verdict) -> Planes {
                 .for_each(|(mean, (values, &shares))| *mean = values.dot(shares));
         }
         repeat_edges(row, width);
-        dispatch!(level, simd => sigmoid(simd, width, (&verdict.logits(level, y), PART), row));
+        dispatch!(level, simd => sigmoid(simd, width, (&verdict.logits(level, y, PART..PART + 1), PART), row));
     })
 }
 

@@ -1,7 +1,8 @@
 //! A small U-Net (Ronneberger et al. 2015) that looks at a noisy picture and gives the filter's weights.
 //!
-//! `bench/denoiser` trains it, on scenes that it makes up, and writes `weights.bin`.
+//! `bench/denoiser` trains two of them, on scenes that it makes up, and writes `draft.bin` and `fine.bin`.
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use fearless_simd::prelude::*;
@@ -11,10 +12,9 @@ use fearless_simd_macros::simd;
 use super::features::FEATURES;
 use super::planes::{LANES, Planes, load, store, stride};
 
-/// The channels of each level, from the finest.
-const WIDTHS: [usize; 5] = [16, 24, 32, 32, 32];
+const LEVELS: usize = 5;
 /// The sides of a picture must be multiples of this.
-pub const CELL: usize = 1 << (WIDTHS.len() - 1);
+pub const CELL: usize = 1 << (LEVELS - 1);
 /// Outputs are computed so many at a time, and so are multiples of it.
 const GROUP: usize = 8;
 
@@ -27,7 +27,7 @@ pub struct Layer {
     weights: Vec<[f32; GROUP]>,
 }
 
-struct Network {
+pub struct Network {
     downs: Vec<Layer>,
     acrosses: Vec<Layer>,
     narrowings: Vec<Layer>,
@@ -35,24 +35,10 @@ struct Network {
     heads: Vec<Layer>,
 }
 
-static NETWORK: LazyLock<Network> = LazyLock::new(|| {
-    let mut numbers =
-        include_bytes!("weights.bin").as_chunks().0.iter().map(|&bytes| half::f16::from_le_bytes(bytes).to_f32());
-    let mut layers = |side, inputs: &[usize], outputs: &[usize]| {
-        Vec::from_iter(
-            inputs.iter().zip(outputs).map(|(&inputs, &outputs)| Layer::read(&mut numbers, side, [inputs, outputs])),
-        )
-    };
-    let network = Network {
-        downs: layers(3, &[&[FEATURES][..], &WIDTHS].concat(), &WIDTHS),
-        acrosses: layers(3, &WIDTHS[1..], &WIDTHS[1..]),
-        narrowings: layers(1, &WIDTHS[1..], &WIDTHS),
-        ups: layers(3, &WIDTHS, &WIDTHS[..WIDTHS.len() - 1]),
-        heads: layers(1, &WIDTHS, &[24, 16, 16, 16, 16]),
-    };
-    assert!(numbers.next().is_none(), "the weights are of this network");
-    network
-});
+/// For a few samples, which take no longer than it does.
+pub static DRAFT: LazyLock<Network> =
+    LazyLock::new(|| Network::read(include_bytes!("draft.bin"), [16, 24, 32, 32, 32]));
+pub static FINE: LazyLock<Network> = LazyLock::new(|| Network::read(include_bytes!("fine.bin"), [32, 32, 40, 40, 40]));
 
 /// One level of what the network makes of a picture.
 pub struct Verdict {
@@ -61,28 +47,53 @@ pub struct Verdict {
 }
 
 impl Verdict {
-    /// The logarithms of the filter's weights, as lines.
-    pub fn logits(&self, level: Level, y: usize) -> Vec<f32> {
-        let mut row = vec![0.0; self.head.biases.len() * stride(self.planes.size[0])];
-        dispatch!(level, simd => self.head.row(simd, &self.planes, y, f32::MIN, &mut row));
+    /// The logarithms of the filter's weights, as lines. Those that aren't `wanted` may be left at zero.
+    pub fn logits(&self, level: Level, y: usize, wanted: Range<usize>) -> Vec<f32> {
+        let outputs = wanted.start / GROUP * GROUP..wanted.end.next_multiple_of(GROUP);
+        let mut row = vec![0.0; outputs.end * stride(self.planes.size[0])];
+        dispatch!(level, simd => self.head.row(simd, &self.planes, (y, outputs), f32::MIN, &mut row));
         row
     }
 }
 
-/// From the finest level.
-pub fn run(level: Level, features: Planes) -> Vec<Verdict> {
-    let Network { downs, acrosses, narrowings, ups, heads } = &*NETWORK;
-    let mut levels = vec![downs[0].apply(level, &features, 0.0)];
-    drop(features);
-    for (finer, (down, across)) in downs[1..].iter().zip(acrosses).enumerate() {
-        levels.push(across.apply(level, &down.apply(level, &levels[finer].halved(), 0.0), 0.0));
+impl Network {
+    /// `widths` are the channels of each level, from the finest.
+    fn read(bytes: &[u8], widths: [usize; LEVELS]) -> Self {
+        let mut numbers = bytes.as_chunks().0.iter().map(|&bytes| half::f16::from_le_bytes(bytes).to_f32());
+        let mut layers = |side, inputs: &[usize], outputs: &[usize]| {
+            Vec::from_iter(
+                inputs
+                    .iter()
+                    .zip(outputs)
+                    .map(|(&inputs, &outputs)| Layer::read(&mut numbers, side, [inputs, outputs])),
+            )
+        };
+        let network = Self {
+            downs: layers(3, &[&[FEATURES][..], &widths].concat(), &widths),
+            acrosses: layers(3, &widths[1..], &widths[1..]),
+            narrowings: layers(1, &widths[1..], &widths),
+            ups: layers(3, &widths, &widths[..LEVELS - 1]),
+            heads: layers(1, &widths, &[32, 16, 16, 16, 16]),
+        };
+        assert!(numbers.next().is_none(), "the weights are of this network");
+        network
     }
-    for (own, (narrowing, up)) in narrowings.iter().zip(ups).enumerate().rev() {
-        let coarse = narrowing.apply(level, &levels[own + 1], f32::MIN);
-        levels[own].change(&|y, row| coarse.add_doubled(y / 2, row));
-        levels[own] = up.apply(level, &levels[own], 0.0);
+
+    /// From the finest level.
+    pub fn run(&'static self, level: Level, features: Planes) -> Vec<Verdict> {
+        let Self { downs, acrosses, narrowings, ups, heads } = self;
+        let mut levels = vec![downs[0].apply(level, &features, 0.0)];
+        drop(features);
+        for (finer, (down, across)) in downs[1..].iter().zip(acrosses).enumerate() {
+            levels.push(across.apply(level, &down.apply(level, &levels[finer].halved(), 0.0), 0.0));
+        }
+        for (own, (narrowing, up)) in narrowings.iter().zip(ups).enumerate().rev() {
+            let coarse = narrowing.apply(level, &levels[own + 1], f32::MIN);
+            levels[own].change(&|y, row| coarse.add_doubled(y / 2, row));
+            levels[own] = up.apply(level, &levels[own], 0.0);
+        }
+        levels.into_iter().zip(heads).map(|(planes, head)| Verdict { planes, head }).collect()
     }
-    levels.into_iter().zip(heads).map(|(planes, head)| Verdict { planes, head }).collect()
 }
 
 impl Layer {
@@ -103,18 +114,18 @@ impl Layer {
         Planes::new(
             planes.size,
             self.biases.len(),
-            &|y, row| dispatch!(level, simd => self.row(simd, planes, y, least, row)),
+            &|y, row| dispatch!(level, simd => self.row(simd, planes, (y, 0..self.biases.len()), least, row)),
         )
     }
 
     #[simd]
-    fn row<S: Simd>(&self, simd: S, planes: &Planes, y: usize, least: f32, row: &mut [f32]) {
+    fn row<S: Simd>(&self, simd: S, planes: &Planes, part: (usize, Range<usize>), least: f32, row: &mut [f32]) {
         // Narrower vectors have registers for only half of a group's sums.
         match (size_of::<S::f32s>() == size_of::<[f32; LANES]>(), self.side) {
-            (true, 1) => self.outputs::<S, GROUP, 1>(simd, planes, y, least, row),
-            (true, _) => self.outputs::<S, GROUP, 3>(simd, planes, y, least, row),
-            (false, 1) => self.outputs::<S, { GROUP / 2 }, 1>(simd, planes, y, least, row),
-            (false, _) => self.outputs::<S, { GROUP / 2 }, 3>(simd, planes, y, least, row),
+            (true, 1) => self.outputs::<S, GROUP, 1>(simd, planes, part, least, row),
+            (true, _) => self.outputs::<S, GROUP, 3>(simd, planes, part, least, row),
+            (false, 1) => self.outputs::<S, { GROUP / 2 }, 1>(simd, planes, part, least, row),
+            (false, _) => self.outputs::<S, { GROUP / 2 }, 3>(simd, planes, part, least, row),
         }
         // The next layer takes all that is outside the picture for zero.
         row.chunks_mut(stride(planes.size[0])).for_each(|line| line[planes.size[0] + 1..].fill(0.0));
@@ -125,13 +136,13 @@ impl Layer {
         &self,
         simd: S,
         planes: &Planes,
-        y: usize,
+        (y, outputs): (usize, Range<usize>),
         least: f32,
         row: &mut [f32],
     ) {
         let ([width, height], stride) = (planes.size, stride(planes.size[0]));
         for (x, first) in
-            (0..width).step_by(LANES).flat_map(|x| (0..self.biases.len()).step_by(N).map(move |first| (x, first)))
+            (0..width).step_by(LANES).flat_map(|x| outputs.clone().step_by(N).map(move |first| (x, first)))
         {
             let mut sums: [f32x16<S>; N] =
                 std::array::from_fn(|output| f32x16::splat(simd, self.biases[first + output]));

@@ -2,7 +2,7 @@
 
 #![expect(unsafe_code, reason = "it calls a C library")]
 
-use std::ffi::{CStr, OsString, c_char, c_int, c_void};
+use std::ffi::{CStr, OsStr, OsString, c_char, c_int, c_void};
 
 use glam::Vec3;
 use libloading::Library;
@@ -30,11 +30,23 @@ macro_rules! call {
     };
 }
 
+fn open(name: &OsStr) -> Result<Library, libloading::Error> {
+    // Windows looks for the DLLs that a library needs beside it only with this flag, which takes an absolute path.
+    #[cfg(windows)]
+    if let Some(path) = std::path::absolute(name).ok().filter(|path| name != NAME && path.is_file()) {
+        use libloading::os::windows::{self, LOAD_WITH_ALTERED_SEARCH_PATH};
+        // SAFETY: as below.
+        return unsafe { windows::Library::load_with_flags(path.as_os_str(), LOAD_WITH_ALTERED_SEARCH_PATH) }
+            .map(Library::from);
+    }
+    // SAFETY: loading runs the library's initialisers, which the user has asked for by name.
+    unsafe { Library::new(name) }
+}
+
 impl Oidn {
     pub fn load() -> Result<Self, String> {
         let name = std::env::var_os(VARIABLE).unwrap_or_else(|| OsString::from(NAME));
-        // SAFETY: loading runs the library's initialisers, which the user has asked for by name.
-        unsafe { Library::new(&name) }.map(Self).map_err(|_| {
+        open(&name).map(Self).map_err(|_| {
             format!(
                 "Open Image Denoise 2 can't be loaded from {}: get it from https://www.openimagedenoise.org or as \
                  conda-forge's `openimagedenoise`, and set {VARIABLE} to the path of {NAME}; or use `--denoise builtin`",

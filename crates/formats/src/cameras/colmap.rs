@@ -96,8 +96,8 @@ pub(super) fn read([cameras, images]: &[PathBuf; 2], upright: DMat3, anchor: DVe
         (Binary(cameras, &camera_bytes).cameras()?, Binary(images, &image_bytes).images()?)
     } else {
         let [camera_text, image_text] = [&camera_bytes, &image_bytes].map(|bytes| encoding_rs::UTF_8.decode(bytes).0);
-        let lenses = text_cameras(Text { path: cameras, all: &camera_text })?;
-        (lenses, text_images(Text { path: images, all: &image_text }, &mut warnings)?)
+        let lenses = text_cameras(Text::new(cameras, &camera_text))?;
+        (lenses, text_images(Text::new(images, &image_text), &mut warnings)?)
     };
     list.sort_by(|one, other| one.name.cmp(&other.name));
     let first = list.first().ok_or_else(|| Error::in_file(images, "has no images"))?;

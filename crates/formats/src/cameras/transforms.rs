@@ -54,7 +54,7 @@ struct Keys {
 pub(super) fn read(path: &Path, upright: DMat3, anchor: DVec3, size: [u32; 2]) -> Result<Cameras, Error> {
     let bytes = crate::read_input(path, MAX_BYTES)?;
     let file: Keys =
-        Text { path, all: &encoding_rs::UTF_8.decode(&bytes).0 }.json("write it as NeRF's transforms.json")?;
+        Text::new(path, &encoding_rs::UTF_8.decode(&bytes).0).json("write it as NeRF's transforms.json")?;
     let size_of =
         |frame: &Keys| frame.w.or(file.w).zip(frame.h.or(file.h)).map(|(width, height)| [width as u32, height as u32]);
     let own_size = size_of(file.frames.first().ok_or_else(|| Error::in_file(path, "has no `frames`"))?);

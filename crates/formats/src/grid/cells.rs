@@ -43,6 +43,15 @@ impl Cells {
         &mut bytemuck::cast_slice_mut(&mut self.words)[..count]
     }
 
+    pub fn into_floats(mut self) -> Vec<f32> {
+        match self.cell_type {
+            CellType::Byte => self.values::<u8>().iter().map(|&own| own.into()).collect(),
+            CellType::Short => self.values::<u16>().iter().map(|&own| own.into()).collect(),
+            CellType::Half => self.values::<u16>().iter().map(|&own| half::f16::from_bits(own).into()).collect(),
+            CellType::Float => bytemuck::cast_vec(self.words),
+        }
+    }
+
     pub fn finish(self) -> Result<Grid, Clause> {
         Grid::new(self.size, self.cell_type, self.words).map_err(|invalid| refusal(Reason::Damaged, invalid))
     }

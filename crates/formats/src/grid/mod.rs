@@ -11,6 +11,7 @@ use std::io::{BufRead, BufReader, Seek};
 use std::path::Path;
 
 use glam::Affine3A;
+pub(crate) use npy::MAGIC as NPY_MAGIC;
 use tsuya_scene::Grid;
 
 use crate::{Clause, Error, Limits, Reason};
@@ -38,7 +39,10 @@ fn read(mut file: impl BufRead + Seek, length: u64, name: Option<&str>, limits: 
     let save = "save the array itself with `numpy.save`";
     match file.fill_buf()? {
         [] => Err(damaged("it is empty")),
-        start if start.starts_with(npy::MAGIC) => npy::read(file, length, name, limits),
+        start if start.starts_with(npy::MAGIC) => {
+            let (cells, warnings) = npy::read(file, length, name, limits)?;
+            Ok(GridFile { grid: cells.finish()?, placement: None, warnings })
+        }
         start if start.starts_with(vdb::MAGIC) => vdb::read(file, length, name, limits),
         start if start.starts_with(b"NanoVDB") => {
             Err(unsupported("it is a NanoVDB file; make a .vdb of it with `nanovdb_convert`"))
@@ -49,6 +53,15 @@ fn read(mut file: impl BufRead + Seek, length: u64, name: Option<&str>, limits: 
         [0x1f, 0x8b, ..] => Err(unsupported("it is compressed with gzip; unpack it first")),
         _ => Err(unsupported("it is neither a NumPy .npy file nor an OpenVDB .vdb file")),
     }
+}
+
+/// The size and the values of an .npy file, which may be any numbers, and warnings.
+pub(crate) fn floats(bytes: &[u8], limits: &Limits) -> Result<(glam::UVec3, Vec<f32>, Vec<String>), Clause> {
+    if !bytes.starts_with(NPY_MAGIC) {
+        return Err(unsupported("it is no NumPy array; save one with `numpy.save`"));
+    }
+    let (cells, warnings) = npy::read(bytes, bytes.len() as u64, None, limits)?;
+    Ok((cells.size().map(|side| side as u32).into(), cells.into_floats(), warnings))
 }
 
 fn damaged(problem: impl Into<String>) -> Clause {

@@ -6,7 +6,7 @@ use tsuya_look::{Stage, uncolor};
 use tsuya_scene::{Camera, Object, Scene};
 
 use super::own_camera;
-use crate::model::{Rig, has_room_for_copies, unshare};
+use crate::model::{Moment, Rig, has_room_for_copies, unshare};
 use crate::{Error, Request};
 
 #[derive(Clone)]
@@ -64,14 +64,18 @@ impl Animated {
         scene
     }
 
-    /// Poses the model within the `scene` that it was loaded into. After a failure, that is as it was.
-    pub fn set_time(&mut self, seconds: f32, scene: &mut Scene) -> Result<Posed, Error> {
+    /// Poses the model within the `scene` that it was loaded into. After a failure, that is as it was. `None` if it
+    /// has no moments of that kind.
+    pub fn pose(&mut self, moment: Moment, scene: &mut Scene) -> Result<Option<Posed>, Error> {
         let old = self.placed(self.rig.scene.clone());
-        let model = self.rig.pose(seconds)?;
+        let Some(model) = self.rig.pose(moment)? else { return Ok(None) };
         let camera = own_camera(&model, &self.request).ok().flatten().filter(|_| self.stages.len() == 1);
         let camera = camera.map(|camera| self.stages[0].follow(camera, &self.request.look));
         let new = self.placed(model.scene);
         self.move_objects(scene, &old, &new);
+        if let Moment::Frame(_) = moment {
+            (scene.annotations.labels, scene.annotations.atoms) = (new.annotations.labels, new.annotations.atoms);
+        }
         if scene.lights.starts_with(&old.lights) {
             scene.lights.splice(..old.lights.len(), new.lights);
         } else {
@@ -83,7 +87,7 @@ impl Animated {
                 }
             }
         }
-        Ok(Posed { camera: camera.filter(|camera| camera.validate().is_ok()), warnings: model.warnings })
+        Ok(Some(Posed { camera: camera.filter(|camera| camera.validate().is_ok()), warnings: model.warnings }))
     }
 
     fn move_objects(&self, scene: &mut Scene, old: &Scene, new: &Scene) {

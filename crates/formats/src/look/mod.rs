@@ -14,7 +14,7 @@ use tsuya_look::{Look, ModelCamera, Stage, Subject};
 use tsuya_scene::check;
 
 use crate::input::Input;
-use crate::model::{self, Model, choose};
+use crate::model::{self, Model, Moment, choose};
 use crate::{Error, Loaded, Reason, Request, parallel, printable};
 
 /// A motion is framed by this many of its poses, and its last.
@@ -26,7 +26,9 @@ fn unusable(path: &Path, problem: impl std::fmt::Display) -> Error {
 
 /// The one of a model's cameras that is looked through.
 fn own_camera<'a>(model: &'a Model, request: &Request) -> Result<Option<&'a ModelCamera>, String> {
-    let Some(name) = &request.camera else { return Ok(model.cameras.first().filter(|_| !request.look.has_view())) };
+    let Some(name) = &request.camera else {
+        return Ok(model.cameras.first().filter(|_| !request.look.has_view() && !model.has_idle_cameras));
+    };
     Ok(Some(&model.cameras[choose(name, model.cameras.iter().map(|camera| &*camera.name), "camera")?]))
 }
 
@@ -48,7 +50,7 @@ fn motion_bounds(model: &Model, Request { look, framed_times, .. }: &Request) ->
     let Some(mut rig) = model.rig.clone() else { return Ok(subject(model, None).bounds(look)) };
     let mut boxes = Vec::new();
     for &time in framed_times.iter().step_by(framed_times.len().div_ceil(FRAMED_POSES)).chain([last]) {
-        boxes.extend(subject(&rig.pose(time)?, None).bounds(look));
+        boxes.extend(subject(rig.pose(Moment::Time(time))?.as_ref().unwrap_or(model), None).bounds(look));
     }
     Ok(boxes.into_iter().reduce(|[min, max], [low, high]| [min.min(low), max.max(high)]))
 }
@@ -68,7 +70,7 @@ pub(crate) fn load(input: Input, request: &Request) -> Result<Loaded, Error> {
     );
     let (model, environment) = (model?, environment.transpose()?);
     let stage = stage(path, &model, request)?;
-    let Model { mut scene, cameras, mut warnings, notes, files, rig, has_no_up, .. } = model;
+    let Model { mut scene, cameras, mut warnings, notes, files, rig, has_no_up, frames, .. } = model;
     warnings.extend(stage.warnings.iter().map(|remark| printable(format!("{}: {remark}", path.display()))));
     stage.apply(&mut scene, environment);
     // A node with nothing to draw has a name but no object, and the next object that is added may get its id.
@@ -89,6 +91,7 @@ pub(crate) fn load(input: Input, request: &Request) -> Result<Loaded, Error> {
         upright: stage.upright,
         camera_names: cameras.into_iter().map(|camera| camera.name).collect(),
         animated: rig.map(|rig| Box::new(Animated::new(rig, request, stage))),
+        frames,
         is_model: true,
     })
 }
@@ -106,6 +109,7 @@ pub fn scene_file(path: &Path, request: &Request, folder: &Path) -> Result<Strin
             whole.zip(real(folder)).and_then(|(whole, folder)| pathdiff::diff_paths(&whole, folder).or(Some(whole)));
         let text = relative
             .as_deref()
+            .map(dunce::simplified)
             .unwrap_or(file)
             .to_str()
             .filter(|text| !text.contains(char::is_control) && (cfg!(windows) || !text.contains('\\')));
@@ -116,6 +120,7 @@ pub fn scene_file(path: &Path, request: &Request, folder: &Path) -> Result<Strin
     let files = text::Files {
         model: name(path)?,
         root: request.model.root.as_deref().map(name).transpose()?,
+        trajectory: request.model.trajectory.as_deref().map(name).transpose()?,
         environment: request.look.environment.as_deref().map(name).transpose()?,
     };
     Ok(text::write(&stage(path, &model, request)?, &files, &request.model, !model.scene.lights.is_empty()))

@@ -4,6 +4,7 @@ use std::fmt::{Display, Write};
 
 use glam::{DVec3, Mat3, Vec3};
 use toml_writer::ToTomlValue;
+use tsuya_figure::{Figure, Takes};
 use tsuya_look::{BACKDROP, Stage};
 use tsuya_scene::color::from_hexadecimal;
 use tsuya_scene::{Background, Bsdf, DepthCue, Material, Pattern, Settings, Sky, Texture};
@@ -14,6 +15,7 @@ use crate::model::Options;
 pub struct Files {
     pub model: String,
     pub root: Option<String>,
+    pub trajectory: Option<String>,
     pub environment: Option<String>,
 }
 
@@ -80,7 +82,19 @@ pub fn write(stage: &Stage, files: &Files, options: &Options, has_lights: bool) 
     toml.optional("frame", options.frame);
     toml.optional("smooth", options.smooth);
     toml.optional("style", options.style.map(quoted));
-    toml.optional("color_by", options.coloring.map(quoted));
+    toml.optional("trajectory", files.trajectory.as_ref().map(quoted));
+    for key in &Figure::KEYS {
+        let values =
+            Vec::from_iter(options.figure.entries().filter(|(own, _)| own.name == key.name).map(|(_, value)| value));
+        toml.optional(
+            key.name,
+            values.first().map(|first| match key.takes {
+                Takes::Text => quoted(first),
+                Takes::Many => format!("[{}]", Vec::from_iter(values.iter().map(quoted)).join(", ")),
+                Takes::Switch => (*first).to_owned(),
+            }),
+        );
+    }
     toml.optional("water", options.water.then_some(true));
     toml.optional("atom_types", options.atom_types.as_ref().map(quoted));
     toml.optional("normalize", options.normalize.then_some(true));
@@ -105,12 +119,14 @@ fn settings(toml: &mut Toml, own: &Settings) {
     toml.line(format_args!("\n[image]\nwidth = {}\nheight = {}", own.width, own.height));
     toml.unless_default("filter", quoted(own.filter), quoted(default.filter));
     toml.unless_default("tone_mapping", quoted(own.tone_mapping), quoted(default.tone_mapping));
+    toml.optional("dpi", own.dpi.map(number));
     toml.line("\n[render]");
     toml.unless_default("method", quoted(own.method), quoted(default.method));
     toml.unless_default("denoise", quoted(own.denoiser), quoted(default.denoiser));
     toml.optional("samples", own.samples);
     toml.optional("easy_samples", own.easy_samples);
     toml.unless_default("max_depth", own.max_depth, default.max_depth);
+    toml.unless_default("guiding", own.guiding, default.guiding);
     toml.unless_default("shadows", own.shadows, default.shadows);
     toml.unless_default("outlines", own.outlines, default.outlines);
     toml.unless_default("wireframe", own.wireframe, default.wireframe);

@@ -12,14 +12,14 @@ use super::confines::{is_remote, last_name, remote};
 use super::inflation::{inflate, inflation_limit, is_gzip, too_packed};
 use crate::format::{Format, HEAD_BYTES};
 use crate::message::quoted;
-use crate::{Clause, Limits, Reason, picture};
+use crate::{Clause, Limits, Reason, foreign, picture};
 
 /// How many entries are looked into, where no name is a model's.
 const MAX_GUESSES: usize = 64;
 const MAX_LISTED: usize = 20;
 
 pub struct Archive {
-    path: PathBuf,
+    pub path: PathBuf,
     zip: Mutex<ZipArchive<Cursor<Vec<u8>>>>,
     /// The index of each file, by its [`plain`] name.
     entries: BTreeMap<String, usize>,
@@ -109,7 +109,12 @@ impl Archive {
 
     pub fn named_models(&self) -> Vec<&str> {
         let is_model = |format: Format| format.is_model() && format != Format::Zip;
-        self.names().filter(|name| Format::of_name(Path::new(name)).is_some_and(is_model)).collect()
+        let those = |test: &dyn Fn(Format) -> bool| {
+            Vec::from_iter(self.names().filter(|name| Format::of_name(Path::new(name)).is_some_and(test)))
+        };
+        Some(those(&|own| is_model(own) && !own.is_often_a_bystander()))
+            .filter(|own| !own.is_empty())
+            .unwrap_or_else(|| those(&is_model))
     }
 
     /// By its first bytes alone.
@@ -119,6 +124,29 @@ impl Archive {
         let size = entry.size();
         entry.take(HEAD_BYTES as u64).read_to_end(&mut head).ok()?;
         Format::of(Path::new(""), &head, size)
+    }
+
+    pub fn first(&self) -> Option<&str> {
+        self.entries.iter().find(|(_, index)| **index == 0).map(|(name, _)| name.as_str())
+    }
+
+    /// That which its kind of package names as the main one: a USDZ file's first, or the one in a ZAE file's manifest.
+    fn root(&self) -> Option<&str> {
+        let is = |name: &&str, format| Format::of_name(Path::new(name)) == Some(format);
+        let is_stored = |index| {
+            self.zip
+                .lock()
+                .expect("no holder panics")
+                .by_index_data(index)
+                .is_ok_and(|own| own.compression() == CompressionMethod::STORE)
+        };
+        let is_usdz = super::extension(&self.path).0 == "usdz" || is_stored(0);
+        self.first().filter(|name| is_usdz && is(name, Format::Usd)).or_else(|| {
+            let manifest = self.unpack(self.by_lower_case.get("manifest.xml")?).ok()?;
+            let text = crate::legacy::decode(&manifest);
+            let name = text.split_once("<dae_root>")?.1.split(['<', '#']).next()?.trim();
+            self.by_lower_case.get(&plain(&crate::legacy::unescape(name)).to_lowercase()).map(String::as_str)
+        })
     }
 
     /// The one model that it holds.
@@ -132,7 +160,7 @@ impl Archive {
                 quoted(scene)
             ));
         }
-        let mut models = self.named_models();
+        let mut models = self.root().map_or_else(|| self.named_models(), |root| vec![root]);
         if models.is_empty() {
             let unknown = self.names().filter(|name| !picture::has_extension(name)).take(MAX_GUESSES);
             models.extend(unknown.filter(|name| self.guess(name).is_some_and(|of| of.is_model() && of != Format::Zip)));
@@ -140,6 +168,12 @@ impl Archive {
         let name = match (&models[..], &self.names().collect::<Vec<_>>()[..]) {
             ([name], _) => name,
             ([], []) => return refuse("it holds no files".to_owned()),
+            ([], all)
+                if let Some((name, verdict)) =
+                    all.iter().find_map(|name| Some((name, foreign::verdict(Path::new(name), &[], true)?))) =>
+            {
+                return refuse(format!("{} in it {verdict}", quoted(name)));
+            }
             ([], all) => return refuse(format!("it holds no model ({}), only {}", super::FORMATS, listed(all))),
             (all, _) => {
                 return refuse(format!("it holds {} models, {}: unpack it, or pack just one", all.len(), listed(all)));

@@ -1,7 +1,7 @@
 //! The rule for which other files a model may read.
 
 use std::collections::HashMap;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Component, Path, PathBuf, Prefix};
 use std::sync::Mutex;
 
 use super::Archive;
@@ -118,12 +118,23 @@ fn list(folder: &Path) -> HashMap<String, PathBuf> {
 
 /// Where `name` leads, without a look at what is there.
 pub fn as_named(folder: &Path, name: &str) -> PathBuf {
-    without_dots(
-        &folder
-            .canonicalize()
-            .unwrap_or_default()
-            .join(legacy::path(name.replace('\\', "/").trim_start_matches("file://"))),
-    )
+    let name = name.replace('\\', "/");
+    let name = name.trim_start_matches("file://");
+    // A URL has a slash before its drive.
+    let on_drive = name.strip_prefix('/').filter(|rest| cfg!(windows) && rest.get(1..2) == Some(":"));
+    let named = folder.canonicalize().unwrap_or_default().join(legacy::path(on_drive.unwrap_or(name)));
+    without_dots(&verbatim(named))
+}
+
+/// With the prefix that real paths have on Windows, such as `\\?\C:\`, so that the two can be compared.
+fn verbatim(path: PathBuf) -> PathBuf {
+    let Some(Component::Prefix(prefix)) = path.components().next() else { return path };
+    let root = match prefix.kind() {
+        Prefix::Disk(letter) => format!(r"\\?\{}:\", char::from(letter)),
+        Prefix::UNC(server, share) => format!(r"\\?\UNC\{}\{}\", server.display(), share.display()),
+        _ => return path,
+    };
+    Path::new(&root).components().chain(path.components().skip(1)).collect()
 }
 
 fn without_dots(path: &Path) -> PathBuf {

@@ -53,6 +53,7 @@ impl Fit {
                 *material = new.clone();
             }
             (scene.lights, scene.anchor) = (placed_lights(&scene.lights, placement, 1.0).collect(), DVec3::ZERO);
+            scene.annotations = scene.annotations.placed(placement);
             for camera in cameras.iter_mut().map(|own| &mut own.camera) {
                 [camera.from, camera.at] = [camera.from, camera.at].map(|point| placement.transform_point3(point));
                 (camera.near, camera.height) = (camera.near * scale, camera.height.map(|height| height * scale));

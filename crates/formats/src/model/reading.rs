@@ -7,10 +7,10 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
-use tsuya_scene::Image;
+use tsuya_scene::{Image, Scene};
 
 use super::confines::{Confines, Home, folder_of};
-use super::{MAX_BYTES, Options};
+use super::{Archive, MAX_BYTES, Options};
 use crate::message::quoted;
 use crate::{Clause, Error, Reason, parallel, picture, printable};
 
@@ -27,6 +27,8 @@ pub struct Reading<'a> {
     pub path: &'a Path,
     pub options: &'a Options,
     home: Home,
+    /// The ZIP files that it names, each after any that holds it.
+    packages: Mutex<Vec<Archive>>,
     confines: OnceLock<Confines>,
     /// Warnings, files read and files mentioned. In sets, so that threads don't change their order.
     notes: Mutex<(BTreeSet<String>, BTreeSet<PathBuf>, BTreeSet<PathBuf>)>,
@@ -47,8 +49,22 @@ impl<'a> Reading<'a> {
     /// `size` is the file's, in bytes.
     pub fn new(path: &'a Path, options: &'a Options, size: u64) -> Self {
         let (confines, notes, expanded, texels, decoded, harmless, failures, exhaustion) = Default::default();
-        let (home, packed) = (Home::Nowhere, size.into());
-        Self { path, options, home, confines, notes, packed, expanded, texels, decoded, harmless, failures, exhaustion }
+        let (home, packages, packed) = (Home::Nowhere, Mutex::default(), size.into());
+        Self {
+            path,
+            options,
+            home,
+            packages,
+            confines,
+            notes,
+            packed,
+            expanded,
+            texels,
+            decoded,
+            harmless,
+            failures,
+            exhaustion,
+        }
     }
 
     /// Lets it read other files. `file` is its own, if it is on disk.
@@ -91,14 +107,32 @@ impl<'a> Reading<'a> {
         self.afford(self.expanded.fetch_add(bytes, Ordering::Relaxed) + bytes)
     }
 
+    /// Counts so many points or splats, of so many bytes each, that are about to be made.
+    pub fn expect(&self, count: u64, what: &str, bytes: usize) -> Result<(), String> {
+        if count > Scene::MAX_PRIMITIVES as u64 {
+            let problem = format!("it has {count} {what}, and the limit is {}", Scene::MAX_PRIMITIVES);
+            return Err(self.fail(Clause(Reason::TooLarge, problem)));
+        }
+        self.expand(count as usize * bytes)
+    }
+
     /// The size of the files that were read, in bytes.
     pub fn size(&self) -> u64 {
         self.packed.load(Ordering::Relaxed)
     }
 
+    fn limit(&self) -> u64 {
+        FREE_BYTES + 100 * self.size()
+    }
+
+    /// The most bytes that a parser may take which counts its own.
+    pub fn room(&self) -> u64 {
+        self.limit().min(self.options.limits.max_memory.unwrap_or(u64::MAX))
+    }
+
     /// Whether files of this size may become so many bytes.
     pub fn afford(&self, bytes: u64) -> Result<(), String> {
-        let limit = FREE_BYTES + 100 * self.size();
+        let limit = self.limit();
         if bytes <= limit {
             return Ok(());
         }
@@ -137,6 +171,16 @@ impl<'a> Reading<'a> {
     /// About a `part` of its text.
     pub fn warn_at(&self, text: super::Text, part: &str, remark: impl Display) {
         self.notes.lock().expect("no holder panics").0.insert(text.warning(part, remark));
+    }
+
+    /// Takes over what was said and read for another file, or for one frame.
+    pub fn absorb(&self, other: Reading) -> Result<(), Error> {
+        self.harmless.lock().expect("no holder panics").extend(other.harmless());
+        let ((warnings, files), notes) = (other.finish()?, &mut *self.notes.lock().expect("no holder panics"));
+        let room = (MAX_WARNINGS + 1).saturating_sub(notes.0.len());
+        notes.0.extend(warnings.into_iter().take(room));
+        notes.1.extend(files);
+        Ok(())
     }
 
     /// The warnings, and the files that were read or mentioned.
@@ -187,12 +231,28 @@ impl<'a> Reading<'a> {
         self.notes.lock().expect("no holder panics").2.extend(path);
     }
 
+    fn tell(&self, clause: Clause) -> String {
+        if matches!(clause.0, Reason::TooLarge | Reason::Timeout) { self.exhaust(clause) } else { self.fail(clause) }
+    }
+
+    /// Opens a ZIP file that has been read, and gives the name of its first file. Its `path` then serves as a folder.
+    pub fn open_package(&self, path: &Path, bytes: Vec<u8>) -> Result<String, String> {
+        let package = Archive::new(path, bytes, self.options.limits).map_err(|clause| self.tell(clause))?;
+        let first = package.first().unwrap_or_default().to_owned();
+        self.packages.lock().expect("no holder panics").push(package);
+        Ok(first)
+    }
+
     /// Reads a file that the model names from `folder`. A failure is a whole clause.
     pub fn read(&self, folder: &Path, name: &str) -> Result<(PathBuf, Vec<u8>), String> {
-        if let Home::Archive(archive) = &self.home {
-            let is_limit = |clause: &Clause| matches!(clause.0, Reason::TooLarge | Reason::Timeout);
-            let told = |clause| if is_limit(&clause) { self.exhaust(clause) } else { self.fail(clause) };
-            return archive.read(self.path, folder, name).map_err(told);
+        if let Some(package) =
+            self.packages.lock().expect("no holder panics").iter().rfind(|own| folder.starts_with(&own.path))
+        {
+            let (path, bytes) =
+                package.read(&folder.join("layer"), folder, name).map_err(|clause| self.tell(clause))?;
+            return self.expand(bytes.len()).map(|()| (path, bytes));
+        } else if let Home::Archive(archive) = &self.home {
+            return archive.read(self.path, folder, name).map_err(|clause| self.tell(clause));
         }
         let path = self.confines().find(folder, name).map_err(|problem| self.fail(Clause(Reason::Io, problem)))?;
         let size = path.metadata().map_or(0, |metadata| metadata.len());

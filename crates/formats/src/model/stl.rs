@@ -51,7 +51,7 @@ pub fn read(reading: &Reading, bytes: Vec<u8>) -> Result<Model, Error> {
     let is_wide_text = bytes.starts_with(&[0xff, 0xfe]) || bytes.starts_with(&[0xfe, 0xff]);
     let mut mesh = match claimed.filter(|_| fits || (!is_wide_text && bytes.iter().take(4096).any(|&byte| byte == 0))) {
         Some(claimed) => binary(reading, &bytes, claimed, &flaws)?,
-        None => text(reading, Text { path: reading.path, all: &legacy::decode(&bytes) }, &flaws)?,
+        None => text(reading, Text::new(reading.path, &legacy::decode(&bytes)), &flaws)?,
     };
     drop(bytes);
     mesh.shade(reading.options.smooth);

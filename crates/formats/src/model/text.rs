@@ -16,9 +16,15 @@ use crate::message::Source;
 pub struct Text<'a> {
     pub path: &'a Path,
     pub all: &'a str,
+    /// Of its file, if it is only a part of that.
+    pub lines_before: usize,
 }
 
 impl<'a> Text<'a> {
+    pub fn new(path: &'a Path, all: &'a str) -> Self {
+        Self { path, all, lines_before: 0 }
+    }
+
     /// Ended as on Unix, Windows or the old Mac OS.
     pub fn lines(self) -> impl Iterator<Item = &'a str> + Clone {
         self.all
@@ -30,11 +36,20 @@ impl<'a> Text<'a> {
     #[cold]
     pub fn error(self, part: &str, problem: impl Display, mend: impl Display) -> Error {
         let start = self.offset(part);
-        Source { path: self.path, bytes: self.all.as_bytes() }.error(start..start + part.len(), problem, mend)
+        Source { path: self.path, bytes: self.all.as_bytes() }.error_after(
+            self.lines_before,
+            start..start + part.len(),
+            problem,
+            mend,
+        )
     }
 
     pub fn warning(self, part: &str, remark: impl Display) -> String {
-        Source { path: self.path, bytes: self.all.as_bytes() }.warning(self.offset(part), remark)
+        Source { path: self.path, bytes: self.all.as_bytes() }.warning_after(
+            self.lines_before,
+            self.offset(part),
+            remark,
+        )
     }
 
     fn offset(self, part: &str) -> usize {

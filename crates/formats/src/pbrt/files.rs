@@ -48,7 +48,7 @@ pub const IMPORT_END: &str = "Import End";
 impl<'a> Includer<'a> {
     fn parse(&self, path: PathBuf, bytes: Vec<u8>) -> Result<Rc<[Statement<'a>]>, Error> {
         let (path, all) = self.texts.alloc((path, crate::legacy::decode(&bytes).into_owned()));
-        split(Text { path, all }).map(Rc::from)
+        split(Text::new(path, all)).map(Rc::from)
     }
 
     fn add(&mut self, statements: &[Statement<'a>]) -> Result<(), Error> {

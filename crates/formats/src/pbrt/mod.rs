@@ -74,6 +74,7 @@ pub fn load(input: Input, request: &Request) -> Result<Loaded, Error> {
         upright: Mat3::IDENTITY,
         camera_names: Vec::new(),
         animated: None,
+        frames: Vec::new(),
         is_model: false,
     })
 }

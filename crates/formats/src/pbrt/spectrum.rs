@@ -163,7 +163,8 @@ impl Context<'_> {
     fn spectrum_file(&self, parameter: &Parameter, name: &str) -> Result<Vec<f32>, Error> {
         let unknown = |problem| parameter.error(&format!("is no spectrum that pbrt names, and {problem}"), PATH_MEND);
         let (path, bytes) = files::read(self.reading, name).map_err(unknown)?;
-        let text = Text { path: &path, all: &encoding_rs::UTF_8.decode(&bytes).0 };
+        let all = encoding_rs::UTF_8.decode(&bytes).0;
+        let text = Text::new(&path, &all);
         Tokens(text.all).map(|token| text.number(token)).collect()
     }
 

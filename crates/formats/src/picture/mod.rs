@@ -1,5 +1,6 @@
 //! Image files, as textures at their own bit depth.
 
+mod ktx2;
 mod openexr;
 mod pfm;
 mod primaries;
@@ -15,7 +16,7 @@ use tsuya_scene::{Image, Texels};
 use crate::{Error, Reason};
 
 pub const MAX_BYTES: u64 = 4 << 30;
-const FORMATS: &str = "PNG, JPEG, WebP, TGA, BMP, TIFF, HDR, PFM or EXR";
+const FORMATS: &str = "PNG, JPEG, WebP, TGA, BMP, TIFF, KTX2, HDR, PFM or EXR";
 
 pub struct Picture {
     pub image: Image,
@@ -25,7 +26,9 @@ pub struct Picture {
 
 pub fn has_extension(name: &str) -> bool {
     ImageFormat::from_path(name).is_ok()
-        || Path::new(name).extension().is_some_and(|end| end.eq_ignore_ascii_case("pfm"))
+        || Path::new(name)
+            .extension()
+            .is_some_and(|end| end.eq_ignore_ascii_case("pfm") || end.eq_ignore_ascii_case("ktx2"))
 }
 
 fn format(path: &Path, bytes: &[u8]) -> Option<ImageFormat> {
@@ -39,6 +42,7 @@ fn format(path: &Path, bytes: &[u8]) -> Option<ImageFormat> {
 pub fn decode(path: &Path, bytes: &[u8], upright: bool) -> Result<Picture, Error> {
     let decoded = match format(path, bytes) {
         _ if pfm::is_one(bytes) => pfm::decode(bytes),
+        _ if ktx2::is_one(bytes) => ktx2::decode(bytes),
         Some(ImageFormat::OpenExr) => openexr::decode(bytes),
         Some(ImageFormat::Tiff) => tiff::decode(bytes, upright),
         Some(ImageFormat::Jpeg) if is_cut_off_jpeg(bytes) => Err(damaged("it has no end marker")),
@@ -59,6 +63,9 @@ pub fn decode(path: &Path, bytes: &[u8], upright: bool) -> Result<Picture, Error
 
 /// The width and height, and the bytes of a texel as it is decoded.
 fn header(path: &Path, bytes: &[u8]) -> Option<((u32, u32), u8)> {
+    if ktx2::is_one(bytes) {
+        return Some((ktx2::size(bytes)?, 4));
+    }
     match format(path, bytes)? {
         // Most hold three halves.
         ImageFormat::OpenExr => Some((openexr::sizes(bytes).ok()?.next()?, 6)),

@@ -3,11 +3,12 @@
 use std::fmt::Display;
 use std::ops::Range;
 
-use super::header::{Element, Encoding, Header, Scalar};
+use super::header::{Element, Encoding, Header};
 use super::words::Words;
 use crate::Error;
 use crate::flaws::spells_nan;
 use crate::message::Source;
+use crate::model::binary::{Binary, Scalar};
 
 /// The values of one vertex, face or other element.
 #[derive(Default)]
@@ -150,26 +151,5 @@ impl<'a> Body<'a> {
 
 #[inline]
 fn decode(bytes: &[u8], scalar: Scalar, encoding: Encoding) -> f64 {
-    macro_rules! decode_as {
-        ($type:ty) => {{
-            let bytes = bytes.try_into().expect("the slice has the scalar's size");
-            (if encoding == Encoding::BigEndian {
-                <$type>::from_be_bytes(bytes)
-            } else {
-                <$type>::from_le_bytes(bytes)
-            }) as f64
-        }};
-    }
-    match scalar {
-        Scalar::I8 => decode_as!(i8),
-        Scalar::U8 => decode_as!(u8),
-        Scalar::I16 => decode_as!(i16),
-        Scalar::U16 => decode_as!(u16),
-        Scalar::I32 => decode_as!(i32),
-        Scalar::U32 => decode_as!(u32),
-        Scalar::I64 => decode_as!(i64),
-        Scalar::U64 => decode_as!(u64),
-        Scalar::F32 => decode_as!(f32),
-        Scalar::F64 => decode_as!(f64),
-    }
+    Binary { bytes, is_big_endian: encoding == Encoding::BigEndian }.number(scalar, 0)
 }

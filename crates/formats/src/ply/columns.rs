@@ -5,10 +5,11 @@ use tsuya_scene::Scene;
 use tsuya_scene::color::srgb_to_linear;
 
 use super::body::{Fault, Row};
-use super::header::{Element, Scalar};
+use super::header::Element;
 use crate::Error;
 use crate::flaws::{Flaw, Flaws};
 use crate::message::Source;
+use crate::model::binary::Scalar;
 
 const CHANNEL_NAMES: [[&str; 3]; 3] =
     [["red", "diffuse_red", "r"], ["green", "diffuse_green", "g"], ["blue", "diffuse_blue", "b"]];

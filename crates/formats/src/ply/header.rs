@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::words::{Word, Words};
 use crate::message::{Source, quoted, suggest};
+use crate::model::binary::Scalar;
 use crate::{Error, legacy};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -12,20 +13,6 @@ pub enum Encoding {
     Ascii,
     LittleEndian,
     BigEndian,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Scalar {
-    I8,
-    U8,
-    I16,
-    U16,
-    I32,
-    U32,
-    I64,
-    U64,
-    F32,
-    F64,
 }
 
 const ENCODINGS: [(&str, Encoding); 3] = [
@@ -54,17 +41,6 @@ const SCALARS: [(&str, Scalar); 18] = [
     ("float32", Scalar::F32),
     ("float64", Scalar::F64),
 ];
-
-impl Scalar {
-    pub fn size(self) -> usize {
-        match self {
-            Self::I8 | Self::U8 => 1,
-            Self::I16 | Self::U16 => 2,
-            Self::I32 | Self::U32 | Self::F32 => 4,
-            Self::I64 | Self::U64 | Self::F64 => 8,
-        }
-    }
-}
 
 pub struct Property {
     /// In lower case.

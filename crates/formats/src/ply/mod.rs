@@ -5,6 +5,7 @@ mod columns;
 mod edges;
 mod faces;
 mod header;
+pub mod splats;
 mod vertices;
 mod words;
 
@@ -15,12 +16,13 @@ use edges::Edges;
 use faces::Faces;
 use glam::DVec3;
 use header::Element;
-use tsuya_scene::{Mesh, Particles, Rods, Shape};
+use tsuya_figure::Figure;
+use tsuya_scene::{Annotations, Mesh, Particles, Rods, Shape};
 use vertices::Vertices;
 
-use crate::Error;
 use crate::flaws::Flaws;
-use crate::message::{Source, listed};
+use crate::message::{Source, listed, quoted};
+use crate::{Error, Reason};
 
 pub const MAX_BYTES: u64 = 8 << 30;
 
@@ -39,18 +41,25 @@ pub struct Ply {
     /// Clauses about the numbers that can't be used, and about the elements and properties that are not drawn.
     pub flawed: Option<String>,
     pub skipped: Vec<String>,
+    /// The legend of the property that gives its colours.
+    pub annotations: Annotations,
 }
 
 pub fn read(source: Source) -> Result<Ply, Error> {
-    read_elements(source, true)
+    read_elements(source, true, None)
+}
+
+/// With the colours of the vertices' property of this `name`.
+pub fn read_colored(source: Source, name: &str, figure: &Figure) -> Result<Ply, Error> {
+    read_elements(source, true, Some((name, figure)))
 }
 
 /// Takes every vertex as a point, whatever joins them.
 pub fn read_points(source: Source) -> Result<Ply, Error> {
-    read_elements(source, false)
+    read_elements(source, false, None)
 }
 
-fn read_elements(source: Source, joins: bool) -> Result<Ply, Error> {
+fn read_elements(source: Source, joins: bool, coloring: Option<(&str, &Figure)>) -> Result<Ply, Error> {
     let (header, flaws) = (header::parse(source)?, Flaws::default());
     let mut body = Body::new(source, &header)?;
     let named = |names: &[&str]| {
@@ -58,7 +67,20 @@ fn read_elements(source: Source, joins: bool) -> Result<Ply, Error> {
     };
     let face_element = named(&["face", "tristrips"]);
     let mut vertices = Vertices::new(source, &header, face_element.is_some(), &flaws)?;
-    let count = vertices.element.count;
+    let (count, mut values, mut annotations) = (vertices.element.count, Vec::new(), Annotations::default());
+    let shown = coloring.map(|(name, _)| {
+        vertices.element.find(&[name]).ok_or_else(|| {
+            let all = listed(vertices.element.properties.iter().map(|own| own.name.as_str())).unwrap_or_default();
+            source
+                .error(
+                    vertices.element.span.clone(),
+                    format!("the vertices have no {}", quoted(name)),
+                    format!("colour them by one of {all}"),
+                )
+                .because(Reason::Invalid)
+        })
+    });
+    let shown = shown.transpose()?;
     let mut faces = face_element.map(|element| Faces::new(source, element, count, &flaws)).transpose()?;
     let mut edges = named(&["edge"]).and_then(|element| Edges::new(source, element, count, &flaws)).transpose()?;
     let (mut skipped, mut unread) = (Vec::new(), Vec::new());
@@ -67,6 +89,7 @@ fn read_elements(source: Source, joins: bool) -> Result<Ply, Error> {
         if is(vertices.element) {
             body.read(element, &mut |row| {
                 vertices.take(row);
+                values.extend(shown.map(|column| row.number(column) as f32));
                 Ok(())
             })?;
         } else if let Some(faces) = faces.as_mut().filter(|_| face_element.is_some_and(is)) {
@@ -85,7 +108,11 @@ fn read_elements(source: Source, joins: bool) -> Result<Ply, Error> {
     }
     body.finish()?;
     skipped.extend(listed(unread.into_iter()).map(|names| format!("these elements are left out: {names}")));
-    let (mesh, radii) = vertices.finish();
+    let (mut mesh, radii) = vertices.finish();
+    if let Some((_, figure)) = coloring {
+        let scale = tsuya_figure::values::scale(figure, values.iter().copied(), &mut annotations);
+        mesh.colors = values.into_iter().map(|value| scale.color(value).extend(1.0)).collect();
+    }
     let (anchor, has_radii) = (mesh.anchor, !radii.is_empty());
     let mut is_loose = vec![true; count];
     let lines = edges.map(|edges| edges.complete(&mesh, &mut is_loose));
@@ -93,12 +120,23 @@ fn read_elements(source: Source, joins: bool) -> Result<Ply, Error> {
         Some(faces) => (Some(faces.complete(mesh)), None),
         None => (None, Some(vertices::points(&mesh, &radii, &is_loose))),
     };
+    let mesh = mesh.map(|own| if shown.is_some() { Mesh { face_colors: Vec::new(), ..own } } else { own });
     let points =
         points.filter(|(points, _)| lines.is_none() || !points.spheres.is_empty()).map(|(points, is_clear)| {
             skipped.extend(is_clear.then(|| "the alpha of its points is left out".to_owned()));
             points
         });
-    Ok(Ply { anchor, mesh, lines, points, has_radii, textures: header.textures, flawed: flaws.remark(), skipped })
+    Ok(Ply {
+        anchor,
+        mesh,
+        lines,
+        points,
+        has_radii,
+        textures: header.textures,
+        flawed: flaws.remark(),
+        skipped,
+        annotations,
+    })
 }
 
 impl Ply {

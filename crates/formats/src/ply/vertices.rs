@@ -87,5 +87,12 @@ pub fn points(vertices: &Mesh, radii: &[f32], wanted: &[bool]) -> (Particles, bo
     spheres.extend(kept().map(|index| positions[index].extend(radii.get(index).copied().unwrap_or(0.0))));
     // Programs that have no use for alpha may write 0 throughout.
     let is_clear = colors.iter().any(|color| color.w < 1.0) && colors.iter().any(|color| color.w > 0.0);
-    (Particles { spheres, colors: kept().filter_map(|index| Some(colors.get(index)?.truncate())).collect() }, is_clear)
+    (
+        Particles {
+            spheres,
+            colors: kept().filter_map(|index| Some(colors.get(index)?.truncate())).collect(),
+            bytes: Vec::new(),
+        },
+        is_clear,
+    )
 }

@@ -189,7 +189,9 @@ impl Assets {
     pub fn is_other_model(&mut self, name: Value) -> bool {
         let is_other = |path: &PathBuf| {
             let (head, size) = input::head(path).unwrap_or_default();
-            model::is_gzip(&head) || Format::of(path, &head, size).is_some_and(|of| of.is_model() && of != Format::Ply)
+            model::is_gzip(&head)
+                || ply::splats::kind(Source { path, bytes: &head }).is_some()
+                || Format::of(path, &head, size).is_some_and(|of| of.is_model() && of != Format::Ply)
         };
         self.path(name).is_ok_and(|path| *self.other_models.entry(path).or_insert_with_key(is_other))
     }

@@ -101,6 +101,7 @@ pub fn build(path: &Path, text: &str, options: &Options, assets: Option<Assets>)
         upright: glam::Mat3::IDENTITY,
         camera_names: Vec::new(),
         animated: None,
+        frames: Vec::new(),
         is_model: false,
     })
 }

@@ -21,7 +21,7 @@ impl<'a> Builder<'a> {
         let (anisotropy, temperature) = (table.or("anisotropy", 0.0)?, table.optional("temperature")?);
         let [density, flame] = ["density", "flame"].map(|key| table.value(key, Form::Defined("field")));
         // Faults in these are reported before a large file is read.
-        let plain = Medium { absorption, scattering, anisotropy, emission, temperature, density: None, flame: None };
+        let plain = Medium { absorption, scattering, anisotropy, emission, temperature, ..Medium::default() };
         table.check(plain.validate())?;
         let [density, flame] = [density, flame].map(|field| field.map(|field| self.field(field)).transpose());
         let medium = Medium { density: density?, flame: flame?, ..plain };

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use toml::de::DeValue;
+use tsuya_figure::{Figure, Takes};
 use tsuya_look::placed_lights;
 use tsuya_scene::{Material, Object, check};
 
@@ -26,6 +28,37 @@ impl FromValue<'_> for AtomTypes {
     }
 }
 
+/// As its flag would have it. A list has commas between its items.
+fn as_text(value: Value) -> Result<String, Error> {
+    Ok(match value.toml.get_ref() {
+        DeValue::String(text) => text.to_string(),
+        DeValue::Array(items) => {
+            items.iter().map(|item| as_text(value.part(item))).collect::<Result<Vec<_>, _>>()?.join(",")
+        }
+        _ => f64::read(value).map_err(|_| value.mismatch("text", "its flag's value, in quotes"))?.to_string(),
+    })
+}
+
+fn figure(table: &mut Table) -> Result<Figure, Error> {
+    let mut figure = Figure::default();
+    for key in &Figure::KEYS {
+        let Some(value) =
+            table.value(key.name, if key.takes == Takes::Switch { bool::FORM } else { Form::Defined("flag") })
+        else {
+            continue;
+        };
+        let items = value.toml.get_ref().as_array().filter(|_| key.takes == Takes::Many);
+        for value in items.map_or(vec![value], |items| items.iter().map(|item| value.part(item)).collect()) {
+            let text = if key.takes == Takes::Switch { bool::read(value)?.to_string() } else { as_text(value)? };
+            let mistake = |mend: String| {
+                value.error(format!("`{}` can't be used", key.name), mend.lines().next().unwrap_or_default())
+            };
+            figure.set(key.name, &text).map_err(mistake)?;
+        }
+    }
+    Ok(figure)
+}
+
 impl<'a> Builder<'a> {
     /// With what its lights are multiplied by.
     pub(super) fn model(&mut self, table: &mut Table<'a>) -> Result<(Arc<Model>, f32), Error> {
@@ -39,7 +72,9 @@ impl<'a> Builder<'a> {
             frame: table.optional("frame")?,
             smooth: table.optional("smooth")?,
             style: table.choice("style")?,
-            coloring: table.choice("color_by")?,
+            figure: figure(table)?,
+            trajectory: table.value("trajectory", <&str>::FORM).map(|file| self.assets.path(file)).transpose()?,
+            frames: None,
             water: table.or("water", false)?,
             atom_types: table.optional("atom_types")?,
             normalize: table.or("normalize", false)?,
@@ -74,6 +109,7 @@ impl<'a> Builder<'a> {
             let object = Object { material, id, ..object.clone() };
             self.place(table, course.place(object, [model.scene.anchor, self.scene.anchor]))?;
         }
+        self.scene.annotations.add(&model.scene.annotations, transform);
         self.scene.lights.extend(placed_lights(&model.scene.lights, transform, *lights));
         Ok(())
     }

@@ -79,6 +79,8 @@ pub fn schema() -> String {
         "texture-scale": { "anyOf": [defined("number"), list(defined("number"), 2, 3)] },
         "wrap": { "anyOf": [wrap.clone(), list(wrap, 2, 2)] },
         "atom_types": { "anyOf": [defined("text"), { "type": "array", "items": defined("text") }] },
+        "flag": { "type": ["string", "number", "array"], "items": { "type": ["string", "number"] } },
+        "side": any(&["count", "text"]),
         "distortion": list(defined("number"), 0, 14),
         "matrix": list(list(defined("number"), 4, 4), 3, 4),
     });

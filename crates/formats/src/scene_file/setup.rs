@@ -1,7 +1,7 @@
 //! `[image]`, `[render]`, `[clip]` and `[camera]`.
 
 use glam::DVec3;
-use tsuya_scene::{Camera, CameraMotion, Clip, Projection, Settings, check};
+use tsuya_scene::{Camera, CameraMotion, Clip, Projection, Settings, check, pixels};
 
 use super::form::Form;
 use super::table::Table;
@@ -9,13 +9,19 @@ use super::value::{FromValue, Pair, Value};
 use crate::{Error, anchor};
 
 pub fn image(mut table: Table, settings: &mut Settings) -> Result<(), Error> {
-    settings.width = table.or("width", settings.width)?;
-    settings.height = table.or("height", settings.height)?;
+    settings.dpi = table.optional("dpi")?;
+    for (key, side) in [("width", &mut settings.width), ("height", &mut settings.height)] {
+        let Some(value) = table.value(key, Form::Defined("side")) else { continue };
+        *side = match value.toml.get_ref().as_str().filter(|text| text.ends_with(char::is_alphabetic)) {
+            Some(length) => pixels(length, *settings.dpi.get_or_insert(Settings::PRINT_DPI))
+                .map_err(|mend| value.error(format!("`{key}` is no length"), mend))?,
+            None => u32::read(value)?,
+        };
+    }
     settings.filter = table.choice("filter")?.unwrap_or_default();
     settings.transfer = table.choice("transfer")?.unwrap_or_default();
     settings.exposure = table.or("exposure", settings.exposure)?;
     settings.tone_mapping = table.choice("tone_mapping")?.unwrap_or_default();
-    settings.dpi = table.optional("dpi")?;
     settings.bit_depth = table.or("bit_depth", settings.bit_depth)?;
     table.check(settings.validate())
 }

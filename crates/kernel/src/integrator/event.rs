@@ -29,6 +29,8 @@ pub enum Event<'a, L: Lanes> {
     InMedium(Vector<L>, Vector<L>, Uint<L>),
     /// Light of the medium that the next step leads through.
     Glow(Vector<L>),
+    /// And of the splats.
+    Splats(Vector<L>),
     /// Light that needs no shadow ray.
     Light(Emitter<L>, Vector<L>),
     /// The light of a photon, with the code of its emitter.

@@ -154,7 +154,22 @@ impl<'a, L: Lanes> Medium<'a, L> {
                 flight,
             );
         }
+        let tinted = flight.scatters & self.has(BodyRow::TINTED);
+        if tinted.any() {
+            flight.weight = tinted.select(flight.weight * self.tint(lanes, flight.distance, tinted), flight.weight);
+        }
         flight
+    }
+
+    /// The colour of its palette, at a `distance` along the stretch.
+    #[inline(never)]
+    #[simd]
+    fn tint(&self, lanes: L, distance: Float<L>, mask: Mask<L>) -> Vector<L> {
+        let (table, [_, numbers]) = (&self.materials.bodies.fields, self.fields());
+        let (line, first) = (self.line(numbers), Gather::new(&table.rows, numbers).group(6).1.to_bits());
+        let index = to_uint(only(line.value(lanes, distance - line.start, mask) + 0.5, mask)).min(255);
+        let bits = gather_words(&table.ranges, first + index);
+        Vector::new(to_float(bits & 1023), to_float((bits >> 10) & 1023), to_float(bits >> 20)) * (1.0 / 1023.0)
     }
 
     /// The distance follows one channel, chosen by the throughput, and MIS weighs it for all (Chiang et al. 2016,

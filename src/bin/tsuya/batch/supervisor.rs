@@ -54,10 +54,8 @@ fn death(input: &Path, status: ExitStatus) -> Failure {
 /// Runs one worker to its end.
 fn attend(program: &Path, first: usize, variable: Option<&str>) -> io::Result<(Tally, ExitStatus)> {
     let mut command = Command::new(program);
-    command
-        .args(std::env::args_os().skip(1))
-        .env(FIRST_INPUT, first.to_string())
-        .envs(variable.map(|name| (name, "1")));
+    let words = crate::words::hand_on(&mut command)?;
+    command.env(FIRST_INPUT, first.to_string()).envs(variable.map(|name| (name, "1")));
     let mut worker = command.stdout(Stdio::piped()).spawn()?;
     let (messages, (sender, relayed)) = (worker.stdout.take().expect("it is piped"), mpsc::channel());
     // Our own output may wait for its reader for ever, and a signal must still get through.
@@ -74,6 +72,7 @@ fn attend(program: &Path, first: usize, variable: Option<&str>) -> io::Result<(T
         }
     };
     let status = worker.wait()?;
+    drop(words);
     if interrupt::has_arrived() || status.code() == Some(interrupt::STATUS.into()) {
         // The worker has said so.
         std::process::exit(interrupt::STATUS.into());

@@ -11,7 +11,7 @@ use super::values::within;
 /// What is written.
 #[derive(Args)]
 pub struct Files {
-    /// Where to write: .png, .jpg, .webp, .exr, .npy, .ppm, or - for standard output; for many views also .gif or .apng.
+    /// Where to write: .png, .jpg, .webp, .exr, .npy, .ppm, or - for standard output; for many views also .mp4, .gif or .apng.
     /// {stem} stands for the input's name without its extension, {view} for a view's number and {pass} for each pass.
     /// May be repeated. Without it, `render` and `farm` write {stem}.png
     #[arg(short, long = "output", value_name = "FILE")]

@@ -3,10 +3,12 @@
 use std::path::PathBuf;
 
 use clap::{Args, value_parser};
-use tsuya::{AtomTypes, Axis, Clip, Coloring, Finish, Lighting, Look, Method, Quality, Series, Studio, Style};
+use tsuya::{Axis, Clip, Finish, Lighting, Look, Method, Quality, Series, Settings, Studio};
 
+use super::figure::FigureFlags;
 use super::values::{finite, maybe, named, setting, size, within};
 
+const PRINT_DPI: f32 = 300.0;
 const SIDES: [(&str, [f32; 2]); 7] = [
     ("front", [0.0, 0.0]),
     ("back", [180.0, 0.0]),
@@ -22,7 +24,16 @@ const SIDES: [(&str, [f32; 2]); 7] = [
 pub struct Common {
     /// The image's width and height in pixels, or one number for a square
     #[arg(long, value_name = "WxH", value_parser = size)]
-    pub size: Option<[u32; 2]>,
+    size: Option<[u32; 2]>,
+    /// The width in pixels, or as it is printed, like 85mm. Without --height the image is square
+    #[arg(long, value_name = "LENGTH", conflicts_with = "size", value_parser = side)]
+    width: Option<String>,
+    /// The same for the height
+    #[arg(long, value_name = "LENGTH", conflicts_with = "size", value_parser = side)]
+    height: Option<String>,
+    /// The pixels to the inch that PNG and JPEG files give [default: 300 for a printed length]
+    #[arg(long, value_name = "N", value_parser = |text: &str| setting(text, Settings::with_dpi))]
+    dpi: Option<f32>,
     /// Path tracing, or ray casting with Phong shading
     #[arg(long, value_parser = named::<Method>())]
     pub method: Option<Method>,
@@ -31,8 +42,22 @@ pub struct Common {
     pub root: Option<PathBuf>,
 }
 
+impl Common {
+    pub fn dpi(&self) -> Option<f32> {
+        let is_printed = |side: &String| Settings::pixels(side, 1.0).ok() != Settings::pixels(side, PRINT_DPI).ok();
+        self.dpi.or(self.width.iter().chain(&self.height).any(is_printed).then_some(PRINT_DPI))
+    }
+
+    /// A side that has too many pixels or too few at that resolution is left for the library to refuse.
+    pub fn size(&self) -> Option<[u32; 2]> {
+        let pixels =
+            |side: &Option<String>| Some(Settings::pixels(side.as_ref()?, self.dpi.unwrap_or(PRINT_DPI)).unwrap_or(0));
+        let [width, height] = [&self.width, &self.height].map(pixels);
+        self.size.or_else(|| Some([width.or(height)?, height.or(width)?]))
+    }
+}
+
 #[derive(Args)]
-#[command(next_help_heading = "The look")]
 pub struct LookFlags {
     /// How much time to spend [default: good]
     #[arg(long, value_parser = named::<Quality>())]
@@ -68,7 +93,7 @@ pub struct LookFlags {
     /// An equirectangular image to light it with, in place of the studio
     #[arg(long, value_name = "IMAGE")]
     environment: Option<PathBuf>,
-    /// Which light to use: `file` leaves the file's own lights alone in the scene [default: both]
+    /// Which light to use: the studio's, the file's own, or both [default: both]
     #[arg(long, value_parser = named::<Lighting>())]
     lights: Option<Lighting>,
     /// Which studio lights it [default: soft]
@@ -93,7 +118,7 @@ pub struct LookFlags {
     #[arg(long)]
     outlines: bool,
     /// The width of outlines in pixels; implies --outlines, except with --wireframe, whose lines it widens
-    #[arg(long, value_name = "PIXELS", value_parser = |text: &str| setting(text, tsuya::Settings::with_outline_width))]
+    #[arg(long, value_name = "PIXELS", value_parser = |text: &str| setting(text, Settings::with_outline_width))]
     pub outline_width: Option<f32>,
     /// Lets the ray caster's lights cast no shadows
     #[arg(long, hide_short_help = true)]
@@ -122,24 +147,14 @@ pub struct LookFlags {
     /// Which animation, by name or from 1 [default: the first]
     #[arg(long, value_name = "NAME|N")]
     animation: Option<String>,
-    /// Which variant of a glTF file's materials, by name or from 1
+    /// Which variant of a glTF file's materials, by name or from 1, or of a USD stage
     #[arg(long, value_name = "NAME|N")]
     variant: Option<String>,
     /// Which of a file's scenes, models, frames or records, from 1
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     frame: Option<u32>,
-    /// How to draw a molecule [default: ball-and-stick up to 500 atoms, else space-filling]
-    #[arg(long, value_parser = named::<Style>())]
-    style: Option<Style>,
-    /// What gives atoms their colours [default: chain where several fill space, else element]
-    #[arg(long, conflicts_with = "color", value_parser = named::<Coloring>())]
-    color_by: Option<Coloring>,
-    /// Draws the water around a protein
-    #[arg(long)]
-    water: bool,
-    /// The elements of a simulation's numbered types, like Si,O, or of any labels, like 3=Si,OW=O
-    #[arg(long, value_name = "LIST")]
-    atom_types: Option<AtomTypes>,
+    #[command(flatten)]
+    pub figure: FigureFlags,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -171,13 +186,13 @@ impl LookFlags {
     pub fn look(&self, common: &Common) -> Look {
         let outlines = self.outlines || (self.outline_width.is_some() && !self.wireframe);
         let method = common.method.or((self.occlusion || outlines).then_some(Method::Phong));
-        let mut look =
-            Look::default().with_orthographic(self.orthographic).with_floor(!self.no_floor).with_water(self.water);
+        let mut look = Look::default().with_orthographic(self.orthographic).with_floor(!self.no_floor);
         look = look.with_occlusion(self.occlusion).with_outlines(outlines).with_normalize(self.normalize);
         look = look.with_shadows(!self.no_shadows).with_depth_cue(!self.no_depth_cue).with_wireframe(self.wireframe);
         look = maybe(look, self.studio, Look::with_studio);
         look = maybe(look, self.clip, Look::with_clip);
-        look = maybe(look, common.size, |look, [width, height]| look.with_size(width, height));
+        look = maybe(look, common.size(), |look, [width, height]| look.with_size(width, height));
+        look = maybe(look, common.dpi(), Look::with_dpi);
         look = maybe(look, method, Look::with_method);
         look = maybe(look, common.root.as_ref(), Look::with_root);
         look = maybe(look, self.quality, Look::with_quality);
@@ -198,14 +213,16 @@ impl LookFlags {
         look = maybe(look, self.animation.as_ref(), Look::with_animation);
         look = maybe(look, self.variant.as_ref(), Look::with_variant);
         look = maybe(look, self.frame, Look::with_frame);
-        look = maybe(look, self.style, Look::with_style);
-        look = maybe(look, self.color_by, Look::with_coloring);
-        look = maybe(look, self.atom_types.clone(), Look::with_atom_types);
+        look = self.figure.apply(look);
         maybe(look, self.backdrop, |look, backdrop| match backdrop {
             Backdrop::Color(color) => look.with_backdrop(color),
             Backdrop::Transparent => look.with_transparent(true),
         })
     }
+}
+
+fn side(text: &str) -> Result<String, tsuya::Error> {
+    Settings::pixels(text, PRINT_DPI).map(|_| text.to_owned())
 }
 
 fn zoom(text: &str) -> Result<f32, String> {

@@ -1,7 +1,9 @@
 //! The flags that several commands share.
 
 pub mod budget;
+pub mod figure;
 pub mod files;
+pub mod help;
 pub mod look;
 pub mod picture;
 pub mod series;

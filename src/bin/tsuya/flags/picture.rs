@@ -30,9 +30,6 @@ pub struct Picture {
     /// How 8-bit images show bright light
     #[arg(long, value_parser = named::<ToneMapping>())]
     pub tone_mapping: Option<ToneMapping>,
-    /// The pixels to the inch that PNG and JPEG files give
-    #[arg(long, value_name = "N", value_parser = |text: &str| setting(text, Settings::with_dpi))]
-    pub dpi: Option<f32>,
     /// The bits of each channel in a PNG [default: 8]
     #[arg(long, value_name = "BITS", value_parser = PossibleValuesParser::new(["8", "16"]).try_map(|bits| bits.parse::<u32>()))]
     pub bit_depth: Option<u32>,
@@ -92,14 +89,14 @@ impl Picture {
 
     pub fn settings(&self, scene: &Scene) -> Settings {
         let mut settings = scene.settings().clone().with_seed(self.seed).with_threads(self.threads.unwrap_or(0).into());
-        settings = maybe(settings, self.common.size, |settings, [width, height]| settings.with_size(width, height));
+        settings = maybe(settings, self.common.size(), |settings, [width, height]| settings.with_size(width, height));
         settings = maybe(settings, self.samples, Settings::with_samples);
         settings = maybe(settings, self.max_depth, Settings::with_max_depth);
         settings = maybe(settings, self.common.method, Settings::with_method);
         settings = maybe(settings, self.visibility, Settings::with_visibility);
         settings = maybe(settings, self.exposure, Settings::with_exposure);
         settings = maybe(settings, self.tone_mapping, Settings::with_tone_mapping);
-        settings = maybe(settings, self.dpi, Settings::with_dpi);
+        settings = maybe(settings, self.common.dpi(), Settings::with_dpi);
         settings = maybe(settings, self.bit_depth, Settings::with_bit_depth);
         settings = maybe(settings, self.look.outline_width, Settings::with_outline_width);
         settings = maybe(settings, self.clamp, Settings::with_clamp);

@@ -31,12 +31,16 @@ pub struct SeriesFlags {
     #[arg(long, value_name = "FROM,TO", group = "series", conflicts_with = "time", allow_hyphen_values = true, value_parser = range)]
     time_range: Option<[f32; 2]>,
 
+    /// Renders a molecule's frames from one to another, like 1:500:10. They count from 1, and any part may be left out
+    #[arg(long, value_name = "FROM:TO:STEP", group = "series", conflicts_with = "frame", value_parser = frames)]
+    frames: Option<Series>,
+
     /// Puts all the views in one picture, each of the size that is given. With no others, they are the front, the right,
     /// the top and three quarters
     #[arg(long, conflicts_with_all = ["write_cameras", "write_bop", "write_coco"])]
     pub sheet: bool,
 
-    /// Frames a second, for --time-range and animated outputs
+    /// Frames a second, for --time-range and movies
     #[arg(long, value_name = "N", default_value_t = 25.0, value_parser = |text: &str| within(text, 0.1, 240.0))]
     pub fps: f32,
 
@@ -71,6 +75,23 @@ fn range(text: &str) -> Result<[f32; 2], String> {
         .ok_or_else(|| "write two rising times like 0,2.5, at most an hour apart".to_owned())
 }
 
+fn frames(text: &str) -> Result<Series, String> {
+    let mend = || "write it like 1:500:10, 20:80 or ::5, counting from 1, or `all`".to_owned();
+    let number = |word: &str| {
+        if ["", "all"].contains(&word) { Some(None) } else { word.parse().ok().filter(|&own: &u32| own > 0).map(Some) }
+    };
+    let (first, last, step) =
+        match text.split(':').map(str::trim).map(number).collect::<Option<Vec<_>>>().ok_or_else(mend)?[..] {
+            [only] => (only, only, None),
+            [first, last] => (first, last, None),
+            [first, last, step] => (first, last, step),
+            _ => return Err(mend()),
+        };
+    (last.is_none() || first <= last)
+        .then(|| Series::frames(first.unwrap_or(1), last, step.unwrap_or(1)))
+        .ok_or_else(mend)
+}
+
 impl SeriesFlags {
     /// Whether there is only one view, so that names need no `{view}`.
     pub fn is_single(&self) -> Result<bool, tsuya::Error> {
@@ -85,6 +106,7 @@ impl SeriesFlags {
             .or(self.sphere.map(|count| Series::sphere(count, seed)))
             .or(self.hemisphere.map(|count| Series::hemisphere(count, seed)))
             .or(self.cameras.as_ref().map(Series::cameras))
+            .or(self.frames.clone())
             .or(self.time_range.map(|[from, to]| Series::animation(from, to, self.fps)))
     }
 }

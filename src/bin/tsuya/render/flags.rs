@@ -15,8 +15,9 @@ use crate::flags::values::{maybe, shard};
 #[derive(Args)]
 #[command(after_help = "Flags override a scene file. Those that are about reading a model don't change one.")]
 pub struct Render {
-    /// Models (.gltf .glb .obj .stl .ply .3mf), molecules (.pdb .cif .xyz .sdf .mol) or scene files (.toml .pbrt),
-    /// a model in a ZIP file, or - for standard input
+    /// Models (.gltf .glb .fbx .usdz .dae .obj .stl .ply .3mf), splats and scans (.spz .splat .las .laz .e57), molecules and
+    /// crystals (.pdb .cif .xyz .sdf .mol2 .gro .lammpstrj POSCAR), fields (.cube .mrc .ccp4 .nii .npy), scene files
+    /// (.toml .pbrt), a model in a ZIP file, or - for standard input
     #[arg(value_name = "INPUT", required_unless_present = "assignment")]
     pub inputs: Vec<PathBuf>,
 
@@ -35,7 +36,7 @@ pub struct Render {
     #[arg(long, conflicts_with_all = ["write_bop", "write_coco"])]
     pub skip_existing: bool,
 
-    /// Print a line of JSON for each image on standard output
+    /// Prints a line of JSON for each image on standard output
     #[arg(long, default_value_if("json_errors", "true", "true"))]
     pub json: bool,
 

@@ -18,7 +18,7 @@ pub use flags::Render;
 use labels::Labels;
 use plan::Plan;
 use serde_json::json;
-use tsuya::{Animation, Camera, Device, Image, Pass, Renderer, Scene, printable};
+use tsuya::{Camera, Device, Image, Movie, Pass, Renderer, Scene, printable};
 
 use crate::batch::{Batch, watchdog};
 use crate::console::{self, Failure};
@@ -34,7 +34,7 @@ struct Job<'a> {
     stem: &'a OsStr,
     inputs: &'a mut Inputs,
     report: Report,
-    animation: Animation,
+    movies: Vec<(Output, Movie)>,
     /// The views so far, if they are for a sheet.
     cells: Vec<Image>,
     labels: Labels,
@@ -78,7 +78,7 @@ pub fn run(mut arguments: Render) -> Result<(), Failure> {
             stem: &stems[index],
             inputs: &mut inputs,
             report: Report::new(),
-            animation: Animation::new(arguments.series.fps),
+            movies: Vec::new(),
             cells: Vec::new(),
             labels: Labels::new(arguments.series.millimeters),
             last_view: None,
@@ -106,6 +106,7 @@ impl Job<'_> {
         if !needs_scene && series.count().is_some_and(|count| (0..count).all(|view| self.skip(view))) {
             return Ok(());
         }
+        self.start_movies()?;
         let (start, resident) = (Instant::now(), watchdog::resident());
         let look = arguments.picture.look().with_limits(arguments.serving.limits(self.deadline));
         let (scene, views) = input::load_series(series, self.input, &look)?;
@@ -141,8 +142,8 @@ impl Job<'_> {
         let mut renderer = Renderer::new(&scene, &settings)?;
         (self.preparation, self.scene_bytes) = (start.elapsed(), watchdog::resident().saturating_sub(resident));
         let has_flow = self.plan.passes.contains(&Pass::Flow);
-        self.scene =
-            (views.time(0).is_some() || has_flow || !arguments.passes_for_labels().is_empty()).then_some(scene);
+        let changes = views.time(0).is_some() || views.frame(0).is_some();
+        self.scene = (changes || has_flow || !arguments.passes_for_labels().is_empty()).then_some(scene);
         for (done, &(view, camera)) in wanted.iter().enumerate() {
             watchdog::watch(self.input, self.deadline);
             if let Some(scene) = self.scene.as_mut().filter(|_| view > 0 || has_flow) {
@@ -152,7 +153,7 @@ impl Job<'_> {
                 }
                 views.pose(view, scene, &mut renderer)?;
                 self.report.warnings.extend(scene.warnings().iter().skip(told).cloned().inspect(console::warn));
-                self.is_diagnosed &= views.time(view).is_none();
+                self.is_diagnosed &= !changes;
             }
             self.view(&renderer, camera, view, wanted.len() - done)?;
         }
@@ -161,7 +162,7 @@ impl Job<'_> {
 
     /// It is the first of those that are `left`.
     fn view(&mut self, renderer: &Renderer, camera: &Camera, view: usize, left: usize) -> Result<(), Failure> {
-        let &Plan { arguments, ref stills, ref animations, has_views, .. } = self.plan;
+        let &Plan { arguments, ref stills, has_views, .. } = self.plan;
         let (names, settings) = (Names { stem: self.stem, view }, renderer.settings());
         self.plan.of_view(names).iter().try_for_each(|output| output.check(self.inputs))?;
         let checkpoint = arguments.checkpoint.as_ref().map(|pattern| names.output(pattern, None).path);
@@ -213,9 +214,7 @@ impl Job<'_> {
                     outputs.extend(self.write_labels((view, camera), settings, &image)?);
                 }
                 self.show(&image)?;
-                if animations.iter().any(|pattern| naming::is_animated(pattern)) {
-                    self.animation.push(&image)?;
-                }
+                self.movies.iter_mut().try_for_each(|(_, movie)| movie.push(&image))?;
                 self.cells.extend(arguments.series.sheet.then(|| image.clone()));
                 if self.last_view == Some(view) && film.is_finished() {
                     outputs.extend(self.write_animations()?);

@@ -48,14 +48,21 @@ impl<'a> Plan<'a> {
         let (mut patterns, is_sheet) = (arguments.files.outputs.clone(), arguments.series.sheet);
         let stills = patterns.iter().filter(|pattern| !naming::is_animated(pattern) && !naming::is_stdout(pattern));
         let has_one_name = stills.chain(&arguments.checkpoint).any(|pattern| !naming::holds(pattern, naming::VIEW));
-        let asked = arguments.series.series(arguments.picture.seed);
+        // A movie of what may have frames is one of those.
+        let has_frames = |input: &PathBuf| {
+            ["xyz", "extxyz", "pdb", "gro", "lammpstrj", "dump"].iter().any(|own| naming::has_extension(input, own))
+        };
+        let is_movie = patterns.iter().any(|pattern| naming::is_animated(pattern))
+            && arguments.picture.look.listed_views().is_none()
+            && (arguments.picture.look.figure.trajectory.is_some() || arguments.inputs.iter().all(has_frames));
+        let asked = arguments.series.series(arguments.picture.seed).or(is_movie.then(|| Series::frames(1, None, 1)));
         let has_room = asked.is_none()
             && (is_sheet || !has_one_name && !patterns.iter().any(|pattern| naming::is_stdout(pattern)));
         let listed = arguments.picture.look.listed_views().filter(|_| has_room);
         let repeated = arguments.picture.look.repeated_view().filter(|_| listed.is_none());
         let series = asked.or(listed).or_else(|| is_sheet.then(|| arguments.picture.look.views_of_sheet()));
         let (has_views, passes) = (series.is_some(), arguments.picture.distinct_passes());
-        let is_single = has_views && has_one_name && arguments.series.is_single()?;
+        let is_single = has_views && has_one_name && !is_movie && arguments.series.is_single()?;
         if arguments.shard.is_none() {
             let has_none = patterns.is_empty() && arguments.series.write_bop.is_none();
             patterns.extend(
@@ -116,6 +123,7 @@ impl<'a> Plan<'a> {
         let Render { inputs: sources, picture, series, skip_existing, .. } = self.arguments;
         let mut inputs = Inputs::new(sources, picture.look());
         inputs.add(series.cameras.as_slice());
+        inputs.add(picture.look.figure.trajectory.as_slice());
         let real_folder = |file: &Path| std::path::absolute(file).ok()?.parent()?.canonicalize().ok();
         for (source, stem) in sources.iter().zip(stems) {
             let pictures = self.of_view(Names { stem, view: 0 });

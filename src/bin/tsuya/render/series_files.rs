@@ -1,7 +1,7 @@
 //! The files that are about all the views of an input.
 
 use serde_json::json;
-use tsuya::{Image, Scene, Views};
+use tsuya::{Image, Movie, Scene, Views};
 
 use super::Job;
 use crate::console::Failure;
@@ -22,25 +22,27 @@ impl Job<'_> {
         output.write(text.as_bytes())
     }
 
+    pub(super) fn start_movies(&mut self) -> Result<(), Failure> {
+        for output in self.pictures(&self.plan.animations, 0).into_iter().filter(|own| naming::is_animated(&own.path)) {
+            let movie = Movie::new(&output.path, self.plan.arguments.series.fps)?;
+            self.movies.push((output, movie));
+        }
+        Ok(())
+    }
+
     /// And sheets. Returns those that were written. Frames are skipped only where every animation is there already.
     pub(super) fn write_animations(&mut self) -> Result<Vec<Output>, Failure> {
         let outputs = self.pictures(&self.plan.animations, 0);
         if self.are_kept(&outputs) {
             return Ok(Vec::new());
         }
-        let (animations, sheets): (Vec<_>, Vec<_>) =
-            outputs.iter().cloned().partition(|own| naming::is_animated(&own.path));
+        let sheets = Vec::from_iter(outputs.iter().filter(|own| !naming::is_animated(&own.path)).cloned());
         if !sheets.is_empty() {
             let sheet = Image::sheet(&std::mem::take(&mut self.cells))?;
             self.report.warnings.extend(crate::outputs::write_all(&sheet, &sheets, &self.plan.arguments.files)?);
         }
-        for output in &animations {
-            let bytes = if naming::has_extension(&output.path, "gif") {
-                self.animation.to_gif()
-            } else {
-                self.animation.to_apng()
-            };
-            output.write(&bytes.map_err(|error| Failure::unwritable(&output.path, error))?)?;
+        for (output, movie) in std::mem::take(&mut self.movies) {
+            output.write_by(|| movie.finish())?;
         }
         Ok(outputs)
     }

@@ -9,18 +9,24 @@ use header::Header;
 use tsuya_scene::CellType;
 
 use super::cells::Cells;
-use super::{GridFile, damaged, unsupported};
+use super::{damaged, unsupported};
 use crate::message::quoted;
 use crate::{Clause, Limits};
 
-pub(super) const MAGIC: &[u8] = b"\x93NUMPY";
+pub(crate) const MAGIC: &[u8] = b"\x93NUMPY";
 
 /// Values that are read at a time.
 const CHUNK: usize = 1 << 15;
 /// In bytes.
 const CACHE_LINE: usize = 64;
 
-pub(super) fn read(mut file: impl Read, length: u64, name: Option<&str>, limits: &Limits) -> Result<GridFile, Clause> {
+/// With warnings.
+pub(super) fn read(
+    mut file: impl Read,
+    length: u64,
+    name: Option<&str>,
+    limits: &Limits,
+) -> Result<(Cells, Vec<String>), Clause> {
     let (Header { dtype, is_fortran, shape }, start) = Header::read(&mut file)?;
     let is_big_endian = dtype.starts_with('>') || (!dtype.starts_with('<') && cfg!(target_endian = "big"));
     let (size, length) = (size(&shape)?, length.saturating_sub(start));
@@ -52,7 +58,7 @@ pub(super) fn read(mut file: impl Read, length: u64, name: Option<&str>, limits:
     if array.length > 0 {
         warnings.push(format!("has {} bytes after its first array, which are ignored", array.length));
     }
-    Ok(GridFile { grid: cells.finish()?, placement: None, warnings })
+    Ok((cells, warnings))
 }
 
 /// Along x, y and z. Axes of length 1 around them, as for a channel or a batch, change no value's place.

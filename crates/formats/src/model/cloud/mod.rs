@@ -8,15 +8,16 @@ use std::sync::Arc;
 use colors::Extras;
 use glam::{DVec3, Mat3, Vec3};
 use row::Separator;
+use tsuya_figure::values;
 use tsuya_scene::color::srgb_to_linear;
-use tsuya_scene::{Particles, Shape};
+use tsuya_scene::{Annotations, Particles, Shape};
 
 use super::text::Text;
 use super::{Model, Reading, UNPAINTED};
 use crate::flaws::Flaws;
 use crate::format::Format;
-use crate::message::listed;
-use crate::{Error, anchor};
+use crate::message::{listed, quoted};
+use crate::{Error, Reason, anchor};
 
 /// The most lines before the first point.
 const MAX_PREAMBLE: usize = 50;
@@ -86,6 +87,15 @@ pub fn read(reading: &Reading, text: Text) -> Result<Model, Error> {
         None => (3..width).take(MAX_EXTRAS).collect(),
     };
 
+    let name =
+        |column: usize| names.as_ref().map_or_else(|| (column + 1).to_string(), |names| names[column].to_owned());
+    let shown = reading.options.column().map(|wanted| {
+        (0..width).find(|&column| name(column).eq_ignore_ascii_case(wanted)).ok_or_else(|| {
+            let all = listed(Vec::from_iter((0..width).map(name)).iter().map(String::as_str)).unwrap_or_default();
+            reading.error(format!("it has no column {}, only {all}", quoted(wanted))).because(Reason::Invalid)
+        })
+    });
+    let (shown, mut values) = (shown.transpose()?, Vec::new());
     let (flaws, mut points, mut fields) = (Flaws::default(), Vec::new(), Vec::new());
     let (mut extras, mut garbled) = (Extras { width: kept.len(), values: Vec::new() }, (0, None));
     for line in rows {
@@ -103,6 +113,7 @@ pub fn read(reading: &Reading, text: Text) -> Result<Model, Error> {
         let point = flaws.point(DVec3::from([x, y, z].map(|value| value.unwrap_or(f64::NAN))));
         if !point.is_nan() {
             points.push(point);
+            values.extend(shown.map(|column| number(column).map_or(f32::NAN, |value| value as f32)));
             extras.values.extend(kept.iter().map(|&column| number(column).map_or(f32::NAN, |value| value as f32)));
         }
     }
@@ -119,11 +130,11 @@ pub fn read(reading: &Reading, text: Text) -> Result<Model, Error> {
     };
     let color = color.and_then(|columns| Some((columns, extras.white(columns)?)));
     let used: Vec<usize> = color.iter().flat_map(|(columns, _)| columns.map(|extra| kept[extra])).collect();
-    let name =
-        |column: usize| names.as_ref().map_or_else(|| (column + 1).to_string(), |names| names[column].to_owned());
     let is_unused = |column: &usize| ![&position[..], &used, &harmless].iter().any(|known| known.contains(column));
     let unused: Vec<String> = (0..width).filter(is_unused).map(name).collect();
-    if let Some(unused) = listed(unused.iter().map(String::as_str)) {
+    if let Some(unused) =
+        listed(unused.iter().map(String::as_str)).filter(|_| reading.options.figure.color_by.is_none())
+    {
         let guess = used.first().filter(|_| names.is_none()).map(|first| {
             format!(
                 "; columns {} to {} are taken as the colour, unless a header like `x y z r g b` says otherwise",
@@ -133,15 +144,20 @@ pub fn read(reading: &Reading, text: Text) -> Result<Model, Error> {
         });
         reading.warn(format!("these columns are not used: {unused}{}", guess.unwrap_or_default()));
     }
-    let colors = color.map(|(columns, white)| linear(extras.triples(columns), white, &flaws)).unwrap_or_default();
+    let mut colors = color.map(|(columns, white)| linear(extras.triples(columns), white, &flaws)).unwrap_or_default();
     flaws.remark().into_iter().for_each(|remark| reading.warn(remark));
     // No option for molecules means more to it than to a cloud in that format.
     reading.options.warn_of_idle(Format::Ply, reading);
 
+    let mut annotations = Annotations::default();
+    if shown.is_some() {
+        let scale = values::scale(&reading.options.figure, values.iter().copied(), &mut annotations);
+        colors = values.into_iter().map(|value| scale.color(value)).collect();
+    }
     let (anchor, points) = anchor::recentre(&points);
     let cloud = Particles::cloud(points.into_iter(), colors);
     let mut model = Model::of([Shape::Particles(Arc::new(cloud))], &UNPAINTED, Mat3::IDENTITY);
-    model.scene.anchor = anchor;
+    (model.scene.anchor, model.scene.annotations) = (anchor, annotations);
     Ok(model)
 }
 

@@ -62,9 +62,6 @@ impl Gltf<'_> {
     /// first, and with it those that move only other nodes.
     fn compatible_animations(&self) -> Vec<&json::Animation> {
         let mut moved = std::collections::HashSet::new();
-        if self.root.animations.is_empty() {
-            self.reading.warn("it has no animation, so the time changes nothing");
-        }
         let fits = |animation: &&json::Animation| {
             let nodes = || {
                 animation

@@ -104,7 +104,7 @@ objects! {
     Meshopt { buffer: usize, byte_offset: usize, byte_length: usize, byte_stride: usize, count: usize, mode: String, filter: Option<String>, }
     Buffer { uri: Option<String>, }
     Texture { source: Option<usize>, sampler: Option<usize>, extensions: TextureExtensions, }
-    TextureExtensions { webp as "EXT_texture_webp": Source, }
+    TextureExtensions { webp as "EXT_texture_webp": Source, basis as "KHR_texture_basisu": Source, }
     Source { source: Option<usize>, }
     Image { uri: Option<String>, buffer_view: Option<usize>, }
     Sampler { mag_filter: u32, wrap_s: u32, wrap_t: u32, }

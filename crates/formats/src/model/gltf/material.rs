@@ -21,7 +21,8 @@ struct Converter<'a, 'b> {
 impl Gltf<'_> {
     fn image_of(&self, used: &TextureUse) -> Option<usize> {
         let texture = self.root.textures.get(used.index)?;
-        texture.extensions.webp.source.or(texture.source)
+        // A fallback is as good as a compressed image, or better.
+        texture.extensions.webp.source.or(texture.source).or(texture.extensions.basis.source)
     }
 
     fn encoded(&self, index: usize) -> Encoded<'_> {

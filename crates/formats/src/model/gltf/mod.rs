@@ -7,14 +7,10 @@ mod material;
 mod meshopt;
 mod nodes;
 mod primitive;
-mod rig;
-mod shutter;
 
 use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::OnceLock;
-
-pub use rig::Rig;
 
 use super::text::Text;
 use super::{Model, Reading};
@@ -22,7 +18,7 @@ use crate::flaws::Flaws;
 use crate::message::{listed, quoted};
 use crate::{Clause, Error, Reason, legacy};
 
-const EXTENSIONS: [&str; 24] = [
+const EXTENSIONS: [&str; 25] = [
     "EXT_mesh_gpu_instancing",
     "EXT_meshopt_compression",
     "EXT_texture_webp",
@@ -45,6 +41,7 @@ const EXTENSIONS: [&str; 24] = [
     "KHR_mesh_quantization",
     "KHR_meshopt_compression",
     "KHR_node_visibility",
+    "KHR_texture_basisu",
     "KHR_texture_transform",
     "KHR_xmp_json_ld",
 ];
@@ -53,6 +50,7 @@ const EXTENSIONS: [&str; 24] = [
 const HARMLESS_EXTENSIONS: [&str; 5] =
     ["EXT_instance_features", "EXT_mesh_features", "EXT_structural_metadata", "KHR_xmp", "MSFT_lod"];
 
+const UPGRADE: &str = "export it as glTF 2.0, or convert it with gltf-pipeline";
 const MEND: &str = "this is not valid glTF: export it again";
 
 /// A failure is a clause about the file.
@@ -96,7 +94,7 @@ pub fn read(reading: &Reading, bytes: Vec<u8>) -> Result<Model, Error> {
     let brackets = json.iter().filter(|byte| b"{[".contains(byte)).count() as u64;
     reading.afford(brackets * size_of::<json::Material>() as u64).map_err(|problem| reading.error(problem))?;
     let json = legacy::decode(json);
-    let text = Text { path: reading.path, all: json.trim_end_matches('\0') };
+    let text = Text::new(reading.path, json.trim_end_matches('\0'));
     // Other versions are laid out differently, so the version is the first thing to complain of.
     let root = text.json::<json::Root>(MEND).or_else(|error| {
         check_version(&text.json::<json::Preamble>(MEND)?.asset)
@@ -132,15 +130,23 @@ pub fn read(reading: &Reading, bytes: Vec<u8>) -> Result<Model, Error> {
     }
     drop(json);
     let document = Document { root, scene, binary: binary.map(|range| (bytes, range)), buffers, unpacked };
-    let mut parts = nodes::Parts::default();
-    let mut model = Gltf::new(reading, &document).model(&mut parts).map_err(|problem| reading.error(problem))?;
-    let options = reading.options;
-    if (options.keeps_animation || options.shutter.is_some()) && !document.root.animations.is_empty() {
-        let mut rig = Rig::new(reading, document, parts, &model);
-        rig.blur(&mut model, options.time.unwrap_or(0.0))?;
-        model.rig = options.keeps_animation.then_some(rig);
+    let (options, moves) = (reading.options, !document.root.animations.is_empty());
+    if moves && (options.keeps_animation || options.shutter.is_some()) {
+        // Curves and morph targets may lie in files that the first pose has no need of. A failure keeps until one has.
+        let gltf = Gltf::new(reading, &document);
+        for view in &document.root.buffer_views {
+            _ = gltf.buffer(view.meshopt().map_or(view.buffer, |packed| packed.buffer));
+        }
     }
-    Ok(model)
+    super::animation::pose(reading, document, moves)
+}
+
+impl super::animation::Document for Document {
+    type Parts = nodes::Parts;
+
+    fn model(&self, reading: &Reading, last: &mut nodes::Parts) -> Outcome<Model> {
+        Gltf::new(reading, self).model(last)
+    }
 }
 
 fn check_version(asset: &json::Asset) -> Result<(), Clause> {
@@ -151,7 +157,7 @@ fn check_version(asset: &json::Asset) -> Result<(), Clause> {
             unsupported(format!("it needs glTF {}, and tsuya reads 2.0", quoted(least)))
         }
         (version, _) if version.split('.').next() != Some("2") => {
-            unsupported(format!("it is glTF {}, and tsuya reads 2.0", quoted(version)))
+            unsupported(format!("it is glTF {}, and tsuya reads 2.0: {UPGRADE}", quoted(version)))
         }
         _ => Ok(()),
     }
@@ -161,7 +167,7 @@ fn check_version(asset: &json::Asset) -> Result<(), Clause> {
 fn chunks(bytes: &[u8]) -> Result<(&[u8], Option<Range<usize>>), Clause> {
     let word = |at: usize| bytes.get(at..).and_then(<[u8]>::first_chunk).map(|word| u32::from_le_bytes(*word) as usize);
     if let Some(version) = word(4).filter(|&version| version != 2) {
-        return Err(Clause(Reason::Unsupported, format!("it is GLB version {version}, and tsuya reads 2")));
+        return Err(Clause(Reason::Unsupported, format!("it is GLB version {version}, and tsuya reads 2: {UPGRADE}")));
     }
     let cut_off =
         || Clause(Reason::Damaged, format!("its headers claim more than its {} bytes: it is cut off", bytes.len()));

@@ -20,7 +20,7 @@ pub struct Coordinates<'a> {
 }
 
 /// Fortran writes its exponents with a D, and Mathematica with `*^`.
-fn number(word: &str) -> Option<f64> {
+pub fn number(word: &str) -> Option<f64> {
     let number: f64 = word.parse().or_else(|_| word.replace(['D', 'd'], "e").replace("*^", "e").parse()).ok()?;
     (number.abs() <= MAX_MAGNITUDE.into()).then_some(number)
 }

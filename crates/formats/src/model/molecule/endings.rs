@@ -30,8 +30,3 @@ pub fn of_pdb(text: Text) -> Option<&'static str> {
 pub fn of_cif(text: Text) -> Option<&'static str> {
     (is_atom(last_line(text)) && text.all.contains("_audit_conform.")).then_some("it ends among its atoms")
 }
-
-pub fn of_sdf(text: Text) -> Option<&'static str> {
-    let (_, last) = text.all.rsplit_once("$$$$")?;
-    (!last.trim().is_empty() && !last.contains("M  END")).then_some("its last record is incomplete")
-}

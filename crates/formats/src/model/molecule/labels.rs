@@ -6,8 +6,9 @@ use std::str::FromStr;
 
 use rustc_hash::FxHashMap;
 
+use tsuya_figure::molecule::Element;
+
 use super::Reading;
-use super::elements::Element;
 use crate::message::{listed, quoted};
 
 /// The element of each of some labels.
@@ -48,8 +49,9 @@ impl fmt::Display for AtomTypes {
 
 /// Whether the numbers among these labels are a simulation's types, and not atomic numbers. Types count from 1 or 0, and
 /// helium seldom has company.
-pub fn are_types(labels: &[&str]) -> bool {
-    let numbers: BTreeSet<u32> = labels.iter().filter_map(|label| label.parse().ok()).collect();
+pub fn are_types<'a>(labels: impl Iterator<Item = &'a str>) -> bool {
+    let mut numbers = BTreeSet::<u32>::new();
+    numbers.extend(labels.filter_map(|label| label.parse::<u32>().ok()));
     numbers.len() > 1 && (numbers.contains(&2) || numbers.last() == Some(&1))
 }
 

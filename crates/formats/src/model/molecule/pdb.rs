@@ -1,12 +1,12 @@
 //! The Protein Data Bank's older format, whose fields are fixed columns that may touch.
 
+use glam::{DAffine3, DMat4};
 use rustc_hash::FxHashMap;
+use tsuya_figure::molecule::{Atom, Bond, Copies, Element, Name, Periodicity, Residue, Structure};
 
-use super::super::extension;
-use super::super::text::columns;
-use super::elements::Element;
-use super::structure::{self, ASSEMBLY_WARNING, Site};
-use super::{Atom, Bond, Molecule, Parser, lengths};
+use super::super::text::{Text, Words, columns};
+use super::structure::{self, letter};
+use super::{Parser, lengths, value};
 use crate::Error;
 
 fn is_record(line: &str, name: &str) -> bool {
@@ -22,38 +22,31 @@ pub fn is_assembly(extension: &str) -> bool {
     extension.strip_prefix("pdb").is_some_and(|number| number.parse::<u16>().is_ok())
 }
 
-/// Whether it is the first row of an operation that makes a copy which the file lacks.
-fn makes_copy(line: &str) -> bool {
-    (is_record(line, "REMARK 350   BIOMT1") && columns(line, 20, 23) != "1")
-        || (is_record(line, "MTRIX1") && columns(line, 8, 10) != "1" && columns(line, 60, 60).is_empty())
-}
-
-pub fn parse(parser: &mut Parser) -> Result<Molecule, Error> {
+/// Its text is one model, or all of an assembly's.
+pub fn parse(parser: &mut Parser) -> Result<(), Error> {
     let (reading, text) = (parser.reading, parser.text);
-    let is_assembly = is_assembly(&extension(reading.path).0);
-    // The models of an NMR entry are alternatives, whatever its file is called.
-    let is_ensemble = || text.lines().any(|line| is_record(line, "EXPDTA") && line.contains("NMR"));
-    let draws_all = is_assembly && reading.options.frame.is_none() && !is_ensemble();
-    let wanted = reading.options.frame.map_or(1, |frame| frame as usize);
-    let (mut sites, mut serials, mut connections) = (Vec::new(), FxHashMap::default(), Vec::new());
-    let (mut model, mut ended, mut cell) = (0, true, None);
+    let shared = parser.shared;
+    let lines = || shared.iter().chain([&text]).flat_map(|text| text.lines());
+    let (others, mut serials) =
+        (Vec::from_iter(lines().filter(|line| !is_atom(line) && !is_record(line, "ANISOU"))), FxHashMap::default());
+    let has_connections = others.iter().any(|line| is_record(line, "CONECT"));
+    let slots = ["bfactor", "occupancy", "id"].map(|name| parser.molecule.columns.offer(name));
+    let (mut model, mut ended, mut connections) = (0, true, Vec::new());
     for line in text.lines() {
         if is_atom(line) {
-            model += usize::from(std::mem::take(&mut ended));
-            if draws_all || model == wanted {
-                serials.extend(serial(columns(line, 7, 11)).map(|serial| ((model, serial), sites.len())));
-                sites.push(site(parser, line, model)?);
-            }
+            model += u32::from(std::mem::take(&mut ended));
+            let (serial, kept) = (serial(columns(line, 7, 11)), &mut parser.molecule.columns);
+            serials.extend(
+                serial.filter(|_| has_connections).map(|serial| ((model, serial), parser.molecule.atoms.len() as u32)),
+            );
+            kept.push(slots[0], || value(columns(line, 61, 66)));
+            kept.push(slots[1], || value(columns(line, 55, 60)));
+            kept.push(slots[2], || serial.map_or(f32::NAN, |serial| serial as f32));
+            add_atom(parser, line, model)?;
         } else if is_record(line, "END") || is_record(line, "MODEL") {
-            // Trajectories may end each frame with a plain `END`.
             ended = true;
         } else if is_record(line, "CONECT") {
             connections.push((model, line));
-        } else if is_record(line, "CRYST1") && sites.is_empty() {
-            let fields = [(7, 15), (16, 24), (25, 33), (34, 40), (41, 47), (48, 54)];
-            cell = lengths::cell(fields.map(|(first, last)| columns(line, first, last)));
-        } else if makes_copy(line) && !is_assembly {
-            reading.warn(ASSEMBLY_WARNING);
         } else if line.starts_with([' ', '\t']) && is_atom(line.trim_start()) {
             return Err(text.error(
                 line,
@@ -62,32 +55,108 @@ pub fn parse(parser: &mut Parser) -> Result<Molecule, Error> {
             ));
         }
     }
-    if !draws_all {
-        reading.frame(model.max(1), "model")?;
+    if connections.is_empty() {
+        connections.extend(others.iter().filter(|line| is_record(line, "CONECT")).map(|&line| (0, line)));
     }
-    // One run of these records serves all models. Where there are several, each belongs to the model before it.
-    let is_shared = connections.iter().all(|(model, _)| *model == connections[0].0);
-    let (drawn, mut pairs) = (if draws_all { 1..=model } else { wanted..=wanted }, Vec::new());
-    if is_shared {
-        let count = (connections.len() as u64).saturating_mul(drawn.clone().count() as u64);
-        reading
-            .afford(count.saturating_mul(size_of::<[[usize; 2]; 4]>() as u64))
-            .map_err(|limit| reading.error(limit))?;
+    connect(parser, &connections, model, &serials)?;
+    structure::distrust_partial_bonds(&mut parser.molecule);
+    structure::set_structure(&mut parser.molecule, others.iter().filter_map(|line| element(line)));
+    if let Some(line) = others.iter().rfind(|line| is_record(line, "CRYST1")) {
+        let fields = [(7, 15), (16, 24), (25, 33), (34, 40), (41, 47), (48, 54)];
+        parser.molecule.cell = lengths::periodic(lengths::cell(
+            fields.map(|(first, last)| columns(line, first, last).parse().unwrap_or(f64::NAN)),
+        ));
+        parser.set_space_group(columns(line, 56, 66));
     }
-    for (own, line) in connections {
-        for model in if is_shared { drawn.clone() } else { own..=own } {
-            let site = |first: usize| serials.get(&(model, serial(columns(line, first, first + 4))?)).copied();
-            let Some(one) = site(7) else { continue };
-            sites[one].atom.bonded = true;
-            for other in [12, 17, 22, 27].into_iter().filter_map(site).filter(|&other| other != one) {
-                sites[other].atom.bonded = true;
-                pairs.push([one, other]);
+    // The archive's entries have a header, and what a simulation writes has only a box.
+    let is_deposited =
+        others.iter().any(|line| ["HEADER", "SEQRES", "SCALE1"].iter().any(|name| is_record(line, name)));
+    if !is_deposited
+        && others.iter().any(|line| is_record(line, "CRYST1") && ["", "P 1"].contains(&columns(line, 56, 66)))
+    {
+        parser.molecule.periodicity = if has_connections { Periodicity::None } else { Periodicity::Wrapped };
+    }
+    if !is_assembly(&super::super::extension(reading.path).0) || reading.options.figure.assembly.is_some() {
+        let lacks_copies = others
+            .iter()
+            .any(|line| is_record(line, "MTRIX1") && columns(line, 8, 10) != "1" && columns(line, 60, 60).is_empty());
+        let (header, is_asked) =
+            (parser.shared.first().copied().unwrap_or(text), reading.options.figure.assembly.is_some());
+        let all = assemblies(header).or_else(|error| if is_asked { Err(error) } else { Ok(Vec::new()) })?;
+        parser.molecule.assembly = structure::choose_assembly(reading, all, lacks_copies)?;
+    }
+    Ok(())
+}
+
+/// One run of these records serves all `models`. Where there are several, each belongs to the model before it. A bond that
+/// an atom lists twice is double.
+fn connect(
+    parser: &mut Parser,
+    connections: &[(u32, &str)],
+    models: u32,
+    serials: &FxHashMap<(u32, u32), u32>,
+) -> Result<(), Error> {
+    let (is_shared, molecule) = (connections.iter().all(|(model, _)| *model == connections[0].0), &mut parser.molecule);
+    let count = connections.len() as u64 * if is_shared { models.into() } else { 1 };
+    parser.reading.afford(count * size_of::<[Bond; 4]>() as u64).map_err(|limit| parser.reading.error(limit))?;
+    for &(own, line) in connections {
+        for model in if is_shared { 1..=models } else { own..=own } {
+            let atom = |first: usize| serials.get(&(model, serial(columns(line, first, first + 4))?)).copied();
+            let (Some(one), others) = (atom(7), [12, 17, 22, 27].map(atom)) else { continue };
+            molecule.atoms[one as usize].bonded = true;
+            for other in others.into_iter().flatten().filter(|&other| other != one) {
+                molecule.atoms[other as usize].bonded = true;
+                molecule.bonds.push(Bond::new(
+                    one,
+                    other,
+                    others.iter().filter(|&&own| own == Some(other)).count().min(3) as u8,
+                ));
             }
         }
     }
-    let (molecule, indices) = structure::choose(reading, sites);
-    let bonds = pairs.into_iter().filter_map(|[one, other]| Some(Bond::new(indices[one]?, indices[other]?, 1)));
-    Ok(Molecule { bonds: bonds.collect(), cell, ..molecule })
+    Ok(())
+}
+
+/// A helix or a strand.
+fn element(line: &str) -> Option<(Structure, [[&str; 3]; 2])> {
+    let end = |chain: usize, number: usize| {
+        [(chain, chain), (number, number + 3), (number + 4, number + 4)].map(|(first, last)| columns(line, first, last))
+    };
+    match columns(line, 1, 6) {
+        "HELIX" => Some((Structure::Helix, [end(20, 22), end(32, 34)])),
+        "SHEET" => Some((Structure::Strand, [end(22, 23), end(33, 34)])),
+        _ => None,
+    }
+}
+
+/// From remark 350.
+fn assemblies(text: Text<'_>) -> Result<Vec<(&str, Copies)>, Error> {
+    let (mut all, mut name, mut rows) = (Vec::<(&str, Copies)>::new(), "1", DMat4::IDENTITY);
+    for remark in
+        text.lines().take_while(|line| !is_atom(line)).filter_map(|line| line.strip_prefix("REMARK 350")).map(str::trim)
+    {
+        if let Some(own) = remark.strip_prefix("BIOMOLECULE:") {
+            name = own.trim();
+        } else if let Some((head, chains)) = remark.split_once("CHAINS:") {
+            all.extend((head.starts_with("APPLY") || all.is_empty()).then(|| (name, Copies::default())));
+            let chains = chains
+                .split([',', ' '])
+                .filter(|own| !own.is_empty())
+                .map(|own| Name::new(if own == "NULL" { "" } else { own }));
+            all.last_mut().expect("one was added").1.chains.extend(chains);
+        } else if let Some(row) = ["BIOMT1", "BIOMT2", "BIOMT3"].iter().position(|own| remark.starts_with(own)) {
+            let mut words = Words(&remark[6..]);
+            words.word();
+            *rows.col_mut(row) = text.reals(&mut words)?.extend(text.real(words.word())?);
+            all.extend(all.is_empty().then(|| (name, Copies::default())));
+            all.last_mut()
+                .expect("one was added")
+                .1
+                .placements
+                .extend((row == 2).then(|| DAffine3::from_mat4(rows.transpose())));
+        }
+    }
+    Ok(all)
 }
 
 /// Decimal, and past 99999 hybrid-36: base 36 from `A0000`, and then again in lower case.
@@ -100,7 +169,7 @@ fn serial(field: &str) -> Option<u32> {
     }
 }
 
-fn site<'a>(parser: &mut Parser<'a>, line: &'a str, part: usize) -> Result<Site<'a>, Error> {
+fn add_atom<'a>(parser: &mut Parser<'a>, line: &'a str, part: u32) -> Result<(), Error> {
     let (text, fields) = (parser.text, [31, 39, 47].map(|first| columns(line, first, first + 7)));
     let misplaced = |axis: usize, field: &str| {
         text.error(
@@ -119,22 +188,22 @@ fn site<'a>(parser: &mut Parser<'a>, line: &'a str, part: usize) -> Result<Site<
     // whatever its element, as do all names from some programs.
     let is_long_hydrogen = name.len() == 4 && name.starts_with('H');
     let is_wide = line.as_bytes()[12].is_ascii_alphabetic() && !is_polymer && !is_long_hydrogen;
-    let (element, lighter) = match parser.labels.named(name).or_else(|| Element::from_symbol(columns(line, 77, 78))) {
-        Some(element) => (element, None),
-        None => structure::element_of_name(&mut parser.labels, name, residue, is_wide),
-    };
-    // Simulation programs tell chains apart by their segment's name.
-    let chain =
-        [columns(line, 22, 22), columns(line, 73, 76)].into_iter().find(|name| !name.is_empty()).unwrap_or_default();
-    Ok(Site {
-        atom: Atom::new(position, element),
-        lighter,
-        is_polymer,
-        residue,
+    // Past 9999 a number is in hybrid-36.
+    let number = columns(line, 23, 26);
+    let number = number.parse().or_else(|_| i32::from_str_radix(number, 36).map(|own| own - 456_560)).unwrap_or(0);
+    let [chain, segment] = [columns(line, 22, 22), columns(line, 73, 76)].map(Name::new);
+    let own = Residue {
+        chain,
+        segment,
+        number,
+        insertion: letter(columns(line, 27, 27)),
         part,
-        place: [chain, columns(line, 23, 27)],
-        alternative: columns(line, 17, 17),
-    })
+        is_hetero: !is_polymer,
+        ..Residue::default()
+    };
+    let atom = Atom { alternative: letter(columns(line, 17, 17)), ..Atom::new(position, Element(0)) };
+    parser.push_named(atom, own, [name, residue], Element::from_symbol(columns(line, 77, 78)), is_wide);
+    Ok(())
 }
 
 #[cfg(test)]

@@ -2,21 +2,20 @@
 
 use rustc_hash::FxHashMap;
 
+use tsuya_figure::molecule::{Atom, Bond, Molecule};
+
 use super::super::text::{Text, Words, columns};
-use super::{Atom, Bond, Dimensions, Molecule, Parser};
+use super::{Dimensions, Parser};
 use crate::Error;
 
 const CUT_OFF: &str = "the file is cut off, or the counts are wrong";
 
-pub fn parse(parser: &mut Parser) -> Result<Molecule, Error> {
-    let (reading, text) = (parser.reading, parser.text);
-    let lines: Vec<&str> = text.lines().collect();
-    let records = lines
-        .split(|line| line.trim_ascii() == "$$$$")
-        .filter(|record| record.iter().any(|line| !line.trim().is_empty()));
-    let Some(record) = records.clone().nth(reading.frame(records.count().max(1), "record")?) else {
-        return Ok(Molecule::default());
-    };
+pub fn parse(parser: &mut Parser) -> Result<(), Error> {
+    let (text, record) =
+        (parser.text, Vec::from_iter(parser.text.lines().take_while(|line| line.trim_ascii() != "$$$$")));
+    if record.iter().all(|line| line.trim().is_empty()) {
+        return Ok(());
+    }
     // The counts are on the fourth line, but a blank title is easily lost.
     let start = record
         .iter()
@@ -32,17 +31,18 @@ pub fn parse(parser: &mut Parser) -> Result<Molecule, Error> {
     };
     let bonded = !molecule.bonds.is_empty();
     molecule.atoms.iter_mut().for_each(|atom| atom.bonded = bonded);
-    molecule.dimensions = match start.checked_sub(2).map(|line| record[line]).unwrap_or_default() {
+    (parser.molecule.atoms, parser.molecule.bonds) = (molecule.atoms, molecule.bonds);
+    parser.dimensions = match start.checked_sub(2).map(|line| record[line]).unwrap_or_default() {
         line if columns(line, 21, 22) == "2D" || line.trim_end().ends_with("2D") => Dimensions::Two,
         line if columns(line, 21, 22) == "3D" || line.trim_end().ends_with("3D") => Dimensions::Three,
         _ => Dimensions::Unknown,
     };
-    Ok(molecule)
+    Ok(())
 }
 
-/// Aromatic bonds and those of a query are drawn single.
+/// The bonds of a query are drawn single.
 fn order(text: Text, word: &str) -> Result<u8, Error> {
-    text.whole(word).map(|order: u8| if order <= 3 { order } else { 1 })
+    text.whole(word).map(|order: u8| if order <= Bond::AROMATIC { order } else { 1 })
 }
 
 /// Fixed columns, which touch from 100 atoms up.

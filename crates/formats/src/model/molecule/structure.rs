@@ -1,13 +1,12 @@
-//! What the Protein Data Bank's two formats share: elements from atoms' names, and which atoms to draw.
+//! What the formats with residues share: elements from atoms' names, secondary structure, and assemblies.
 
 use rustc_hash::FxHashMap;
+use tsuya_figure::molecule::{Atom, Copies, Element, Molecule, Name, Residue, Structure, is_water, symmetry};
 
-use super::elements::Element;
 use super::labels::Labels;
-use super::{Atom, Molecule, Reading};
-
-pub const ASSEMBLY_WARNING: &str =
-    "only the atoms in the file are drawn, and not the copies of them that make up its biological assembly";
+use super::{Parser, Reading};
+use crate::message::{listed, quoted};
+use crate::{Error, Reason};
 
 const CHARMM_IONS: [(&str, &str); 8] = [
     ("LIT", "Li"),
@@ -26,38 +25,33 @@ const SHORT_BOND: f64 = 1.58;
 /// An atom's neighbours are looked for this many lines before and after it.
 const NEARBY_SITES: usize = 100;
 
-pub struct Site<'a> {
-    pub atom: Atom,
-    /// What it is if it has a short bond. `CL` may be a carbon.
-    pub lighter: Option<Element>,
-    pub is_polymer: bool,
-    pub residue: &'a str,
-    /// Which model of an assembly, or which data block.
-    pub part: usize,
-    /// The residue's chain and number.
-    pub place: [&'a str; 2],
-    /// Empty unless it is one of several places that the atom may be in.
-    pub alternative: &'a str,
-}
+/// No helix or strand has more residues.
+const MAX_ELEMENT: usize = 2000;
 
 fn letters(name: &str) -> &str {
     name.split(|letter: char| !letter.is_ascii_alphabetic()).find(|run| !run.is_empty()).unwrap_or_default()
 }
 
-/// For a file that gives no element: the likeliest one, and [`Site::lighter`]. `is_wide` says that the name's place in
+/// For a file that gives no element: the likeliest one, and what it is if it has a short bond. `is_wide` says that the name's place in
 /// its columns is that of a symbol of two letters.
-pub fn element_of_name<'a>(
+fn element_of_name<'a>(
     labels: &mut Labels<'a>,
     name: &'a str,
     residue: &str,
     is_wide: bool,
 ) -> (Element, Option<Element>) {
     let own = letters(name);
-    let is_ion = name == residue
+    let is_ion = (name == residue && name != "W")
         || (own.eq_ignore_ascii_case(letters(residue)) && own.len() == 2 && name.len() <= residue.len());
     let charmm = CHARMM_IONS.iter().find(|(ion, _)| *ion == name).map(|(_, symbol)| *symbol);
     if let Some(ion) = Element::from_symbol(charmm.unwrap_or(own)).filter(|_| is_ion) {
         return (ion, None);
+    }
+    // A coarse-grained bead, and the massless site of a model of water.
+    if name == "BB" || (own == "SC" && name.len() == 3) || (name.starts_with(['M', 'E', 'L']) && is_water(residue)) {
+        return (if is_water(residue) { Element::HYDROGEN } else { Element::CARBON }, None);
+    } else if name == "W" && residue == "W" {
+        return (Element::OXYGEN, None);
     }
     let (first, pair) = (own.get(..1).unwrap_or(name), own.get(..2).unwrap_or_default());
     let single = Element::from_symbol(first);
@@ -72,68 +66,116 @@ pub fn element_of_name<'a>(
     }
 }
 
-fn is_water(residue: &str) -> bool {
-    ["HOH", "WAT", "DOD", "H2O", "SOL", "TIP", "TIP3"].contains(&residue)
+/// The first byte of an insertion code or of an alternative place, or 0.
+pub fn letter(word: &str) -> u8 {
+    word.bytes().next().unwrap_or(0)
 }
 
-impl Site<'_> {
-    fn is_in_chain(&self) -> bool {
-        self.is_polymer && !is_water(self.residue)
+impl<'a> Parser<'a> {
+    /// Adds an atom whose file may have given it no `element`. `names` are its own and its residue's.
+    pub fn push_named(
+        &mut self,
+        mut atom: Atom,
+        residue: Residue,
+        [name, of_residue]: [&'a str; 2],
+        element: Option<Element>,
+        is_wide: bool,
+    ) {
+        let known = self.labels.named(name).or(element).map(|element| (element, None));
+        let (element, lighter) = known.unwrap_or_else(|| element_of_name(&mut self.labels, name, of_residue, is_wide));
+        self.lighter.extend(lighter.map(|lighter| (self.molecule.atoms.len(), lighter)));
+        (atom.element, atom.name) = (element, Name::of_atom(name));
+        self.molecule.push(atom, Residue { name: Name::new(of_residue), ..residue });
     }
 
-    fn shares_residue(&self, other: &Self) -> bool {
-        (self.part, self.place) == (other.part, other.place)
-    }
-}
-
-fn settle_elements(sites: &mut [Site]) {
-    for at in 0..sites.len() {
-        let (site, Some(lighter)) = (&sites[at], sites[at].lighter) else { continue };
-        let is_close = |other: &Site| {
-            let is_rival = !other.alternative.is_empty() && other.alternative != site.alternative;
-            site.shares_residue(other)
-                && !is_rival
-                && (0.5..SHORT_BOND).contains(&site.atom.position.distance(other.atom.position))
+    /// A protein's crystal needs it only to fill a supercell.
+    pub fn set_space_group(&mut self, name: &str) {
+        let Some(cell) = self.molecule.cell.filter(|_| !name.is_empty() && self.reading.options.figure.has_supercell())
+        else {
+            return;
         };
-        if sites[at.saturating_sub(NEARBY_SITES)..].iter().take(2 * NEARBY_SITES).any(is_close) {
-            sites[at].atom.element = lighter;
+        match symmetry::group(name, false, cell.matrix3) {
+            Some((operations, _)) if operations.len() > 1 => self.molecule.symmetry = operations,
+            Some(_) => {}
+            None => self
+                .reading
+                .warn(format!("its space group {} is not known, so its cells hold only its own atoms", quoted(name))),
         }
     }
 }
 
-/// The atoms to draw, and the index that each site's atom gets, if it is kept.
-pub fn choose<'a>(reading: &Reading, mut sites: Vec<Site<'a>>) -> (Molecule, Vec<Option<u32>>) {
-    settle_elements(&mut sites);
-    // Of a polymer, files list either all bonds or only the unusual ones.
-    for residue in sites.chunk_by_mut(Site::shares_residue) {
-        if residue.iter().any(|site| site.is_in_chain() && !site.atom.bonded) {
-            residue.iter_mut().filter(|site| site.is_in_chain()).for_each(|site| site.atom.bonded = false);
+/// Once all atoms are in.
+pub fn settle(molecule: &mut Molecule, lighter: &[(usize, Element)]) {
+    for &(at, lighter) in lighter {
+        let atom = molecule.atoms[at];
+        let is_close = |other: &Atom| {
+            atom.residue == other.residue
+                && !atom.rivals(other)
+                && (0.5..SHORT_BOND).contains(&atom.position.distance(other.position))
+        };
+        if molecule.atoms[at.saturating_sub(NEARBY_SITES)..].iter().take(2 * NEARBY_SITES).any(is_close) {
+            molecule.atoms[at].element = lighter;
         }
     }
-    let hides_water = !reading.options.water && sites.iter().any(Site::is_in_chain);
-    let (mut molecule, mut chains, mut chosen) = (Molecule::default(), FxHashMap::default(), FxHashMap::default());
-    let (mut waters, mut alternatives) = (0, 0);
-    let keep = |site: Site<'a>| {
-        if hides_water && is_water(site.residue) {
-            waters += 1;
-            return None;
-        } else if !site.alternative.is_empty()
-            && *chosen.entry((site.part, site.place)).or_insert(site.alternative) != site.alternative
+    molecule.classify();
+}
+
+/// Of a polymer, the Protein Data Bank lists either all bonds or only the unusual ones.
+pub fn distrust_partial_bonds(molecule: &mut Molecule) {
+    for run in Vec::from_iter(molecule.runs()) {
+        let residue = *molecule.residue_of(&molecule.atoms[run.start]);
+        if !residue.is_hetero && !is_water(&residue.name) && molecule.atoms[run.clone()].iter().any(|atom| !atom.bonded)
         {
-            alternatives += 1;
-            return None;
+            molecule.atoms[run].iter_mut().for_each(|atom| atom.bonded = false);
         }
-        let next = chains.len() as u16;
-        let chain = site.is_in_chain().then(|| *chains.entry((site.part, site.place[0])).or_insert(next));
-        molecule.atoms.push(Atom { chain, ..site.atom });
-        Some(molecule.atoms.len() as u32 - 1)
+    }
+}
+
+/// Each of the `elements` has the chain, the number and the insertion code of its first and its last residue.
+pub fn set_structure<'a>(molecule: &mut Molecule, elements: impl Iterator<Item = (Structure, [[&'a str; 3]; 2])>) {
+    let (elements, mut places) = (Vec::from_iter(elements), FxHashMap::<_, Vec<usize>>::default());
+    for (at, own) in molecule.residues.iter().enumerate().filter(|_| !elements.is_empty()) {
+        places.entry((own.chain, own.number, own.insertion)).or_default().push(at);
+    }
+    for (structure, ends) in elements {
+        let [first, last] = ends
+            .map(|[chain, number, insertion]| Some((Name::new(chain), number.parse::<i32>().ok()?, letter(insertion))));
+        // An assembly's file has each place once in every model.
+        let [firsts, lasts] = [first, last].map(|end| places.get(&end?));
+        let pairs = firsts.into_iter().flatten().zip(lasts.into_iter().flatten()).take(MAX_ELEMENT);
+        for (&first, &last) in pairs.filter(|&(&first, last)| (first..first + MAX_ELEMENT).contains(last)) {
+            molecule.residues[first..=last].iter_mut().for_each(|own| own.structure = structure);
+            molecule.has_structure = true;
+        }
+    }
+}
+
+/// Of `all` the parts of assemblies, each with the name of its own: those of the one that is asked for.
+pub fn choose_assembly(reading: &Reading, all: Vec<(&str, Copies)>, lacks_copies: bool) -> Result<Vec<Copies>, Error> {
+    let Some(wanted) = &reading.options.figure.assembly else {
+        match all.iter().find(|(_, own)| own.placements.iter().any(|own| !own.abs_diff_eq(Default::default(), 1e-4))) {
+            Some((name, _)) => reading.warn(format!("only the atoms in the file are drawn; --assembly {name} adds the copies that make up its biological assembly")),
+            None if lacks_copies => reading.warn("only the atoms in the file are drawn, and not the copies of them that make up its biological assembly"),
+            None => {}
+        }
+        return Ok(Vec::new());
     };
-    let indices = sites.into_iter().map(keep).collect();
-    if waters > 0 {
-        reading.note(format!("{waters} atoms of water are left out; --water draws them"));
+    let mut names = Vec::from_iter(all.iter().map(|own| own.0));
+    names.dedup();
+    let chosen = Vec::from_iter(all.into_iter().filter(|(name, _)| name.eq_ignore_ascii_case(wanted)).map(|own| own.1));
+    if chosen.iter().map(|own| own.placements.len()).sum::<usize>() > Molecule::MAX_COPIES || chosen.len() > MAX_ELEMENT
+    {
+        return Err(too_many_copies(reading));
+    } else if chosen.is_empty() {
+        let mend =
+            listed(names.into_iter()).map_or("it describes none".to_owned(), |names| format!("choose from {names}"));
+        return Err(reading.error(format!("it has no assembly {}: {mend}", quoted(wanted))).because(Reason::Invalid));
     }
-    if alternatives > 0 {
-        reading.note(format!("{alternatives} alternative places of atoms are left out"));
-    }
-    (molecule, indices)
+    Ok(chosen)
+}
+
+pub fn too_many_copies(reading: &Reading) -> Error {
+    reading
+        .error(format!("its assembly has more than the limit of {} copies", Molecule::MAX_COPIES))
+        .because(Reason::TooLarge)
 }

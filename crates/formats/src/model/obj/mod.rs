@@ -57,7 +57,7 @@ pub fn read(reading: &Reading, bytes: Vec<u8>) -> Result<Model, Error> {
     if all.contains("\\\n") || all.contains("\\\r\n") {
         all = all.split_inclusive('\n').flat_map(join_onward).collect::<String>().into();
     }
-    let text = Text { path: reading.path, all: &all };
+    let text = Text::new(reading.path, &all);
     let mut parser = Parser { vertices: Vertices::read(reading, text)?, ..Parser::default() };
     text.lines().try_for_each(|line| parser.line(reading, text, line))?;
     parser.loss(text).into_iter().chain(parser.vertices.flaws.remark()).for_each(|remark| reading.warn(remark));

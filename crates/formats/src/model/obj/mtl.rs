@@ -8,6 +8,7 @@ use glam::{Vec2, Vec3};
 use tsuya_scene::{Body, Bsdf, Channel, Glow, Image, Input, Material, Principled, Relief, Texture, Wrap};
 
 use super::super::Reading;
+use super::super::inputs::{is_normal_map, roughness_of_phong};
 use super::super::text::{Text, Words};
 use super::uncommented;
 use crate::flaws::spells_nan;
@@ -64,7 +65,7 @@ pub fn read(reading: &Reading, libraries: &[&str], names: BTreeSet<&str>, size: 
         match reading.read(reading.folder(), library).map(|file| vec![file]).or_else(each) {
             Ok(files) => files
                 .iter()
-                .for_each(|(path, bytes)| parse(reading, Text { path, all: &legacy::decode(bytes) }, &mut entries)),
+                .for_each(|(path, bytes)| parse(reading, Text::new(path, &legacy::decode(bytes)), &mut entries)),
             Err(problem) => {
                 reading.warn(format!("its materials are plain, because {problem}"));
                 complete = false;
@@ -205,9 +206,8 @@ impl Entry {
         const HEIGHT: f32 = 1e-3;
         let (key, texture) =
             ["norm", "map_bump", "bump"].into_iter().find_map(|key| Some((key, self.texture(key, images)?)))?;
-        // Programs put normal maps in the slot for bumps. Their mean is a pale blue.
-        let (mean, strength) = (texture.image.mean(false), self.maps[key].bump);
-        Some(if key == "norm" || (mean.z > mean.x.max(mean.y) + 0.15) {
+        let strength = self.maps[key].bump;
+        Some(if key == "norm" || is_normal_map(&texture.image) {
             Relief::Normal(Input::from(texture).scaled(Vec3::splat(strength)))
         } else {
             Relief::Bump(Input::from(texture).scaled(Vec3::splat(strength * HEIGHT * size)))
@@ -229,8 +229,7 @@ impl Entry {
             self.opacity(reading, name),
         );
         let ior = self.number("ni").filter(|ior| *ior > 1.0).unwrap_or(1.5).min(*Body::IORS.end());
-        // A Phong lobe of the power n is about as wide as GGX's with alpha² = 2 / (n + 2).
-        let roughness = self.number("ns").map_or(0.5, |power| (2.0 / (power + 2.0)).powf(0.25));
+        let roughness = self.number("ns").map_or(0.5, roughness_of_phong);
         let is_physical = ["pr", "pm"]
             .iter()
             .any(|key| self.numbers.contains_key(*key) || self.maps.contains_key(&format!("map_{key}")));

@@ -1,19 +1,24 @@
 //! 3MF: a ZIP package of XML parts, whose objects are meshes or assemblies of other objects.
 
+mod lattice;
+mod paint;
 mod part;
+mod slicer;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::io::Cursor;
 use std::sync::Arc;
 
 use glam::{DAffine3, DVec3};
-use part::{Component, Part};
+use part::{Component, Part, Surface};
 use quick_xml::events::{BytesStart, Event};
+use slicer::Project;
 use tsuya_scene::object::check_transform;
 use tsuya_scene::{Material, Scene, Shape, Texture};
 use zip::ZipArchive;
 
 use super::inflation::{inflate, inflation_limit, too_packed};
+use super::nodes::Piece;
 use super::text::Text;
 use super::{Model, Reading, UNPAINTED, Z_UP, plastic};
 use crate::anchor::{self, Placement};
@@ -33,17 +38,24 @@ struct Package<'a> {
     allowance: u64,
     objects: HashMap<(String, u32), Arc<Assembly>>,
     textured: HashMap<String, Arc<Material>>,
-    /// The components that only guide a slicer.
-    helpers: HashSet<u32>,
+    project: Project,
     flaws: Flaws,
+}
+
+#[derive(Clone)]
+enum Finish {
+    Own(Arc<Material>),
+    /// From 1, or 0 for that of what it belongs to.
+    Filament(u32),
 }
 
 /// An object with all that it refers to.
 #[derive(Default)]
 struct Assembly {
     name: String,
-    meshes: Vec<(Shape, Arc<Material>)>,
-    components: Vec<(Arc<Assembly>, Placement)>,
+    meshes: Vec<(Piece, Finish)>,
+    /// Each with its filament.
+    components: Vec<(Arc<Assembly>, Placement, u32)>,
     /// Of meshes, once it is spelt out.
     count: usize,
     depth: usize,
@@ -59,15 +71,20 @@ pub fn read(reading: &Reading, bytes: Vec<u8>) -> Result<Model, Error> {
         .map_err(|error| reading.error(format!("it is cut off, or not a ZIP package ({error})")))?;
     let entries =
         archive.file_names().enumerate().filter_map(|(index, name)| Some((entry_name(&name.ok()?), index))).collect();
-    let (parts, objects, textured, helpers, flaws) = Default::default();
-    let mut package = Package { reading, archive, entries, parts, allowance, objects, textured, helpers, flaws };
-    package.find_helpers();
+    let (parts, objects, textured, project, flaws) = Default::default();
+    let mut package = Package { reading, archive, entries, parts, allowance, objects, textured, project, flaws };
+    package.read_project();
     let root = package.root();
     let items = std::mem::take(&mut package.part(&root)?.items);
     let (build, mut model) =
-        (package.assemble(&root, Vec::new(), &items, 0)?, Model { upright: Z_UP, ..Model::default() });
+        (package.assemble((&root, None), Vec::new(), &items, 0)?, Model { upright: Z_UP, ..Model::default() });
+    if items.is_empty() && package.entries.keys().any(|name| name.ends_with(".gcode")) {
+        let problem =
+            "it holds a sliced plate's G-code, and no model: save the project, or export the plate as 3MF or STL";
+        return Err(reading.error(problem).because(crate::Reason::Unsupported));
+    }
     let mut exact = Vec::new();
-    build.place(reading, Placement::IDENTITY, &mut model, &mut exact);
+    build.place(&package, (Placement::IDENTITY, 0), &mut model, &mut exact);
     let anchor = anchor::of_objects(&model.scene, &exact);
     anchor::settle(&mut model.scene, &exact, anchor);
     package.flaws.remark().into_iter().for_each(|remark| reading.warn(remark));
@@ -76,23 +93,35 @@ pub fn read(reading: &Reading, bytes: Vec<u8>) -> Result<Model, Error> {
 
 impl Assembly {
     /// `exact` gets each object's transform.
-    fn place(&self, reading: &Reading, placement: Placement, model: &mut Model, exact: &mut Vec<DAffine3>) {
+    fn place(
+        &self,
+        package: &Package,
+        (placement, filament): (Placement, u32),
+        model: &mut Model,
+        exact: &mut Vec<DAffine3>,
+    ) {
         let id = model.scene.next_id();
         // A part with no name takes that of what it belongs to.
         if !self.name.is_empty() {
             model.scene.names.insert(id, self.name.clone());
         }
-        for (shape, material) in &self.meshes {
-            let own = if let Shape::Mesh(mesh) = shape { mesh.anchor } else { DVec3::ZERO };
+        let inherited = |own: u32| if own == 0 { filament } else { own };
+        for &(Piece { ref shape, anchor: own }, ref finish) in &self.meshes {
+            let material = match finish {
+                Finish::Own(material) => material,
+                Finish::Filament(own) => package.project.material(inherited(*own)),
+            };
             let transform = placement.between(own, DVec3::ZERO);
             if check_transform("transform", &transform).is_ok() {
                 model.add(shape.clone(), material, transform, id);
                 exact.push(placement.exact * DAffine3::from_translation(own));
             } else {
-                reading.warn("objects whose transform is flat, NaN or too large are left out");
+                package.reading.warn("objects whose transform is flat, NaN or too large are left out");
             }
         }
-        self.components.iter().for_each(|(component, own)| component.place(reading, placement * *own, model, exact));
+        for (component, own, filament) in &self.components {
+            component.place(package, (placement * *own, inherited(*filament)), model, exact);
+        }
     }
 }
 
@@ -138,44 +167,27 @@ impl Package<'_> {
         root
     }
 
-    /// Slicers store holes, modifiers and support blockers as meshes, and mark them in files of their own.
-    fn find_helpers(&mut self) {
-        self.scan("Metadata/model_settings.config", |package, tag| {
-            if part::attribute(tag, "subtype").is_some_and(|kind| kind != "normal_part") {
-                package.helpers.extend(part::attribute(tag, "id").and_then(|id| id.parse::<u32>().ok()));
-                package.reading.warn("its slicer's modifiers and negative parts are left out, so those cut no holes");
-            }
-            package.warn_of_filaments(tag);
-        });
-        self.scan("Metadata/Slic3r_PE_model.config", |package, tag| {
-            if part::attribute(tag, "key").is_some_and(|key| key == "volume_type")
-                && part::attribute(tag, "value").is_some_and(|kind| kind != "ModelPart")
-            {
-                package.reading.warn("its slicer's modifiers and negative volumes are drawn as solid parts");
-            }
-            package.warn_of_filaments(tag);
-        });
-    }
-
-    fn warn_of_filaments(&self, tag: &BytesStart) {
-        if part::attribute(tag, "key").is_some_and(|key| key == "extruder")
-            && part::attribute(tag, "value").is_some_and(|number| number.parse().is_ok_and(|number: u32| number > 1))
-        {
-            self.reading.warn("the colours of its slicer's filaments are left out");
+    fn read_project(&mut self) {
+        for name in ["Metadata/model_settings.config", "Metadata/Slic3r_PE_model.config"] {
+            self.scan(name, |package, tag| package.project.take(tag));
         }
+        let [json, lines] = ["Metadata/project_settings.config", "Metadata/Slic3r_PE.config"]
+            .map(|name| self.unpack(name).unwrap_or_default());
+        self.project.set_filaments(&legacy::decode(&json), &legacy::decode(&lines));
+        self.project.remarks().for_each(|remark| self.reading.warn(remark));
     }
 
     fn part(&mut self, name: &str) -> Result<&mut Part, Error> {
         if !self.parts.contains_key(name) {
             let bytes = self.unpack(name).map_err(|problem| self.reading.error(problem))?;
-            let text = Text { path: &self.reading.path.join(name), all: &legacy::decode(&bytes) };
+            let (path, all) = (self.reading.path.join(name), legacy::decode(&bytes));
+            let text = Text::new(&path, &all);
             self.parts.insert(name.to_owned(), part::parse(self.reading, &self.flaws, text)?);
         }
         Ok(self.parts.get_mut(name).expect("it was just read"))
     }
 
-    fn material(&mut self, texture: Option<part::Picture>) -> Arc<Material> {
-        let Some(part::Picture { path, wrap }) = texture else { return UNPAINTED.clone() };
+    fn material(&mut self, part::Picture { path, wrap }: part::Picture) -> Arc<Material> {
         if !self.textured.contains_key(&path) {
             let image = self.reading.image((path.clone(), self.unpack(&path).map(Into::into)));
             let material = image.map(|image| Arc::new(plastic(Texture { wrap, ..Texture::new(image) }, 0.5)));
@@ -194,30 +206,55 @@ impl Package<'_> {
         let object = object.ok_or_else(|| {
             self.reading.error(format!("object {id} of {} is missing, or is a component of itself", quoted(part)))
         })?;
-        let meshes = object.meshes.into_iter().map(|(mut mesh, texture)| {
+        let finish = |color: Option<glam::Vec4>| {
+            color.map_or(Finish::Filament(0), |own| Finish::Own(Arc::new(plastic(own.truncate(), 0.4))))
+        };
+        let mut meshes = Vec::from_iter(object.lattice.into_iter().map(|(piece, color)| (piece, finish(color))));
+        for Surface { mut mesh, texture, places } in object.meshes {
             mesh.shade(self.reading.options.smooth);
-            (Shape::Mesh(Arc::new(mesh)), self.material(texture))
+            let piece = |mesh| Piece::from(Shape::Mesh(Arc::new(mesh)));
+            let (has_colors, has_volumes) = (!mesh.colors.is_empty(), self.project.has_volumes(id));
+            if let Some(texture) = texture {
+                meshes.push((piece(mesh), Finish::Own(self.material(texture))));
+            } else if has_colors || (object.paints.is_empty() && !has_volumes) {
+                meshes.push((piece(mesh), Finish::Filament(0)));
+            } else {
+                self.reading
+                    .expand(64 * object.paints.values().map(|own| own.len()).sum::<usize>())
+                    .map_err(|limit| self.reading.error(limit))?;
+                let (parts, is_sound) = paint::by_filament(&mesh, object.is_painted_by_prusa, |index| {
+                    let own = Some(self.project.of_triangle(id, places[index])).filter(|own| !own.is_helper)?;
+                    Some((own.filament, object.paints.get(&places[index]).map_or("", |own| own)))
+                });
+                if !is_sound || (!object.paints.is_empty() && Arc::ptr_eq(self.project.material(1), &UNPAINTED)) {
+                    self.reading
+                        .warn("some colours that a slicer painted on it are left out, as they are damaged or missing");
+                }
+                meshes.extend(parts.into_iter().map(|(filament, mesh)| (piece(mesh), Finish::Filament(filament))));
+            }
+        }
+        let assembly = Arc::new(Assembly {
+            name: if object.name.is_empty() { self.project.name(id) } else { object.name },
+            ..self.assemble((part, Some(id)), meshes, &object.components, depth)?
         });
-        let meshes = meshes.collect();
-        let assembly =
-            Arc::new(Assembly { name: object.name, ..self.assemble(part, meshes, &object.components, depth)? });
         self.objects.insert(key, assembly.clone());
         Ok(assembly)
     }
 
     fn assemble(
         &mut self,
-        part: &str,
-        meshes: Vec<(Shape, Arc<Material>)>,
+        (part, parent): (&str, Option<u32>),
+        meshes: Vec<(Piece, Finish)>,
         components: &[Component],
         depth: usize,
     ) -> Result<Assembly, Error> {
         let mut assembly = Assembly { count: meshes.len().max(1), meshes, ..Assembly::default() };
         let (reading, too_deep) = (self.reading, format!("its components are nested more than {MAX_NESTING} deep"));
-        for Component { path, id, transform } in components {
+        for (place, Component { path, id, transform }) in components.iter().enumerate() {
+            let settings = self.project.of_component(parent, place, *id);
             if depth >= MAX_NESTING {
                 return Err(reading.error(too_deep));
-            } else if depth > 0 && self.helpers.contains(id) {
+            } else if settings.is_helper {
                 continue;
             }
             let component = self.object(&path.as_deref().map_or(part.to_owned(), entry_name), *id, depth + 1)?;
@@ -230,7 +267,7 @@ impl Package<'_> {
                     .error(format!("its components come to more than {} objects", Scene::MAX_OBJECTS))
                     .because(crate::Reason::TooLarge));
             }
-            assembly.components.push((component, *transform));
+            assembly.components.push((component, *transform, settings.filament));
         }
         Ok(assembly)
     }

@@ -9,15 +9,17 @@ use rustc_hash::FxHashMap;
 use tsuya_scene::color::parse_hexadecimal;
 use tsuya_scene::{Mesh, Wrap};
 
+use super::super::nodes::Piece;
 use super::super::text::Text;
 use super::super::{Reading, UNPAINTED};
+use super::lattice::Lattice;
 use crate::Error;
 use crate::anchor::{self, Placement};
 use crate::flaws::{Flaw, Flaws, spells_nan};
 use crate::message::quoted;
 
 /// The namespaces of the extensions that are read hold these words.
-const EXTENSIONS: [&str; 2] = ["/material/", "/production/"];
+const EXTENSIONS: [&str; 4] = ["/material/", "/production/", "/beamlattice/", "/slice/"];
 
 pub struct Component {
     /// Of the part that has the object, if that is another.
@@ -33,10 +35,23 @@ pub struct Picture {
 }
 
 #[derive(Default)]
+pub struct Surface {
+    pub mesh: Mesh,
+    pub texture: Option<Picture>,
+    /// The place of each triangle in its object's list.
+    pub places: Vec<u32>,
+}
+
+#[derive(Default)]
 pub struct Object {
     pub name: String,
     /// One for each texture, and one for the triangles that have none.
-    pub meshes: Vec<(Mesh, Option<Picture>)>,
+    pub meshes: Vec<Surface>,
+    /// By the triangles' places in its list.
+    pub paints: FxHashMap<u32, Box<str>>,
+    pub is_painted_by_prusa: bool,
+    /// The shapes of its beams, with its own colour.
+    pub lattice: Vec<(Piece, Option<Vec4>)>,
     pub components: Vec<Component>,
 }
 
@@ -70,7 +85,7 @@ struct Parser {
     /// NaN where they can't be used.
     positions: Vec<DVec3>,
     triangles: Vec<[Corner; 3]>,
-    is_painted: bool,
+    lattice: Option<Lattice>,
 }
 
 pub fn attribute<'a>(tag: &'a BytesStart, name: &str) -> Option<Cow<'a, str>> {
@@ -79,7 +94,7 @@ pub fn attribute<'a>(tag: &'a BytesStart, name: &str) -> Option<Cow<'a, str>> {
     found.normalized_value(quick_xml::XmlVersion::default()).ok()
 }
 
-fn optional<T: std::str::FromStr>(tag: &BytesStart, name: &str) -> Result<Option<T>, String> {
+pub fn optional<T: std::str::FromStr>(tag: &BytesStart, name: &str) -> Result<Option<T>, String> {
     attribute(tag, name)
         .map(|value| {
             value.trim().parse().map_err(|_| format!("`{name}` is {}, which is not a usable number", quoted(&value)))
@@ -87,7 +102,7 @@ fn optional<T: std::str::FromStr>(tag: &BytesStart, name: &str) -> Result<Option
         .transpose()
 }
 
-fn required<T: std::str::FromStr>(tag: &BytesStart, name: &str) -> Result<T, String> {
+pub fn required<T: std::str::FromStr>(tag: &BytesStart, name: &str) -> Result<T, String> {
     optional(tag, name)?.ok_or_else(|| format!("`{name}` is missing"))
 }
 
@@ -135,7 +150,7 @@ pub fn parse(reading: &Reading, flaws: &Flaws, text: Text) -> Result<Part, Error
             }
             Event::End(tag) => {
                 if tag.local_name().as_ref() == "mesh" {
-                    parser.end_mesh(reading);
+                    parser.end_mesh(reading).map_err(|limit| reading.error(limit))?;
                 }
                 open = open.saturating_sub(1);
             }
@@ -162,7 +177,20 @@ impl Parser {
             // The vertices of slices have a prefix, and no z.
             "vertex" if tag.name().prefix().is_some() && attribute(tag, "z").is_none() => {}
             "vertex" => self.positions.push(flaws.point(DVec3::new(real(tag, "x")?, real(tag, "y")?, real(tag, "z")?))),
-            "triangle" => self.triangle(reading, tag)?,
+            "triangle" => self.triangle(tag)?,
+            "beamlattice" => {
+                if attribute(tag, "clippingmode").is_some_and(|mode| mode != "none") {
+                    reading.warn("its beams are drawn whole, and not clipped to their mesh");
+                }
+                self.lattice = Some(Lattice::new(tag)?);
+            }
+            "beam" | "ball" => {
+                if ["p", "p1"].into_iter().any(|name| attribute(tag, name).is_some()) {
+                    reading.warn("its beams all have their object's colour, and not their own");
+                }
+                self.lattice.iter_mut().try_for_each(|lattice| lattice.add(tag, self.positions.len()))?;
+            }
+"slicestack" => reading.warn("its slices are left out, and the mesh that is drawn for them may be a mere box: export the model before it is sliced"),
             "model" => check_extensions(tag)?,
             "object" => {
                 (self.id, self.default_property) = (
@@ -205,7 +233,6 @@ impl Parser {
                     .unwrap_or(Property::Color(UNPAINTED.color.value.extend(1.0))),
             ),
             name @ ("compositematerials"
-            | "beamlattice"
             | "booleanshape"
             | "displacementmesh"
             | "levelset"
@@ -222,7 +249,7 @@ impl Parser {
         Ok(())
     }
 
-    fn triangle(&mut self, reading: &Reading, tag: &BytesStart) -> Result<(), String> {
+    fn triangle(&mut self, tag: &BytesStart) -> Result<(), String> {
         let mut values = [None; 7];
         for attribute in tag.attributes().with_checks(false).flatten() {
             if let Some(place) =
@@ -235,10 +262,10 @@ impl Parser {
                         .parse::<u32>()
                         .map_err(|_| format!("{} is not an index", quoted(&attribute.value)))?,
                 );
-            } else if ["paint_color", "mmu_segmentation"].contains(&attribute.key.local_name().as_ref())
-                && !std::mem::replace(&mut self.is_painted, true)
-            {
-                reading.warn("the colours that a slicer painted on it are left out");
+            } else if ["paint_color", "mmu_segmentation"].contains(&attribute.key.local_name().as_ref()) {
+                let object = self.part.objects.entry(self.id).or_default();
+                object.is_painted_by_prusa = attribute.key.local_name().as_ref() != "paint_color";
+                object.paints.insert(self.triangles.len() as u32, attribute.value.trim().into());
             }
         }
         let (group, mut corners) = (values[6].or(self.default_property.map(|[group, _]| group)), [(0, None); 3]);
@@ -253,21 +280,32 @@ impl Parser {
         Ok(())
     }
 
-    fn end_mesh(&mut self, reading: &Reading) {
+    fn end_mesh(&mut self, reading: &Reading) -> Result<(), String> {
         let (anchor, positions) = anchor::recentre(&std::mem::take(&mut self.positions));
-        let mut triangles = std::mem::take(&mut self.triangles);
-        triangles.retain(|triangle| triangle.iter().all(|corner| positions[corner.0 as usize].is_finite()));
+        if let Some(lattice) = self.lattice.take() {
+            reading.expand(lattice.bytes())?;
+            let color = if let Some(Property::Color(own)) = self.default_property.and_then(|own| self.property(own)) {
+                Some(own)
+            } else {
+                None
+            };
+            let pieces = lattice.shapes(&positions).into_iter().map(|shape| (Piece { shape, anchor }, color));
+            self.part.objects.entry(self.id).or_default().lattice.extend(pieces);
+        }
+        let triangles = std::mem::take(&mut self.triangles);
         let property = |corner: &Corner| self.property(corner.1?);
         if triangles.as_flattened().iter().any(|corner| corner.1.is_some() && property(corner).is_none()) {
             reading.warn("a plain colour stands in for properties that are missing or can't be read");
         }
         let colored =
             triangles.as_flattened().iter().any(|corner| matches!(property(corner), Some(Property::Color(_))));
-        let mut meshes = BTreeMap::<Option<u32>, (Mesh, FxHashMap<Corner, u32>)>::new();
-        for triangle in triangles {
+        let mut meshes = BTreeMap::<Option<u32>, (Surface, FxHashMap<Corner, u32>)>::new();
+        let is_whole = |triangle: &[Corner; 3]| triangle.iter().all(|corner| positions[corner.0 as usize].is_finite());
+        for (place, triangle) in (0..).zip(triangles).filter(|own| is_whole(&own.1)) {
             let texture =
                 if let Some(Property::Place(texture, _)) = property(&triangle[0]) { Some(texture) } else { None };
-            let (mesh, numbers) = meshes.entry(texture).or_default();
+            let (Surface { mesh, places, .. }, numbers) = meshes.entry(texture).or_default();
+            places.push(place);
             let triangle = triangle.map(|corner| {
                 *numbers.entry(corner).or_insert_with(|| {
                     let (color, uv) = match property(&corner) {
@@ -283,10 +321,13 @@ impl Parser {
             });
             mesh.triangles.push(triangle);
         }
-        let meshes = meshes.into_iter().map(|(texture, (mesh, _))| {
-            (Mesh { anchor, ..mesh }, texture.and_then(|id| self.pictures.get(&id).cloned()))
+        let meshes = meshes.into_iter().map(|(texture, (Surface { mesh, places, .. }, _))| Surface {
+            mesh: Mesh { anchor, ..mesh },
+            texture: texture.and_then(|id| self.pictures.get(&id).cloned()),
+            places,
         });
         self.part.objects.entry(self.id).or_default().meshes.extend(meshes);
+        Ok(())
     }
 }
 

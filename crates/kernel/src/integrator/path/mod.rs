@@ -31,7 +31,13 @@ use crate::sampler::Sampler;
 use crate::{Job, light};
 
 pub fn placement(job: &Job) -> Placement {
-    if job.settings.pools() { Placement::Pooled } else { Placement::Random }
+    let Tables { primitives, splats, .. } = job.world.tables;
+    match () {
+        () if job.settings.pools() => Placement::Pooled,
+        // They are smooth, so one sample is enough if it is in the middle.
+        () if splats.is_some() && primitives.count() == 0 => Placement::CenterFirst,
+        () => Placement::Random,
+    }
 }
 
 #[inline(always)]

@@ -13,7 +13,7 @@ use crate::bsdf::Bsdf;
 use crate::integrator::sink::guide;
 use crate::integrator::{Emitter, Event, Sink, Sum, backdrop, floor};
 use crate::light::{self, LightSample};
-use crate::sampler::Dimension;
+use crate::sampler::{Dimension, Sampler};
 use crate::surface::Surface;
 use crate::{Job, Purpose};
 
@@ -132,8 +132,8 @@ pub(super) fn meet_floor<L: Lanes>(
     if own.directions.is_empty() {
         add_light(sink, slots, throughput * color, mirrored);
     } else {
-        let mut shadow =
-            floor::shadow_ray(own, (surface.contact.point, surface.moment), sampler.pair(Dimension::Floor), throughput);
+        let draws = Sampler::dithered_pair(&job.salts, sink.place(slots), Dimension::Floor);
+        let mut shadow = floor::shadow_ray(own, (surface.contact.point, surface.moment), draws, throughput);
         if job.purpose == Purpose::Picture {
             floor::catch_shadow(sink, slots, shadow, direct);
         }
