@@ -17,6 +17,15 @@ fn with_brick() -> Folder {
 }
 
 #[test]
+fn an_input_that_is_skipped_is_named() {
+    let folder = with_brick();
+    let said =
+        || String::from_utf8(folder.run(&format!("render brick.obj {QUICK} --skip-existing"), 0).stderr).unwrap();
+    assert!(!said().contains("skipped"));
+    assert!(said().contains("skipped brick.obj"));
+}
+
+#[test]
 fn a_model_whose_number_has_shifted_is_rendered_again() {
     let folder = Folder::new();
     for (name, length) in [("a", "1"), ("b", "2"), ("c", "5")] {

@@ -47,6 +47,10 @@ impl Job<'_> {
         is_skipped
     }
 
+    pub(super) fn say_skipped(&self) {
+        console::say(printable(format!("skipped {}, whose pictures are all there", self.input.display())));
+    }
+
     /// Of finished pictures. Outside a series, a file of that name may as well be the picture of `a.partial.obj`.
     pub(super) fn remove_partial(&self, finished: &[Output]) {
         for mut partial in finished.iter().cloned() {

@@ -104,6 +104,7 @@ impl Job<'_> {
         let Plan { arguments, series, .. } = self.plan;
         let needs_scene = arguments.series.write_cameras.is_some() || arguments.series.write_ids.is_some();
         if !needs_scene && series.count().is_some_and(|count| (0..count).all(|view| self.skip(view))) {
+            self.say_skipped();
             return Ok(());
         }
         self.start_movies()?;
@@ -136,6 +137,7 @@ impl Job<'_> {
         self.report.lap(Stage::Load);
         let wanted: Vec<_> = views.cameras().iter().enumerate().filter(|&(view, _)| !self.skip(view)).collect();
         if wanted.is_empty() {
+            self.say_skipped();
             return Ok(());
         }
         self.looks_away = scene.is_out_of_view(wanted[0].1, &settings);
