@@ -4,6 +4,7 @@ use std::cell::RefCell;
 
 use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
+use memmap2::MmapMut;
 use tsuya_scene::parallel;
 
 pub const LANES: usize = 16;
@@ -13,23 +14,32 @@ pub const LANES: usize = 16;
 pub struct Planes {
     pub size: [usize; 2],
     pub channels: usize,
-    values: Vec<f32>,
+    /// It is `None` only while it is dropped.
+    memory: Option<MmapMut>,
 }
 
 thread_local! {
-    /// The values of those that have been dropped. Fresh memory would take a fifth of the time to fault in.
-    static SPARE: RefCell<Vec<Vec<f32>>> = const { RefCell::new(Vec::new()) };
+    /// The memory of those that have been dropped. Fresh memory would have to be faulted in.
+    static SPARE: RefCell<Vec<MmapMut>> = const { RefCell::new(Vec::new()) };
 }
 
 impl Drop for Planes {
     fn drop(&mut self) {
-        SPARE.with_borrow_mut(|spare| spare.push(std::mem::take(&mut self.values)));
+        SPARE.with_borrow_mut(|spare| spare.extend(self.memory.take()));
     }
 }
 
 /// Gives back the memory of all that this thread has dropped.
 pub fn free() {
     SPARE.take();
+}
+
+/// Most Linux systems give huge pages only on request. Faulting in small ones would take a tenth of a draft's time.
+fn fresh_memory(bytes: usize) -> MmapMut {
+    let memory = MmapMut::map_anon(bytes).expect("there is memory for the denoiser");
+    #[cfg(target_os = "linux")]
+    let _ = memory.advise(memmap2::Advice::HugePage);
+    memory
 }
 
 /// How many values a line of this `width` takes.
@@ -57,12 +67,12 @@ pub fn repeat_edges(row: &mut [f32], width: usize) {
 impl Planes {
     /// `fill` gets each row's number, and its lines, which are zero.
     pub fn new(size: [usize; 2], channels: usize, fill: &(dyn Fn(usize, &mut [f32]) + Sync)) -> Self {
-        let length = stride(size[0]) * channels * size[1];
+        let bytes = stride(size[0]) * channels * size[1] * size_of::<f32>();
         let spare = SPARE.with_borrow_mut(|spare| {
-            let fitting = (0..spare.len()).filter(|&at| spare[at].len() >= length).min_by_key(|&at| spare[at].len());
+            let fitting = (0..spare.len()).filter(|&at| spare[at].len() >= bytes).min_by_key(|&at| spare[at].len());
             fitting.map(|at| spare.swap_remove(at))
         });
-        let mut planes = Self { size, channels, values: spare.unwrap_or_else(|| vec![0.0; length]) };
+        let mut planes = Self { size, channels, memory: spare.or_else(|| Some(fresh_memory(bytes))) };
         planes.change(&|y, row| {
             row.fill(0.0);
             fill(y, row);
@@ -73,14 +83,15 @@ impl Planes {
     pub fn change(&mut self, change: &(dyn Fn(usize, &mut [f32]) + Sync)) {
         const BAND: usize = 8;
         let length = stride(self.size[0]) * self.channels;
-        parallel::for_each(self.values[..length * self.size[1]].chunks_mut(length * BAND), |band, rows| {
+        let values: &mut [f32] = bytemuck::cast_slice_mut(self.memory.as_deref_mut().unwrap_or_default());
+        parallel::for_each(values[..length * self.size[1]].chunks_mut(length * BAND), |band, rows| {
             (band * BAND..).zip(rows.chunks_mut(length)).for_each(|(y, row)| change(y, row));
         });
     }
 
     pub fn row(&self, y: usize) -> &[f32] {
         let length = stride(self.size[0]) * self.channels;
-        &self.values[y * length..][..length]
+        &bytemuck::cast_slice(self.memory.as_deref().unwrap_or_default())[y * length..][..length]
     }
 
     /// Past the top and the bottom, the outermost row repeats.
