@@ -6,6 +6,7 @@ They are a million splats with all their harmonics, and 20 million LAS points. T
 import json
 import struct
 import sys
+from multiprocessing import Process
 from pathlib import Path
 
 import numpy as np
@@ -48,7 +49,10 @@ if __name__ == "__main__":
     FOLDER.mkdir(parents=True, exist_ok=True)
     for name, write, count in ("splats.ply", splats, 1_000_000), ("hills.las", hills, 20_000_000):
         if not (path := FOLDER / name).exists():
-            write(path, count)
+            # A child's peak memory starts at its parent's, so this process must stay small.
+            writer = Process(target=write, args=(path, count))
+            writer.start()
+            writer.join()
         flags = ["--quality", "draft", "--size", "512", "-o", f"{path}.png"]
         seconds, megabytes = measure([sys.argv[1], "render", str(path), *flags])
         print(json.dumps({"file": name, "seconds": round(seconds, 2), "MB": round(megabytes)}), flush=True)
