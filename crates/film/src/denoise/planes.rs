@@ -34,7 +34,7 @@ pub fn free() {
     SPARE.take();
 }
 
-/// Most Linux systems give huge pages only on request. Faulting in small ones would take a tenth of a draft's time.
+/// Most Linux systems give huge pages only on request. They are quicker to fault in than small ones.
 fn fresh_memory(bytes: usize) -> MmapMut {
     let memory = MmapMut::map_anon(bytes).expect("there is memory for the denoiser");
     #[cfg(target_os = "linux")]
