@@ -33,6 +33,11 @@ use std::process::ExitCode;
 use arguments::Command;
 use clap::FromArgMatches;
 
+/// musl's own allocator hands each large block back to the kernel, which then has to map and clear it again.
+#[cfg(target_env = "musl")]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     let matches = arguments::matches();
     let command = Command::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
