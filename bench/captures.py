@@ -6,12 +6,11 @@ They are a million splats with all their harmonics, and 20 million LAS points. T
 import json
 import struct
 import sys
-from multiprocessing import Process
 from pathlib import Path
 
 import numpy as np
 
-from previews import measure
+from usage import measure
 
 FOLDER = Path("target/captures")
 RANDOM = np.random.default_rng(1)
@@ -49,10 +48,7 @@ if __name__ == "__main__":
     FOLDER.mkdir(parents=True, exist_ok=True)
     for name, write, count in ("splats.ply", splats, 1_000_000), ("hills.las", hills, 20_000_000):
         if not (path := FOLDER / name).exists():
-            # A child's peak memory starts at its parent's, so this process must stay small.
-            writer = Process(target=write, args=(path, count))
-            writer.start()
-            writer.join()
+            write(path, count)
         flags = ["--quality", "draft", "--size", "512", "-o", f"{path}.png"]
-        seconds, megabytes = measure([sys.argv[1], "render", str(path), *flags])
-        print(json.dumps({"file": name, "seconds": round(seconds, 2), "MB": round(megabytes)}), flush=True)
+        usage = measure([sys.argv[1], "render", str(path), *flags])
+        print(json.dumps({"file": name, "seconds": round(usage.seconds, 2), "MB": round(usage.megabytes)}), flush=True)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from previews import measure
+from usage import measure
 
 FOLDER = Path("target/figures")
 PYMOL = """
@@ -49,7 +49,8 @@ def peer(script: str, name: str, file: str | Path, style: str = "") -> list[str]
 
 def race(job: str, commands: dict[str, list[str]], rounds: int = 3) -> None:
     runs = [{name: measure(command) for name, command in commands.items()} for _ in range(rounds)]
-    best = {name: f"{min(run[name][0] for run in runs):.2f} s, {runs[0][name][1]:.0f} MB" for name in commands}
+    seconds = {name: min(run[name].seconds for run in runs) for name in commands}
+    best = {name: f"{seconds[name]:.2f} s, {runs[0][name].megabytes:.0f} MB" for name in commands}
     print(json.dumps({"job": job} | best), flush=True)
 
 
