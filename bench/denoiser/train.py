@@ -17,6 +17,8 @@ BATCH, CROP = 6, 64
 # By their places among an example's films: counts of samples that are alike, from two seeds.
 PAIRS = {"draft": [(0, 4), (1, 4), (1, 4), (1, 5), (1, 5)], "fine": [(2, 5), (2, 6), (2, 6), (2, 6), (2, 6), (3, 6)]}
 COLORS = (0, 4, 12)
+# Without instructions for it, bfloat16 is several times as slow as float32.
+BFLOAT16 = any(torch.cpu.get_capabilities().get(name) for name in ("avx512_bf16", "amx_bf16", "bf16"))
 
 
 def on_screen(light: Tensor) -> Tensor:
@@ -82,7 +84,7 @@ def train(folder: Path, steps: int, weights: Path) -> None:
         samples = torch.tensor([float(own["samples"][film]) for own, pair in chosen for film in pair]).view(-1, 1, 1, 1)
         page = torch.tensor([float(own["transparent"]) for own, pair in chosen for _ in pair]).view(-1, 1, 1, 1)
         features = network.features(films, samples, page).contiguous(memory_format=torch.channels_last)
-        with torch.autocast("cpu", torch.bfloat16):
+        with torch.autocast("cpu", torch.bfloat16, enabled=BFLOAT16):
             logits = net(features)
         own = loss([level.float().contiguous() for level in logits], films, network.shown(wanted, page), page)
         optimizer.zero_grad()
